@@ -1,0 +1,10 @@
+//! flowline: a language server and checker for requirement graphs and agent flows.
+//!
+//! `docs/architecture.md` describes the layers. The binary is the product, so the library
+//! exports only its entry point.
+
+mod model;
+mod syntax;
+#[cfg(test)]
+mod testing;
+mod text;

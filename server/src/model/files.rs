@@ -1,0 +1,133 @@
+//! The one window through which domains see files.
+//!
+//! The disk, open buffers and test fixtures all stand behind it. The server watches whatever was
+//! looked at, so a domain is told of a change to anything that it asked about, even in vain.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Finding, codes};
+use crate::text::{Misencoded, Span, Text};
+
+pub(crate) const MAX_FILE_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    File,
+    Folder,
+    /// A broken link, a pipe or a device.
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct DirEntry {
+    pub(crate) name: OsString,
+    /// For a link, the kind of what it points at.
+    pub(crate) kind: FileKind,
+    pub(crate) is_link: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ReadError {
+    Missing,
+    TooLarge { bytes: u64, limit: u64 },
+    Misencoded(Misencoded),
+    Failed(String),
+}
+
+/// All paths are absolute.
+pub(crate) trait Files: Sync {
+    /// Refuses a file of more than `limit` bytes without reading it.
+    fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError>;
+
+    /// A folder's entries, sorted by name.
+    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError>;
+
+    /// Follows links.
+    fn kind(&self, path: &Path) -> Option<FileKind>;
+
+    /// The path with links and `..` resolved, as far as it exists.
+    fn resolve(&self, path: &Path) -> PathBuf;
+
+    /// The nearest folder at or above `start` that holds `name`. The folders are not watched.
+    fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf>;
+
+    /// The files and folders in or below `folder` that git does not ignore. Dot-folders are listed
+    /// but not entered.
+    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)>;
+
+    /// When a file was last written.
+    fn modified(&self, path: &Path) -> Option<std::time::SystemTime>;
+
+    fn read(&self, path: &Path) -> Result<Text, ReadError> {
+        self.read_up_to(path, MAX_FILE_BYTES)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.kind(path) == Some(FileKind::File)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.kind(path) == Some(FileKind::Folder)
+    }
+}
+
+impl ReadError {
+    /// The best guess at the text, which is what the finding's span refers to.
+    pub(crate) fn salvage(&self) -> Text {
+        match self {
+            Self::Misencoded(bytes) => bytes.guess.clone(),
+            _ => Text::default(),
+        }
+    }
+
+    pub(crate) fn finding(&self) -> Finding {
+        let (rule, span) = match self {
+            Self::Misencoded(bytes) => (codes::SYNTAX, bytes.span),
+            Self::TooLarge { .. } => (codes::TOO_LARGE, Span::default()),
+            Self::Missing | Self::Failed(_) => (codes::UNREADABLE, Span::default()),
+        };
+        Finding::new(rule, span, format!("this file {self}"))
+    }
+}
+
+/// Completes a sentence that starts with the file's name.
+impl std::fmt::Display for ReadError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Missing => write!(f, "does not exist"),
+            Self::TooLarge { bytes, limit } => {
+                write!(
+                    f,
+                    "has {bytes} bytes, past the limit of {} MB, and was not read",
+                    limit >> 20
+                )
+            }
+            Self::Misencoded(bytes) => {
+                write!(f, "is not UTF-8 (it looks like {}); save it as UTF-8", bytes.encoding)
+            }
+            Self::Failed(why) => write!(f, "cannot be read: {why}"),
+        }
+    }
+}
+
+/// The path with `.` and `..` worked out by name alone.
+pub(crate) fn normalized(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+/// How reports name a path: with `/`, and relative to `base` if it lies below it.
+pub(crate) fn slashed(path: &Path, base: &Path) -> String {
+    match path.strip_prefix(base).unwrap_or(path).to_string_lossy() {
+        shown if shown.is_empty() => ".".to_owned(),
+        shown => shown.replace(std::path::MAIN_SEPARATOR, "/"),
+    }
+}

@@ -1,0 +1,18 @@
+//! The data that all domains share. Knows no domain, and does no IO.
+
+pub(crate) mod codes;
+mod files;
+mod finding;
+mod occurrence;
+mod offers;
+mod preferences;
+mod rule;
+mod settings;
+
+pub(crate) use files::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError, normalized, slashed};
+pub(crate) use finding::{Change, Finding, Fix, Location};
+pub(crate) use occurrence::{Occurrence, Symbol, SymbolKind};
+pub(crate) use offers::{Action, Command, Completion, CompletionKind, Completions, Hover, Lens};
+pub(crate) use preferences::{PREFERENCES_FILE, Preferences};
+pub(crate) use rule::{Rule, RuleKind, Severity, rules};
+pub(crate) use settings::{Environment, Settings};

@@ -1,0 +1,93 @@
+//! What an editor is offered at a place in a file, free of any protocol.
+
+use super::Fix;
+use crate::text::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Hover {
+    pub(crate) span: Span,
+    /// Text from users' files must have gone through `text::escape`.
+    pub(crate) markdown: String,
+}
+
+/// Candidates that have been matched and ranked already, the best first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Completions {
+    /// What a candidate replaces. It lies on the cursor's line and holds the cursor.
+    pub(crate) span: Span,
+    pub(crate) items: Vec<Completion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Completion {
+    pub(crate) label: String,
+    pub(crate) kind: CompletionKind,
+    /// What to insert, if not the label. A snippet's text is in snippet syntax.
+    pub(crate) text: Option<String>,
+    /// Plain text beside the label.
+    pub(crate) detail: String,
+    /// Markdown.
+    pub(crate) documentation: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CompletionKind {
+    Reference,
+    Namespace,
+    Key,
+    Value,
+    Snippet,
+}
+
+impl Completion {
+    pub(crate) fn new(kind: CompletionKind, label: impl Into<String>) -> Self {
+        let (detail, documentation) = Default::default();
+        Self { label: label.into(), kind, text: None, detail, documentation }
+    }
+
+    pub(crate) fn inserting(mut self, text: impl Into<String>) -> Self {
+        self.text = Some(text.into());
+        self
+    }
+
+    pub(crate) fn with_detail(mut self, detail: impl Into<String>) -> Self {
+        self.detail = detail.into();
+        self
+    }
+}
+
+impl Completions {
+    /// Keeps the candidates whose label holds what was typed, those that start with it first.
+    pub(crate) fn matching(
+        span: Span,
+        typed: &str,
+        candidates: impl IntoIterator<Item = Completion>,
+    ) -> Self {
+        let typed = typed.to_lowercase();
+        let found_at = |item: &Completion| item.label.to_lowercase().find(&typed);
+        let mut items: Vec<_> = candidates.into_iter().filter(|c| found_at(c).is_some()).collect();
+        items.sort_by_key(|item| found_at(item) != Some(0));
+        Self { span, items }
+    }
+}
+
+/// One of the server's commands, with its arguments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Command {
+    pub(crate) title: String,
+    pub(crate) name: &'static str,
+    pub(crate) arguments: Vec<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Lens {
+    pub(crate) span: Span,
+    pub(crate) command: Command,
+}
+
+/// A code action that is worked out on request, unlike the fixes that findings carry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Fix(Fix),
+    Run(Command),
+}

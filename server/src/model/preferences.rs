@@ -1,0 +1,132 @@
+//! `flowline.toml`. Its `[idd]` and `[probe]` tables are left for their domains to read.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use smol_str::SmolStr;
+
+use super::{Files, Finding, Rule, RuleKind, Severity, codes, normalized};
+use crate::syntax::{Entry, Node, toml};
+use crate::text::listed;
+
+pub(crate) const PREFERENCES_FILE: &str = "flowline.toml";
+
+const KEYS: [&str; 5] = ["templates", "exclude", "severity", "idd", "probe"];
+
+#[derive(Debug, Default)]
+pub(crate) struct Preferences {
+    /// Empty if there is no such file.
+    pub(crate) path: PathBuf,
+    pub(crate) templates: Option<PathBuf>,
+    exclude: Vec<GlobMatcher>,
+    /// No severity means that the advice is off.
+    severities: Vec<(SmolStr, Option<Severity>)>,
+    document: Node,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Preferences {
+    pub(crate) fn read(files: &dyn Files, path: &Path, rules: &[&Rule]) -> Self {
+        let mut this = Self { path: path.to_owned(), ..Self::default() };
+        let document = match files.read(path) {
+            Ok(text) => toml::parse(&text),
+            Err(error) => return Self { findings: vec![error.finding()], ..this },
+        };
+        this.findings.extend(document.error.iter().map(Finding::from));
+        for entry in document.root.entries() {
+            match (entry.name(), entry.value.as_str()) {
+                ("templates", Some(to)) => {
+                    this.templates = Some(normalized(&this.folder().join(to)))
+                }
+                ("templates", None) => this.refuse(entry, "the path of a folder"),
+                ("exclude", _) => this.read_exclude(entry),
+                ("severity" | "idd" | "probe", _) if entry.value.as_map().is_none() => {
+                    this.refuse(entry, "a table");
+                }
+                ("severity", _) => {
+                    entry.value.entries().iter().for_each(|row| this.read_severity(row, rules));
+                }
+                ("idd" | "probe", _) => {}
+                (key, _) => {
+                    let message = format!("flowline has no setting `{key}`");
+                    let finding = Finding::new(codes::IGNORED_KEY, entry.key.span, message);
+                    this.findings.push(finding.suggesting(path, key, KEYS));
+                }
+            }
+        }
+        Self { document: document.root, ..this }
+    }
+
+    /// The folder that its paths are relative to.
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// The entries of `[idd]` or `[probe]`.
+    pub(crate) fn table(&self, name: &str) -> &[Entry] {
+        self.document.get(name).map(|table| table.entries()).unwrap_or_default()
+    }
+
+    pub(crate) fn excludes(&self, path: &Path) -> bool {
+        let Ok(relative) = path.strip_prefix(self.folder()) else { return false };
+        self.exclude.iter().any(|glob| relative.ancestors().any(|part| glob.is_match(part)))
+    }
+
+    /// Gives advice the severity that was asked for, or drops it.
+    pub(crate) fn adjust(&self, finding: Finding) -> Option<Finding> {
+        match self.severities.iter().find(|(code, _)| code == finding.rule.code) {
+            Some(&(_, severity)) => Some(finding.with_severity(severity?)),
+            None => Some(finding),
+        }
+    }
+
+    fn refuse(&mut self, entry: &Entry, expected: &str) {
+        let message = format!("`{}` must be {expected}", entry.name());
+        self.findings.push(Finding::new(codes::INVALID_CONFIG, entry.value_span(), message));
+    }
+
+    fn read_exclude(&mut self, entry: &Entry) {
+        if entry.value.as_list().is_none() {
+            self.refuse(entry, "a list of globs");
+        }
+        for item in entry.value.items() {
+            let pattern = item.as_str().ok_or_else(|| format!("it is {}", item.kind()));
+            let glob = pattern.and_then(|pattern| {
+                let pattern = pattern.trim_start_matches("./").trim_matches('/');
+                let built = GlobBuilder::new(pattern).literal_separator(true).build();
+                built.map_err(|error| error.kind().to_string())
+            });
+            match glob {
+                Ok(glob) => self.exclude.push(glob.compile_matcher()),
+                Err(why) => {
+                    let message = format!("this is not a glob: {why}");
+                    self.findings.push(Finding::new(codes::INVALID_CONFIG, item.span, message));
+                }
+            }
+        }
+    }
+
+    fn read_severity(&mut self, row: &Entry, rules: &[&Rule]) {
+        let code = row.name();
+        let advice = rules.iter().filter(|rule| rule.kind == RuleKind::Advice).map(|r| r.code);
+        if !advice.clone().any(|known| known == code) {
+            let message = if rules.iter().any(|rule| rule.code == code) {
+                format!("`{code}` is not advice, and `[severity]` changes only advice")
+            } else {
+                format!("there is no rule `{code}`")
+            };
+            let finding = Finding::new(codes::INVALID_CONFIG, row.key.span, message);
+            return self.findings.push(finding.suggesting(&self.path, code, advice));
+        }
+        let written = row.value.as_str();
+        let severity = Severity::ALL.into_iter().find(|severity| Some(severity.name()) == written);
+        if severity.is_some() || written == Some("off") {
+            self.severities.push((code.into(), severity));
+        } else {
+            self.refuse(
+                row,
+                &format!("one of {} or `off`", listed(Severity::ALL.map(Severity::name))),
+            );
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! What flags, the environment and the editor have asked for.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub(crate) is_strict: bool,
+    pub(crate) is_offline: bool,
+    /// The editor does not trust the workspace: nothing may be fetched or run.
+    pub(crate) is_untrusted: bool,
+    /// An editor is being served, where a few refusals are only warnings.
+    pub(crate) is_live: bool,
+    /// The git revision that earlier statuses are read from. Empty turns that off.
+    pub(crate) base: String,
+    /// beadloom's templates, from a flag, the environment or the editor. Beats `flowline.toml`.
+    pub(crate) templates: Option<PathBuf>,
+    /// The folder of fetched sources, shared with throughline.
+    pub(crate) cache: PathBuf,
+    pub(crate) environment: Environment,
+}
+
+/// A copy of the process's surroundings, so that domains need not ask the system.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Environment {
+    pub(crate) variables: BTreeMap<OsString, OsString>,
+    pub(crate) home: Option<PathBuf>,
+    /// In local time.
+    pub(crate) today: jiff::civil::Date,
+}
+
+impl Environment {
+    /// A variable that is set and not empty.
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
+        let value = self.variables.get(OsStr::new(name))?;
+        (!value.is_empty()).then_some(value)
+    }
+}

@@ -1,0 +1,43 @@
+//! Markdown's block structure, from tree-sitter-md.
+//!
+//! The inline grammar is left out: it takes seconds on some short texts.
+
+use tree_sitter::Tree;
+
+use crate::text::Span;
+
+/// The block tree of a document. Use its byte offsets only, since its rows miss a lone CR.
+pub(crate) struct Blocks(Tree);
+
+impl Blocks {
+    /// Gives nothing for a text too awkward to parse promptly.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        // The grammar needs the last line to be ended.
+        super::grammars::parse(&tree_sitter_md::LANGUAGE.into(), &format!("{text}\n")).map(Self)
+    }
+
+    /// Every node in document order, without recursion. An end may lie one past the text's.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = tree_sitter::Node<'_>> {
+        let mut cursor = Some(self.0.walk());
+        std::iter::from_fn(move || {
+            let walk = cursor.as_mut()?;
+            let node = walk.node();
+            if !walk.goto_first_child() {
+                while !walk.goto_next_sibling() {
+                    if !walk.goto_parent() {
+                        cursor = None;
+                        break;
+                    }
+                }
+            }
+            Some(node)
+        })
+    }
+
+    /// The fenced and indented code blocks.
+    pub(crate) fn code(&self) -> impl Iterator<Item = Span> {
+        self.nodes()
+            .filter(|node| matches!(node.kind(), "fenced_code_block" | "indented_code_block"))
+            .map(|node| node.byte_range().into())
+    }
+}

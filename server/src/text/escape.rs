@@ -1,0 +1,75 @@
+//! Keeps text from users' files as text in Markdown, Mermaid and terminals.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// One line of Markdown that shows `text` literally.
+pub(crate) fn markdown(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in one_line(text).chars() {
+        // `:` and `@` stop bare urls and addresses from becoming links; `$` stops icons and maths.
+        if "\\`*_{}[]()<>#+-!|&~$:@".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// A Markdown code span that `text` cannot break out of.
+pub(crate) fn code(text: &str) -> String {
+    let text = one_line(text);
+    let ticks = "`".repeat(longest_backtick_run(&text) + 1);
+    let pad = if text.is_empty() || text.contains('`') { " " } else { "" };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// A fenced Markdown block that `text` cannot break out of.
+pub(crate) fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_backtick_run(text).max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", terminal(&super::with_lf(text)).trim_end())
+}
+
+/// The inside of a quoted Mermaid label.
+pub(crate) fn mermaid(text: &str) -> String {
+    one_line(text).chars().fold(String::new(), |mut label, c| {
+        if c.is_ascii_punctuation() && !".,-_:'/?".contains(c) {
+            let _ = write!(label, "#{};", c as u32);
+        } else {
+            label.push(c);
+        }
+        label
+    })
+}
+
+/// Replaces the characters that a terminal would obey, line feeds and tabs aside.
+pub(crate) fn terminal(text: &str) -> Cow<'_, str> {
+    let is_obeyed = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if text.contains(is_obeyed) { text.replace(is_obeyed, "\u{fffd}").into() } else { text.into() }
+}
+
+/// Joins the words of `text` with single spaces, fit for a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    terminal(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_stays_text() {
+        assert_eq!(markdown("[a](b)\n<i>"), r"\[a\]\(b\) \<i\>");
+        assert_eq!(code("a`b"), "`` a`b ``");
+        assert_eq!(fenced("", "```\nx"), "````\n```\nx\n````");
+        assert_eq!(mermaid("a\"] --> <b>"), "a#34;#93; --#62; #60;b#62;");
+        assert_eq!(terminal("\x1b[2J\n"), "\u{fffd}[2J\n");
+    }
+}

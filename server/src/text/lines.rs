@@ -1,0 +1,121 @@
+//! Lines and columns as editors count them: LF, CRLF and CR end a line, and nothing else does.
+
+use std::sync::Arc;
+
+use super::Span;
+
+/// The unit in which columns are counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    Utf8,
+    Utf16,
+}
+
+impl Encoding {
+    pub(crate) fn width(self, text: &str) -> usize {
+        match self {
+            Self::Utf8 => text.len(),
+            Self::Utf16 => text.encode_utf16().count(),
+        }
+    }
+
+    /// How many of a line's characters fit in `column` units, and their length in bytes.
+    pub(super) fn advance(self, line: impl Iterator<Item = char>, column: u32) -> (usize, usize) {
+        let (mut chars, mut bytes, mut units) = (0, 0, 0);
+        for c in line.take_while(|c| !matches!(c, '\r' | '\n')) {
+            units += if self == Self::Utf8 { c.len_utf8() } else { c.len_utf16() };
+            if units > column as usize {
+                break;
+            }
+            chars += 1;
+            bytes += c.len_utf8();
+        }
+        (chars, bytes)
+    }
+}
+
+/// A zero-based line and column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub(crate) struct Position {
+    pub(crate) line: u32,
+    pub(crate) character: u32,
+}
+
+/// Converts between offsets and positions. Whatever lies past an end is clamped to it.
+#[derive(Debug)]
+pub(crate) struct LineIndex {
+    text: Arc<str>,
+    starts: Vec<usize>,
+    is_ascii: bool,
+}
+
+impl LineIndex {
+    pub(crate) fn new(text: Arc<str>) -> Self {
+        let starts = lines(&text).map(Span::start).collect();
+        Self { is_ascii: text.is_ascii(), text, starts }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn position(&self, offset: usize, encoding: Encoding) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.starts.partition_point(|&start| start <= offset) - 1;
+        let before = &self.text[self.starts[line]..offset];
+        let column = if self.is_ascii { before.len() } else { encoding.width(before) };
+        Position { line: line as u32, character: column as u32 }
+    }
+
+    pub(crate) fn offset(&self, position: Position, encoding: Encoding) -> usize {
+        match self.starts.get(position.line as usize) {
+            Some(&start) => {
+                start + encoding.advance(self.text[start..].chars(), position.character).1
+            }
+            None => self.text.len(),
+        }
+    }
+}
+
+/// Each line without its ending. A final line break is followed by an empty line.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Span> {
+    let mut next = Some(0);
+    std::iter::from_fn(move || {
+        let start = next?;
+        let end = memchr::memchr2(b'\r', b'\n', &text.as_bytes()[start..]).map(|at| start + at);
+        next = end.map(|end| end + if text[end..].starts_with("\r\n") { 2 } else { 1 });
+        Some(Span::new(start, end.unwrap_or(text.len())))
+    })
+}
+
+/// The line that holds `offset`, without its ending.
+pub(crate) fn line_at(text: &str, offset: usize) -> Span {
+    let (before, after) = text.as_bytes().split_at(offset.min(text.len()));
+    let start = memchr::memrchr2(b'\r', b'\n', before).map_or(0, |at| at + 1);
+    let end = memchr::memchr2(b'\r', b'\n', after).map_or(text.len(), |at| before.len() + at);
+    Span::new(start, end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_follow_the_encoding() {
+        let index = LineIndex::new("a\r\n😀é|\rb".into());
+        let bar = index.text().find('|').unwrap();
+        for (encoding, character) in [(Encoding::Utf8, 6), (Encoding::Utf16, 3)] {
+            let position = Position { line: 1, character };
+            assert_eq!(index.position(bar, encoding), position);
+            assert_eq!(index.offset(position, encoding), bar);
+        }
+        assert_eq!(index.position(999, Encoding::Utf16), Position { line: 2, character: 1 });
+    }
+
+    #[test]
+    fn a_column_past_the_line_stops_before_its_ending() {
+        let index = LineIndex::new("ab\r\ncd".into());
+        assert_eq!(index.offset(Position { line: 0, character: 9 }, Encoding::Utf16), 2);
+        assert_eq!(index.offset(Position { line: 9, character: 0 }, Encoding::Utf16), 6);
+    }
+}

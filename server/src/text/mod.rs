@@ -1,0 +1,16 @@
+//! Text, and places in it. Knows nothing of any file format or protocol.
+
+mod buffer;
+mod decode;
+mod edit;
+pub(crate) mod escape;
+mod lines;
+mod span;
+mod words;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use decode::{Misencoded, Text};
+pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
+pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
+pub(crate) use span::Span;
+pub(crate) use words::{counted, did_you_mean, hex, listed, nearest, shortened};
