@@ -18,20 +18,7 @@ impl Blocks {
 
     /// Every node in document order, without recursion. An end may lie one past the text's.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = tree_sitter::Node<'_>> {
-        let mut cursor = Some(self.0.walk());
-        std::iter::from_fn(move || {
-            let walk = cursor.as_mut()?;
-            let node = walk.node();
-            if !walk.goto_first_child() {
-                while !walk.goto_next_sibling() {
-                    if !walk.goto_parent() {
-                        cursor = None;
-                        break;
-                    }
-                }
-            }
-            Some(node)
-        })
+        super::grammars::nodes(&self.0)
     }
 
     /// The fenced and indented code blocks.

@@ -2,6 +2,8 @@
 //!
 //! Parsing never fails: it returns what it could read beside the first error.
 
+pub(crate) mod directive;
+pub(crate) mod filter;
 mod grammars;
 pub(crate) mod markdown;
 mod node;

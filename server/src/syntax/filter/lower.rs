@@ -1,0 +1,169 @@
+//! From the concrete syntax tree of a filter to an `Expr`.
+
+use tree_sitter::{Node, Tree};
+
+use super::{Collection, Comparator, Expr, ExprKind, FIELDS, METHODS, literal};
+use crate::syntax::{MAX_DEPTH, SyntaxError, Value, grammars};
+use crate::text::{Span, did_you_mean, listed, nearest, shortened};
+
+pub(super) fn filter(tree: &Tree, text: &str) -> Result<Expr, SyntaxError> {
+    let whole = Span::new(0, text.len()).trimmed(text);
+    if let Some(bad) = grammars::nodes(tree).find(|node| node.is_error() || node.is_missing()) {
+        let span = Some(span(bad)).filter(|span| !span.is_empty()).unwrap_or(whole);
+        let why = match span.of(text) {
+            _ if bad.is_missing() => "this filter is not finished".to_owned(),
+            written if written.starts_with('=') => "compare with `==`, not `=`".to_owned(),
+            written => format!("a filter cannot have `{}` here", shortened(written, 30)),
+        };
+        return Err(SyntaxError::new(span, why));
+    }
+    check_layout(tree, text)?;
+    match children(tree.root_node()).first() {
+        Some(&root) => expression(root, text, 0),
+        None => Err(SyntaxError::new(whole, "this filter holds only a comment")),
+    }
+}
+
+/// Python ends an expression at a line break outside brackets, and refuses an indent.
+fn check_layout(tree: &Tree, text: &str) -> Result<(), SyntaxError> {
+    let (mut brackets, mut previous_end) = (0_usize, None);
+    for token in grammars::nodes(tree).filter(|node| node.child_count() == 0 && !node.is_extra()) {
+        let gap = &text[previous_end.unwrap_or(0)..token.start_byte()];
+        let why = match previous_end {
+            None if gap.ends_with([' ', '\t']) => "a filter may not start with white space",
+            Some(_) if brackets == 0 && gap.replace("\\\n", "").contains('\n') => {
+                "a filter may break its line only inside brackets"
+            }
+            _ => "",
+        };
+        if !why.is_empty() {
+            return Err(SyntaxError::new(span(token), why));
+        }
+        match token.kind() {
+            "(" | "[" | "{" => brackets += 1,
+            ")" | "]" | "}" => brackets = brackets.saturating_sub(1),
+            _ => {}
+        }
+        previous_end = Some(token.end_byte());
+    }
+    match text.rsplit_once('\n') {
+        Some((_, last)) if !last.is_empty() && last.trim().is_empty() => {
+            let span = Span::new(0, text.len()).trimmed(text);
+            Err(SyntaxError::new(span, "a filter may not end in an indented empty line"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn span(node: Node<'_>) -> Span {
+    node.byte_range().into()
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+fn expression(node: Node<'_>, text: &str, depth: usize) -> Result<Expr, SyntaxError> {
+    if depth > MAX_DEPTH {
+        let message = format!("this filter is nested more than {MAX_DEPTH} levels deep");
+        return Err(SyntaxError::limit(Span::new(0, text.len()), message));
+    }
+    let written = span(node).of(text);
+    let lower = |child: &Node<'_>| expression(*child, text, depth + 1);
+    let all = |nodes: &[Node<'_>]| nodes.iter().map(lower).collect::<Result<Vec<_>, _>>();
+    let malformed = || SyntaxError::new(span(node), "Python cannot read this value");
+    let kind = match (node.kind(), children(node).as_slice()) {
+        ("group", [inner]) => return lower(inner),
+        ("name", _) => name(written),
+        ("number", _) => ExprKind::Literal(literal::number(written).ok_or_else(malformed)?),
+        ("strings", parts) => {
+            let literals = parts.iter().map(|&part| span(part).of(text));
+            ExprKind::Literal(literal::strings(literals).ok_or_else(malformed)?)
+        }
+        ("list", parts) => ExprKind::Collection(Collection::List, all(parts)?),
+        ("tuple", parts) => ExprKind::Collection(Collection::Tuple, all(parts)?),
+        ("set", parts) => ExprKind::Collection(Collection::Set, all(parts)?),
+        ("disjunction", parts) => ExprKind::Any(all(parts)?),
+        ("conjunction", parts) => ExprKind::All(all(parts)?),
+        ("negation", [operand]) => ExprKind::Not(lower(operand)?.into()),
+        ("sign", [operand]) => {
+            ExprKind::Sign { is_minus: written.starts_with('-'), operand: lower(operand)?.into() }
+        }
+        ("subscript", [value, index]) => {
+            ExprKind::Index(lower(value)?.into(), lower(index)?.into())
+        }
+        ("comparison", [first, rest @ ..]) => {
+            let mut steps = Vec::new();
+            for [sign, operand] in rest.as_chunks().0 {
+                let Some(comparator) = comparator(span(*sign).of(text)) else {
+                    return Ok(refused(*sign, "filters have no `is`; compare with `==` or `!=`"));
+                };
+                steps.push((comparator, lower(operand)?));
+            }
+            ExprKind::Compare(lower(first)?.into(), steps)
+        }
+        ("call", [callee, arguments @ ..]) => {
+            let ("attribute", &[receiver, name]) = (callee.kind(), children(*callee).as_slice())
+            else {
+                return Ok(refused(
+                    *callee,
+                    "filters have no functions, only methods such as `attrs.get`",
+                ));
+            };
+            let Some(&method) = METHODS.iter().find(|&&known| known == span(name).of(text)) else {
+                return Ok(refused(
+                    name,
+                    format!("the methods of filters are {}", listed(METHODS)),
+                ));
+            };
+            ExprKind::Call {
+                receiver: lower(&receiver)?.into(),
+                method,
+                arguments: all(arguments)?,
+            }
+        }
+        ("attribute", &[_, name]) => {
+            let advice = format!("read an attribute as `attrs.get('{}')`", span(name).of(text));
+            return Ok(refused(name, format!("only a method call may follow a dot; {advice}")));
+        }
+        ("arithmetic", &[_, operator, ..]) => {
+            return Ok(refused(
+                operator,
+                "filters have no arithmetic; join tests with `and` or `or`",
+            ));
+        }
+        _ => return Err(malformed()),
+    };
+    Ok(Expr { kind, span: span(node) })
+}
+
+fn refused(node: Node<'_>, why: impl Into<String>) -> Expr {
+    Expr { kind: ExprKind::Refused(why.into()), span: span(node) }
+}
+
+fn name(written: &str) -> ExprKind {
+    match (written, FIELDS.iter().find(|(name, _)| *name == written)) {
+        (_, Some(&(_, field))) => ExprKind::Field(field),
+        ("true" | "True", _) => ExprKind::Literal(Value::Bool(true)),
+        ("false" | "False", _) => ExprKind::Literal(Value::Bool(false)),
+        ("none" | "None", _) => ExprKind::Literal(Value::Null),
+        _ => {
+            let hint = did_you_mean(nearest(written, FIELDS.map(|(name, _)| name)));
+            ExprKind::Refused(format!("filters know no name `{written}`{hint}"))
+        }
+    }
+}
+
+fn comparator(written: &str) -> Option<Comparator> {
+    Some(match written {
+        "==" => Comparator::Equal,
+        "!=" => Comparator::NotEqual,
+        "<" => Comparator::Less,
+        "<=" => Comparator::AtMost,
+        ">" => Comparator::Greater,
+        ">=" => Comparator::AtLeast,
+        "in" => Comparator::In,
+        _ if written.starts_with("not") => Comparator::NotIn,
+        _ => return None,
+    })
+}
