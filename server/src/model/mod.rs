@@ -8,6 +8,7 @@ mod offers;
 mod preferences;
 mod rule;
 mod settings;
+mod stale;
 
 pub(crate) use files::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError, normalized, slashed};
 pub(crate) use finding::{Change, Finding, Fix, Location};
@@ -16,3 +17,4 @@ pub(crate) use offers::{Action, Command, Completion, CompletionKind, Completions
 pub(crate) use preferences::{PREFERENCES_FILE, Preferences};
 pub(crate) use rule::{Rule, RuleKind, Severity, rules};
 pub(crate) use settings::{Environment, Settings};
+pub(crate) use stale::Stale;

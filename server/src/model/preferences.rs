@@ -67,6 +67,11 @@ impl Preferences {
         self.document.get(name).map(|table| table.entries()).unwrap_or_default()
     }
 
+    /// The globs of `exclude`, as written.
+    pub(crate) fn excluded(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.exclude.iter().map(|matcher| matcher.glob().glob())
+    }
+
     pub(crate) fn excludes(&self, path: &Path) -> bool {
         let Ok(relative) = path.strip_prefix(self.folder()) else { return false };
         self.exclude.iter().any(|glob| relative.ancestors().any(|part| glob.is_match(part)))

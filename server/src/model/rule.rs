@@ -46,6 +46,15 @@ pub(crate) struct Rule {
     pub(crate) page: &'static str,
 }
 
+impl Rule {
+    /// The first paragraph of its page, on one line.
+    pub(crate) fn summary(&self) -> String {
+        crate::text::escape::one_line(
+            crate::text::with_lf(self.page).split("\n\n").nth(1).unwrap_or_default(),
+        )
+    }
+}
+
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         self.code == other.code

@@ -1,0 +1,117 @@
+//! What a project's files said at an earlier git revision.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use sha1::{Digest, Sha1};
+use smol_str::SmolStr;
+
+use super::config::CONFIG_FILE;
+use super::item::Item;
+use super::register::{MANIFEST, OLD_MANIFEST};
+use crate::syntax::yaml;
+use crate::text::Text;
+
+/// git's name for a file's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BlobId(pub(crate) [u8; 20]);
+
+impl BlobId {
+    pub(super) fn of(text: &Text) -> Self {
+        let header = smol_str::format_smolstr!("blob {}\0", text.bom().len() + text.len());
+        let hash = Sha1::new().chain_update(header.as_bytes()).chain_update(text.bom());
+        Self(hash.chain_update(text.as_bytes()).finalize().into())
+    }
+}
+
+/// A committed file that had a status.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub(super) uid: Option<SmolStr>,
+    pub(super) status: SmolStr,
+    /// Kept to tell a proposed deletion from a retired item.
+    pub(super) tombstone: Option<Arc<Item>>,
+}
+
+impl Record {
+    /// tl tries every committed file as YAML, whatever its name.
+    pub(crate) fn read(path: &Path, bytes: &[u8]) -> Option<Self> {
+        memchr::memmem::find(bytes, b"status")?;
+        let text = Text::new(&String::from_utf8_lossy(bytes));
+        let document = yaml::parse(&text);
+        document.root.get("status").filter(|_| document.error.is_none())?;
+        Self::of(&Arc::new(Item::read(path.into(), Ok(text))))
+    }
+
+    pub(super) fn of(item: &Arc<Item>) -> Option<Self> {
+        Some(Self {
+            status: item.fields.get("status")?.as_str()?.into(),
+            uid: item.field("uid").as_str().map(SmolStr::from),
+            tombstone: item.is_tombstone().then(|| item.clone()),
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Baseline {
+    /// In git's order.
+    records: Vec<(Arc<Path>, Record)>,
+    by_path: FxHashMap<Arc<Path>, usize>,
+    by_uid: FxHashMap<SmolStr, Vec<usize>>,
+    tombstones: Vec<usize>,
+    /// The committed `throughline.toml`.
+    pub(super) config: Option<Text>,
+}
+
+impl Baseline {
+    pub(crate) fn new(records: Vec<(Arc<Path>, Record)>, config: Option<Text>) -> Self {
+        let mut baseline = Self { config, ..Self::default() };
+        baseline.by_path.reserve(records.len());
+        baseline.by_uid.reserve(records.len());
+        for (index, (path, record)) in records.iter().enumerate() {
+            baseline.by_path.insert(path.clone(), index);
+            if let Some(uid) = &record.uid {
+                baseline.by_uid.entry(uid.clone()).or_default().push(index);
+                baseline.tombstones.extend(record.tombstone.as_ref().map(|_| index));
+            }
+        }
+        Self { records, ..baseline }
+    }
+
+    /// Keeps the committed paths that tl reads: none in dot-folders or nested projects, no manifest.
+    pub(crate) fn retain_own<T>(entries: &mut Vec<(PathBuf, T)>) {
+        let is_config = |path: &&PathBuf| {
+            path.as_os_str().len() > CONFIG_FILE.len() && path.ends_with(CONFIG_FILE)
+        };
+        let configs = entries.iter().map(|(path, _)| path).filter(is_config);
+        let nested: Vec<PathBuf> =
+            configs.filter_map(|config| config.parent().map(Path::to_owned)).collect();
+        entries.retain(|(path, _)| {
+            let mut parts = path.iter();
+            let is_manifest =
+                parts.next_back().is_some_and(|name| name == MANIFEST || name == OLD_MANIFEST);
+            let is_hidden = parts.any(|part| part.as_encoded_bytes().starts_with(b"."));
+            !is_manifest && !is_hidden && !nested.iter().any(|project| path.starts_with(project))
+        });
+    }
+
+    pub(super) fn at(&self, path: &Path) -> Option<&Record> {
+        self.by_path.get(path).map(|&index| &self.records[index].1)
+    }
+
+    /// The first file with this UID whose path no item has now.
+    pub(super) fn vacated(
+        &self,
+        uid: &str,
+        is_occupied: impl Fn(&Path) -> bool,
+    ) -> Option<(&Path, &Record)> {
+        let records = self.by_uid.get(uid)?.iter().map(|&index| &self.records[index]);
+        records.map(|(path, record)| (&**path, record)).find(|(path, _)| !is_occupied(path))
+    }
+
+    pub(super) fn tombstones(&self) -> impl Iterator<Item = (&Path, &str)> {
+        let records = self.tombstones.iter().map(|&index| &self.records[index]);
+        records.filter_map(|(path, record)| Some((&**path, record.uid.as_deref()?)))
+    }
+}

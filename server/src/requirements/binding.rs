@@ -1,0 +1,420 @@
+//! Binds namespaces to editions, through transitive sources, aliases and folds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE, UNUSED_ALIAS};
+use super::config::{CONFIG_FILE, Config, Declaration, Origin, Pin};
+use super::tree::Tree;
+use crate::model::codes::TOO_LARGE;
+use crate::model::{Files, Finding, Fix, Location, Rule, Severity};
+use crate::syntax::Style;
+use crate::text::{Span, TextEdit, line_at, line_ending};
+
+const MAX_LEVELS: usize = 64;
+
+/// How far the edition of a url source has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fetch {
+    /// In the cache at `folder`. `doubt` says why it could not be checked against its origin.
+    Ready {
+        folder: PathBuf,
+        doubt: Option<String>,
+    },
+    /// Not to be had yet, for a reason that is no fault.
+    Waiting(String),
+    Failed(String),
+}
+
+/// The trees that have been read, and the editions that have been fetched.
+#[derive(Default)]
+pub(super) struct Store {
+    pub(super) trees: FxHashMap<Arc<Path>, Tree>,
+    pub(super) fetches: FxHashMap<Pin, Fetch>,
+}
+
+impl Store {
+    pub(super) fn tree(&mut self, files: &dyn Files, root: &Path) -> &mut Tree {
+        self.trees.entry(root.into()).or_insert_with(|| Tree::read(files, root))
+    }
+}
+
+/// A bound namespace.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub(crate) name: SmolStr,
+    /// Nothing while it is loading, or if it cannot be had.
+    pub(crate) root: Option<Arc<Path>>,
+    pub(crate) declaration: Declaration,
+    pub(crate) declared_in: Arc<Path>,
+    /// The namespaces that carried it in, the project's own declaration first.
+    pub(crate) via: Vec<SmolStr>,
+    /// What each label means inside it. Nothing for a label whose source is refused.
+    pub(crate) labels: BTreeMap<SmolStr, Option<SmolStr>>,
+    /// Where in the project's own configuration its findings are placed.
+    pub(super) carrier: Span,
+}
+
+/// A transitive source whose edition was bound already, under another name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fold {
+    pub(crate) label: SmolStr,
+    pub(crate) into: SmolStr,
+    pub(crate) via: Vec<SmolStr>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Bindings {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) folds: Vec<Fold>,
+    /// For the project's own configuration.
+    pub(super) findings: Vec<Finding>,
+    /// Each url source met, and the file that declares it.
+    pub(super) pins: Vec<(Pin, Arc<Path>)>,
+    /// Every folder that the outcome rests on, whether or not it holds a project.
+    pub(super) consulted: Vec<Arc<Path>>,
+    /// Some source is missing, so that more namespaces may exist than are bound.
+    pub(crate) is_partial: bool,
+    pub(crate) is_loading: bool,
+}
+
+impl Bindings {
+    pub(crate) fn source(&self, name: &str) -> Option<&Source> {
+        self.sources.iter().find(|source| source.name == name)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.sources.iter().map(|source| source.name.as_str())
+    }
+
+    /// Whether every reference resolves as it did.
+    pub(super) fn resolves_like(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Source, &Source)| {
+            a.name == b.name && a.root == b.root && a.labels == b.labels
+        };
+        (self.is_partial, self.is_loading, &self.folds)
+            == (other.is_partial, other.is_loading, &other.folds)
+            && self.sources.len() == other.sources.len()
+            && self.sources.iter().zip(&other.sources).all(same)
+    }
+
+    pub(super) fn bind(files: &dyn Files, store: &mut Store, config: &Config) -> Self {
+        let bindings = Self { is_partial: config.is_damaged("sources"), ..Self::default() };
+        let mut binder = Binder { files, store, bindings, labels_met: Vec::new() };
+        // Direct sources are all bound first, and never folded.
+        for declaration in &config.sources {
+            let mut source = Source {
+                name: declaration.namespace.clone(),
+                root: None,
+                declaration: declaration.clone(),
+                declared_in: config.path.clone(),
+                via: Vec::new(),
+                labels: BTreeMap::new(),
+                carrier: declaration.span_of("namespace"),
+            };
+            source.root = binder.locate(&source);
+            binder.bindings.sources.push(source);
+        }
+        let mut unused = Vec::new();
+        for (index, declaration) in config.sources.iter().enumerate() {
+            binder.descend(index, std::slice::from_ref(declaration));
+            unused.extend(unused_aliases(
+                config,
+                declaration,
+                &std::mem::take(&mut binder.labels_met),
+            ));
+        }
+        if !binder.bindings.is_partial {
+            binder.bindings.findings.append(&mut unused);
+        }
+        binder.bindings
+    }
+}
+
+impl Source {
+    /// Moves a finding from one of this source's files to the declaration that carried it in.
+    pub(super) fn carry(&self, path: &Path, mut finding: Finding) -> Finding {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        finding.message = format!("in `{}`, {name}: {}", self.name, finding.message);
+        finding.related.insert(0, (Location::new(path, finding.span), "in the source".to_owned()));
+        Finding { span: self.carrier, fixes: Vec::new(), ..finding }
+    }
+
+    /// "declared here", or "via `house` › `platform`".
+    pub(crate) fn route(&self) -> String {
+        if self.via.is_empty() {
+            "declared here".to_owned()
+        } else {
+            format!("via {}", self.via.join(" › "))
+        }
+    }
+}
+
+struct Binder<'a> {
+    files: &'a dyn Files,
+    store: &'a mut Store,
+    bindings: Bindings,
+    /// The labels that reached the alias of the direct source being walked.
+    labels_met: Vec<SmolStr>,
+}
+
+impl Binder<'_> {
+    /// Binds the sources of a source. `aliases` are the declarations above them, outermost first.
+    fn descend(&mut self, index: usize, aliases: &[Declaration]) {
+        let parent = self.bindings.sources[index].clone();
+        let Some(root) = &parent.root else { return };
+        let config = self.store.tree(self.files, root).config.clone();
+        self.bindings.is_partial |= config.is_damaged("sources");
+        let refusals = config.refusals().map(|refusal| parent.carry(&config.path, refusal.clone()));
+        self.bindings.findings.extend(refusals);
+        for declaration in &config.sources {
+            let inner = aliases[1..]
+                .iter()
+                .rev()
+                .fold(&*declaration.namespace, |name, above| above.renamed(name));
+            self.labels_met.push(inner.into());
+            let source = Source {
+                name: aliases[0].renamed(inner).into(),
+                root: None,
+                declaration: declaration.clone(),
+                declared_in: config.path.clone(),
+                via: [&parent.via[..], std::slice::from_ref(&parent.name)].concat(),
+                labels: BTreeMap::new(),
+                carrier: parent.carrier,
+            };
+            let bound = self.bind_transitive(source, &parent, aliases, inner);
+            let inherited = bound.as_ref().and_then(|name| self.bindings.source(name));
+            let inherited = inherited.map(|source| source.labels.clone()).unwrap_or_default();
+            let labels = &mut self.bindings.sources[index].labels;
+            labels.insert(declaration.namespace.clone(), bound);
+            for (label, name) in inherited {
+                labels.entry(declaration.renamed(&label).into()).or_insert(name);
+            }
+        }
+    }
+
+    /// Gives the name that the source ends up under.
+    fn bind_transitive(
+        &mut self,
+        mut source: Source,
+        parent: &Source,
+        aliases: &[Declaration],
+        label: &str,
+    ) -> Option<SmolStr> {
+        if source.via.len() >= MAX_LEVELS {
+            self.refuse(
+                &source,
+                TOO_LARGE,
+                "",
+                format!("sources nest more than {MAX_LEVELS} levels deep"),
+            );
+        } else if parent.declaration.pin().is_some()
+            && matches!(source.declaration.origin, Some(Origin::Path(_)))
+        {
+            let message =
+                format!("`{}` is fetched by url, so it cannot have a `path` source", parent.name);
+            self.refuse(&source, INVALID_SOURCE, "path", message);
+        } else {
+            source.root = self.locate(&source);
+        }
+        let name = source.name.clone();
+        let holder = source.root.as_ref().and_then(|root| self.holder_of(root));
+        match (holder, self.bindings.source(&name)) {
+            (Some(holder), _) if holder == name => {}
+            (Some(holder), _) => {
+                self.bindings.folds.push(Fold {
+                    label: name,
+                    into: holder.clone(),
+                    via: source.via,
+                });
+                return Some(holder);
+            }
+            (None, Some(bound)) => {
+                if bound.root.is_some() && source.root.is_some() {
+                    let finding =
+                        conflict(self.files, bound, &source, &self.bindings.sources, label);
+                    self.bindings.findings.push(finding);
+                    self.bindings.is_partial = true;
+                }
+                return None;
+            }
+            (None, None) => {
+                let aliases = [aliases, std::slice::from_ref(&source.declaration)].concat();
+                self.bindings.sources.push(source);
+                self.descend(self.bindings.sources.len() - 1, &aliases);
+            }
+        }
+        Some(name)
+    }
+
+    /// The first name bound to the edition in this folder.
+    fn holder_of(&mut self, root: &Path) -> Option<SmolStr> {
+        let (files, store) = (self.files, &mut *self.store);
+        let mut is_same = |other: &Path| {
+            other == root
+                || store.tree(files, other).identity() == store.tree(files, root).identity()
+        };
+        let holder = self
+            .bindings
+            .sources
+            .iter()
+            .find(|bound| bound.root.as_deref().is_some_and(&mut is_same));
+        holder.map(|holder| holder.name.clone())
+    }
+
+    /// Finds a source's folder and reads it, or says why not.
+    fn locate(&mut self, source: &Source) -> Option<Arc<Path>> {
+        let declaration = &source.declaration;
+        let (base, key) = match &declaration.origin {
+            Some(Origin::Path(path)) => {
+                (Some(source.declared_in.with_file_name("").join(&**path)), "path")
+            }
+            Some(Origin::Git(pin)) => (self.fetched(source, pin), "url"),
+            None => (None, ""),
+        };
+        let Some(base) = base.map(|base| self.files.resolve(&base)) else {
+            self.bindings.is_partial = true;
+            return None;
+        };
+        let root: Arc<Path> =
+            self.files.resolve(&base.join(declaration.subdir.as_deref().unwrap_or("."))).into();
+        self.bindings.consulted.push(root.clone());
+        let (rule, key, why) = if !root.starts_with(&base) {
+            (INVALID_SOURCE, "subdir", "leads out of its source")
+        } else if self.files.is_file(&root.join(CONFIG_FILE)) {
+            self.store.tree(self.files, &root);
+            return Some(root);
+        } else if !self.files.is_folder(&base) {
+            (SOURCE_UNAVAILABLE, key, "does not exist")
+        } else {
+            let key = if declaration.subdir.is_some() { "subdir" } else { key };
+            (SOURCE_UNAVAILABLE, key, "has no throughline.toml")
+        };
+        self.refuse(source, rule, key, format!("{} {why}", declaration.location()));
+        None
+    }
+
+    fn fetched(&mut self, source: &Source, pin: &Pin) -> Option<PathBuf> {
+        self.bindings.pins.push((pin.clone(), source.declared_in.clone()));
+        let (severity, message, folder) = match self.store.fetches.get(pin).cloned() {
+            Some(Fetch::Ready { folder, doubt: None }) => return Some(folder),
+            Some(Fetch::Ready { folder, doubt: Some(why) }) => (
+                Severity::Warning,
+                format!("the cached edition is used, and may be out of date: {why}"),
+                Some(folder),
+            ),
+            Some(Fetch::Failed(why)) => (Severity::Error, why, None),
+            Some(Fetch::Waiting(why)) => {
+                (Severity::Information, format!("{why}; its citations are not checked yet"), None)
+            }
+            None => (
+                Severity::Information,
+                format!("fetching {pin}; its citations are not checked yet"),
+                None,
+            ),
+        };
+        self.bindings.is_loading |= severity == Severity::Information;
+        self.bindings.findings.push(
+            on_declaration(source, SOURCE_UNAVAILABLE, "url", message).with_severity(severity),
+        );
+        folder
+    }
+
+    fn refuse(&mut self, source: &Source, rule: &'static Rule, key: &str, message: String) {
+        self.bindings.is_partial = true;
+        self.bindings.findings.push(on_declaration(source, rule, key, message));
+    }
+}
+
+fn on_declaration(source: &Source, rule: &'static Rule, key: &str, message: String) -> Finding {
+    let span = source.declaration.span_of(key);
+    if source.via.is_empty() {
+        return Finding::new(rule, span, format!("source `{}`: {message}", source.name))
+            .about(source.name.clone());
+    }
+    Finding::new(
+        rule,
+        source.carrier,
+        format!("source `{}`, {}: {message}", source.name, source.route()),
+    )
+    .about(source.name.clone())
+    .with_related(Location::new(&*source.declared_in, span), "declared here")
+}
+
+/// `label` is the name that reaches the alias of the project's own declaration.
+fn conflict(
+    files: &dyn Files,
+    bound: &Source,
+    late: &Source,
+    sources: &[Source],
+    label: &str,
+) -> Finding {
+    let message = format!(
+        "this is {}, but the name is bound to another edition, {} ({}); alias one of them, or align their refs",
+        late.declaration.location(),
+        bound.declaration.location(),
+        bound.route(),
+    );
+    let other = Location::new(&*bound.declared_in, bound.declaration.span_of("namespace"));
+    let mut finding = on_declaration(late, EDITION_CONFLICT, "", message)
+        .with_related(other, "the other edition");
+    let carrier = sources.iter().find(|source| late.via.first() == Some(&source.name));
+    finding.fixes.extend(carrier.and_then(|carrier| alias_fix(files, carrier, label)));
+    finding
+}
+
+fn alias_fix(files: &dyn Files, carrier: &Source, label: &str) -> Option<Fix> {
+    let text = files.read(&carrier.declared_in).ok()?;
+    let (table, name) = (&carrier.declaration.table, format!("{}-{label}", carrier.name));
+    // A long namespace would push its mangled prefixes past their limit.
+    let name = if name.len() <= 10 { name } else { format!("{label}2") };
+    let pair = format!("{label} = \"{name}\"");
+    let after = |node: &crate::syntax::Node, added: String| {
+        let end = node.entries().iter().map(|entry| entry.value.outer_span().end()).max();
+        match (node.style, end) {
+            (Style::Block, _) => {
+                let end = line_at(&text, end.unwrap_or(node.span.end())).end();
+                TextEdit::insert(end, format!("{}{added}", line_ending(&text)))
+            }
+            (_, Some(end)) if node.span.of(&text).starts_with('{') => {
+                TextEdit::insert(end, format!(", {added}"))
+            }
+            (_, Some(end)) => TextEdit::insert(
+                line_at(&text, end).end(),
+                format!("{}alias.{added}", line_ending(&text)),
+            ),
+            (_, None) => TextEdit::replace(node.span, format!("{{ {added} }}")),
+        }
+    };
+    let edit = match table.get("alias") {
+        Some(aliases) => match aliases.get(label) {
+            Some(written) => TextEdit::replace(written.span, &name),
+            None => after(aliases, pair),
+        },
+        None => after(table, format!("alias = {{ {pair} }}")),
+    };
+    Some(Fix::edit(format!("Bind this edition as `{name}`"), &carrier.declared_in, edit))
+}
+
+fn unused_aliases(config: &Config, declaration: &Declaration, met: &[SmolStr]) -> Vec<Finding> {
+    let unused =
+        declaration.aliases.iter().filter(|alias| !met.iter().any(|label| label == alias.name()));
+    let advise = |alias: &crate::syntax::Entry| {
+        let message = format!(
+            "`{}` brings no source labelled `{}`, so this renames nothing",
+            declaration.namespace,
+            alias.name()
+        );
+        let unaliased = met.iter().filter(|label| declaration.renamed(label) == *label);
+        Finding::new(UNUSED_ALIAS, alias.key.span, message).suggesting(
+            &config.path,
+            alias.name(),
+            unaliased,
+        )
+    };
+    unused.map(advise).collect()
+}

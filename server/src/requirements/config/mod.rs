@@ -1,0 +1,195 @@
+//! `throughline.toml`: the schema that a graph is judged by.
+
+mod advice;
+mod ratify;
+mod read;
+mod reader;
+mod rules;
+mod sources;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+pub(crate) use advice::known_keys;
+pub(crate) use sources::{Declaration, Origin, Pin};
+
+use crate::model::{Finding, Severity};
+use crate::syntax::filter::Expr;
+use crate::syntax::{Node, Value};
+use crate::text::Span;
+
+pub(crate) const CONFIG_FILE: &str = "throughline.toml";
+pub(crate) const CURRENT_FORMAT: i64 = 4;
+
+/// A handful of names in the order written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Names(Vec<SmolStr>);
+
+#[derive(Debug, Default)]
+pub(crate) struct ItemType {
+    pub(crate) name: SmolStr,
+    pub(crate) normative: Option<bool>,
+    pub(crate) attributes: Vec<Attribute>,
+    /// The attributes that are fingerprinted, sorted.
+    pub(crate) normative_attributes: Vec<SmolStr>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Attribute {
+    pub(crate) name: SmolStr,
+    pub(crate) is_required: bool,
+    /// Empty unless it is an enum.
+    pub(crate) choices: Vec<Value>,
+}
+
+/// The item types that a link type may join. A missing side is free.
+#[derive(Debug, Default)]
+pub(crate) struct LinkRule {
+    pub(crate) from: Option<Names>,
+    pub(crate) to: Option<Names>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Coverage {
+    pub(crate) filter: Expr,
+    /// The filter's string, or the rule's `needs` if it has none.
+    pub(crate) written: Node,
+    pub(crate) is_incoming: bool,
+    pub(crate) link_type: SmolStr,
+    pub(crate) severity: Severity,
+}
+
+/// What `[rules]` says of one rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Override {
+    Off,
+    To(Severity),
+    /// A word that throughline passes through, so that the rule never fails a check.
+    Unknown,
+}
+
+/// The signatures that an item type needs, where roles are declared.
+#[derive(Debug)]
+pub(crate) struct Requirement {
+    pub(crate) roles: Names,
+    pub(crate) signatures: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Config {
+    pub(crate) path: Arc<Path>,
+    pub(crate) document: Node,
+    pub(crate) format: i64,
+    pub(crate) types: Vec<ItemType>,
+    /// An empty vocabulary allows everything.
+    pub(crate) link_types: Names,
+    pub(crate) statuses: Names,
+    pub(crate) link_rules: Vec<(SmolStr, LinkRule)>,
+    status_roles: Vec<(SmolStr, SmolStr)>,
+    pub(crate) transitions: Vec<(SmolStr, Names)>,
+    pub(crate) root_types: Names,
+    pub(crate) delivery_roots: Names,
+    pub(crate) ground_link_types: Names,
+    pub(crate) ai_origins: Names,
+    pub(crate) overrides: Vec<(SmolStr, Override)>,
+    pub(crate) coverage: Vec<Coverage>,
+    pub(crate) document_globs: Names,
+    pub(crate) signed_link_types: Names,
+    pub(crate) signing_roles: Names,
+    pub(crate) requirements: Vec<(SmolStr, Requirement)>,
+    pub(crate) sources: Vec<Declaration>,
+    pub(crate) report_on_borrowed: Names,
+    /// Refusals and advice.
+    pub(crate) findings: Vec<Finding>,
+    /// Refusals that apply only when this project is the one being checked, not a source.
+    pub(crate) own_findings: Vec<Finding>,
+    /// The top-level tables that could not be read whole. Rules that rest on one are not judged.
+    damaged: Names,
+}
+
+impl Names {
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.0.iter().any(|known| known == name)
+    }
+
+    /// As a vocabulary.
+    pub(crate) fn allows(&self, name: &str) -> bool {
+        self.is_empty() || self.contains(name)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.iter().map(SmolStr::as_str)
+    }
+}
+
+impl<S: Into<SmolStr>> FromIterator<S> for Names {
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        Self(names.into_iter().map(Into::into).collect())
+    }
+}
+
+/// The value of a name in a short list of pairs.
+pub(crate) fn lookup<'a, T>(pairs: &'a [(SmolStr, T)], name: &str) -> Option<&'a T> {
+    pairs.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+}
+
+impl Config {
+    /// An older project is judged as it would be after `tl migrate`.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.format < CURRENT_FORMAT
+    }
+
+    pub(crate) fn is_damaged(&self, table: &str) -> bool {
+        self.damaged.contains(table)
+    }
+
+    pub(crate) fn damaged_tables(&self) -> &Names {
+        &self.damaged
+    }
+
+    pub(crate) fn item_type(&self, name: &str) -> Option<&ItemType> {
+        self.types.iter().find(|declared| declared.name == name)
+    }
+
+    pub(crate) fn attributes(&self, item_type: &str) -> &[Attribute] {
+        self.item_type(item_type).map_or(&[], |declared| &declared.attributes)
+    }
+
+    /// The status that plays a role such as `suspect`.
+    pub(crate) fn status_for(&self, role: &str) -> Option<&str> {
+        lookup(&self.status_roles, role).map(SmolStr::as_str)
+    }
+
+    pub(crate) fn is_dead(&self, status: &str) -> bool {
+        ["invalidated", "tombstone"].iter().any(|role| self.status_for(role) == Some(status))
+    }
+
+    pub(crate) fn allows_transition(&self, from: &str, to: &str) -> bool {
+        let is_added_by_migration =
+            self.is_outdated() && self.status_for("suspect") == Some(to) && !self.is_dead(from);
+        self.transitions.is_empty()
+            || from == to
+            || is_added_by_migration
+            || lookup(&self.transitions, from).is_some_and(|next| next.contains(to))
+    }
+
+    /// The deepest of these keys that is written, else the start of the file.
+    pub(crate) fn span_of(&self, keys: &[&str]) -> Span {
+        let mut found = (&self.document, Span::default());
+        for key in keys {
+            let Some(entry) = found.0.entry(key) else { break };
+            found = (&entry.value, entry.key.span);
+        }
+        found.1
+    }
+
+    pub(crate) fn declares(&self, table: &str, key: &str) -> bool {
+        self.document.get(table).is_some_and(|table| table.get(key).is_some())
+    }
+}

@@ -1,0 +1,135 @@
+//! Reads typed values out of the TOML tree, as leniently as throughline does, and keeps the faults.
+
+use std::path::Path;
+
+use super::Names;
+use crate::model::{Finding, Fix, codes::INVALID_CONFIG};
+use crate::requirements::codes::MISREAD_VALUE;
+use crate::syntax::{Entry, Node, Value, toml};
+use crate::text::{Span, TextEdit, listed};
+
+pub(super) struct Reader<'a> {
+    pub(super) path: &'a Path,
+    root: &'a Node,
+    pub(super) findings: Vec<Finding>,
+    pub(super) damaged: Vec<&'static str>,
+    /// The top-level table being read.
+    section: &'static str,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(path: &'a Path, root: &'a Node) -> Self {
+        Self { path, root, findings: Vec::new(), damaged: Vec::new(), section: "" }
+    }
+
+    /// Starts on a top-level table, and gives its entries.
+    pub(super) fn section(&mut self, name: &'static str) -> &'a [Entry] {
+        self.section = name;
+        self.table(self.root.entry(name))
+    }
+
+    /// Anything falsy counts as an empty table.
+    pub(super) fn table(&mut self, entry: Option<&'a Entry>) -> &'a [Entry] {
+        let Some(entry) = entry else { return &[] };
+        if entry.value.is_truthy() && entry.value.as_map().is_none() {
+            self.expected(entry, "a table");
+        }
+        entry.value.entries()
+    }
+
+    /// A value that cannot be used, which leaves its section unfit to judge by.
+    pub(super) fn expected(&mut self, entry: &Entry, what: &str) {
+        self.damaged.push(self.section);
+        let message = format!("`{}` must be {what}, not `{}`", entry.name(), shown(&entry.value));
+        self.refuse(entry.value_span(), message);
+    }
+
+    pub(super) fn refuse(&mut self, span: Span, message: String) {
+        self.findings.push(Finding::new(INVALID_CONFIG, span, message));
+    }
+
+    /// Refuses a name that is not among the known ones. `what` is such as "a status role".
+    pub(super) fn one_of<'k>(
+        &mut self,
+        name: &Node,
+        what: &str,
+        known: impl Iterator<Item = &'k str> + Clone,
+    ) -> bool {
+        let typed = name.text();
+        let is_known = name.as_str().is_some() && known.clone().any(|known| known == typed);
+        if !is_known {
+            let message = format!("`{typed}` is not {what}: those are {}", listed(known.clone()));
+            let finding = Finding::new(INVALID_CONFIG, name.span, message);
+            self.findings.push(finding.suggesting(self.path, &typed, known));
+        }
+        is_known
+    }
+
+    /// Refuses a name outside a vocabulary that is declared and whole.
+    pub(super) fn declared(&mut self, name: &Node, table: &str, vocabulary: &Names) {
+        if !vocabulary.is_empty() && !self.damaged.contains(&table) {
+            let what = if table == "links" { "a declared link type" } else { "a declared status" };
+            self.one_of(name, what, vocabulary.iter());
+        }
+    }
+
+    /// The members of a list. Python also iterates over a table's keys and a string's letters.
+    pub(super) fn members(&mut self, entry: &Entry) -> Vec<Node> {
+        match &entry.value.value {
+            Value::List(items) if !items.iter().any(|item| item.is_collection()) => items.to_vec(),
+            Value::Map(entries) => entries.iter().map(|entry| entry.key.clone()).collect(),
+            Value::Str(text) => {
+                let message =
+                    format!("`{}` is not a list, so tl reads it letter by letter", entry.name());
+                let list = TextEdit::replace(
+                    entry.value.outer_span(),
+                    format!("[{}]", toml::quoted(text)),
+                );
+                let finding = Finding::new(MISREAD_VALUE, entry.value.span, message);
+                self.findings.push(finding.with_fix(Fix::edit("Make it a list", self.path, list)));
+                let letter = |c: char| Node::new(Value::string(&c.to_string()), entry.value.span);
+                text.chars().map(letter).collect()
+            }
+            _ => {
+                self.expected(entry, "a list of names");
+                Vec::new()
+            }
+        }
+    }
+
+    pub(super) fn names(&mut self, entry: Option<&Entry>) -> Option<Names> {
+        Some(self.members(entry?).iter().map(|name| name.text()).collect())
+    }
+
+    /// Names that must be in the vocabulary that `table` declares.
+    pub(super) fn declared_names(
+        &mut self,
+        entry: &Entry,
+        table: &str,
+        vocabulary: &Names,
+    ) -> Names {
+        let mut members = self.members(entry);
+        let names = members.iter().map(|name| name.text()).collect();
+        members.dedup_by_key(|member| member.span);
+        members.iter().for_each(|member| self.declared(member, table, vocabulary));
+        names
+    }
+
+    /// The members of a value that must be a list of strings that are not blank.
+    pub(super) fn strings(&mut self, entry: &'a Entry, what: &str) -> &'a [Node] {
+        let is_word = |item: &Node| item.as_str().is_some_and(|text| !text.trim().is_empty());
+        let list = entry.value.as_list().filter(|items| items.iter().all(is_word));
+        list.unwrap_or_else(|| {
+            self.expected(entry, what);
+            &[]
+        })
+    }
+}
+
+pub(super) fn find<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Entry> {
+    entries.iter().find(|entry| entry.name() == key)
+}
+
+fn shown(value: &Node) -> String {
+    crate::text::shortened(&value.text(), 40)
+}

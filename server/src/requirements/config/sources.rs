@@ -1,0 +1,240 @@
+//! `[[sources]]`: the graphs that a project borrows from.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use smol_str::SmolStr;
+
+use super::Config;
+use super::reader::Reader;
+use crate::model::Finding;
+use crate::requirements::codes::INVALID_SOURCE;
+use crate::requirements::uid::is_namespace;
+use crate::syntax::{Entry, Node, Style};
+use crate::text::Span;
+
+const NAMESPACE_RULE: &str = "a lower-case letter, then lower-case letters, digits, `-` or `_`";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Declaration {
+    pub(crate) namespace: SmolStr,
+    /// Nothing if the declaration is refused.
+    pub(crate) origin: Option<Origin>,
+    pub(crate) subdir: Option<SmolStr>,
+    /// Each label of a source's own sources, and the name that it gets here.
+    pub(crate) aliases: Vec<Entry>,
+    pub(crate) table: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Path(SmolStr),
+    Git(Pin),
+}
+
+/// One edition of a repository. Its `Display` leaves out any credentials.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Pin {
+    pub(crate) url: SmolStr,
+    pub(crate) revision: SmolStr,
+    /// An entry that tl fetched for another subdir holds only that one.
+    pub(crate) subdir: Option<SmolStr>,
+}
+
+impl Pin {
+    /// Any text without the credentials of the urls in it.
+    pub(crate) fn redact(text: &str) -> String {
+        static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(://)[^/\s]*@|(://[^?\s]*)\?[^\s'\x22]*").expect("the pattern is valid")
+        });
+        let once = SECRETS.replace_all(text, "$1$2").into_owned();
+        SECRETS.replace_all(&once, "$1$2").into_owned()
+    }
+
+    pub(crate) fn shown_url(&self) -> String {
+        Self::redact(&self.url)
+    }
+}
+
+impl std::fmt::Display for Pin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} at {}", self.shown_url(), self.revision)
+    }
+}
+
+impl std::fmt::Debug for Pin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+impl Declaration {
+    /// The value of a key, else the namespace.
+    pub(crate) fn span_of(&self, key: &str) -> Span {
+        let value = self.table.get(key).or_else(|| self.table.get("namespace"));
+        value.map_or(head(&self.table), |value| value.span)
+    }
+
+    pub(crate) fn pin(&self) -> Option<&Pin> {
+        if let Some(Origin::Git(pin)) = &self.origin { Some(pin) } else { None }
+    }
+
+    /// The name that a label gets under this declaration.
+    pub(crate) fn renamed<'a>(&'a self, label: &'a str) -> &'a str {
+        let alias = self.aliases.iter().find(|alias| alias.name() == label);
+        alias.and_then(|alias| alias.value.as_str()).unwrap_or(label)
+    }
+
+    /// Where it comes from, for people.
+    pub(crate) fn location(&self) -> String {
+        let subdir =
+            self.subdir.as_ref().map(|subdir| format!(", in {subdir}")).unwrap_or_default();
+        match &self.origin {
+            Some(Origin::Path(path)) => format!("{path}{subdir}"),
+            Some(Origin::Git(pin)) => format!("{pin}{subdir}"),
+            None => "an invalid declaration".to_owned(),
+        }
+    }
+}
+
+/// What to underline for a whole table: its first key, since it may fill many lines.
+pub(super) fn head(table: &Node) -> Span {
+    let first = table.entries().first().filter(|_| table.style == Style::Block);
+    first.map_or(table.span, |entry| entry.key.span)
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
+    let Some(entry) = config.document.entry("sources") else { return };
+    let is_salvaged = reader.damaged.contains(&"sources");
+    let mut refuse =
+        |(span, message): Fault| reader.findings.push(Finding::new(INVALID_SOURCE, span, message));
+    let mut has_nameless = entry.value.as_list().is_none();
+    if has_nameless {
+        refuse((
+            entry.key.span,
+            "write each source as a `[[sources]]` table, in double brackets".into(),
+        ));
+    }
+    for table in entry.value.items() {
+        let Ok(namespace) = namespace(table, &config.sources).map_err(&mut refuse) else {
+            has_nameless = true;
+            continue;
+        };
+        let subdir = subdir(table).map_err(&mut refuse);
+        let aliases = aliases(table).map_err(&mut refuse);
+        let origin = origin(table, subdir.clone().unwrap_or_default()).map_err(&mut refuse);
+        if let Some(key) = table.entry("reexport").filter(|_| !config.is_outdated()) {
+            let message = "`reexport` was withdrawn: a source's own sources are always bound, and `alias` renames them";
+            config.own_findings.push(Finding::new(INVALID_SOURCE, key.key.span, message));
+        }
+        config.sources.push(Declaration {
+            namespace: namespace.into(),
+            origin: origin.ok().filter(|_| subdir.is_ok() && !is_salvaged),
+            subdir: subdir.unwrap_or_default(),
+            aliases: aliases.clone().unwrap_or_default(),
+            table: table.clone(),
+        });
+        has_nameless |= aliases.is_err();
+    }
+    if has_nameless {
+        reader.damaged.push("sources");
+    }
+}
+
+type Fault = (Span, String);
+
+/// A key's text, if it has a value that is not empty.
+fn text<'a>(table: &'a Node, key: &str) -> Result<Option<(&'a str, Span)>, Fault> {
+    let Some(value) = table.get(key).filter(|value| value.is_truthy()) else { return Ok(None) };
+    match value.as_str() {
+        Some(text) => Ok(Some((text, value.span))),
+        None => Err((value.span, format!("`{key}` must be text in quotes, not {}", value.kind()))),
+    }
+}
+
+fn namespace<'a>(table: &'a Node, earlier: &[Declaration]) -> Result<&'a str, Fault> {
+    let (name, span) =
+        text(table, "namespace")?.ok_or((head(table), "this source needs a `namespace`".into()))?;
+    if !is_namespace(name) {
+        Err((span, format!("`{name}` cannot be a namespace, which is {NAMESPACE_RULE}")))
+    } else if earlier.iter().any(|source| source.namespace == name) {
+        Err((span, format!("the namespace `{name}` is declared twice")))
+    } else {
+        Ok(name)
+    }
+}
+
+fn origin(table: &Node, subdir: Option<SmolStr>) -> Result<Origin, Fault> {
+    let fault = |span, message: &str| Err((span, message.to_owned()));
+    match (text(table, "path")?, text(table, "url")?, text(table, "ref")?) {
+        (Some(_), Some((_, span)), _) => fault(span, "a source has a `path` or a `url`, not both"),
+        (Some(_), None, Some((_, span))) => {
+            fault(span, "a `ref` pins a `url`; a `path` is used as it is")
+        }
+        (Some((path, _)), None, None) => Ok(Origin::Path(path.into())),
+        (None, None, _) => fault(head(table), "this source needs a `path`, or a `url` and a `ref`"),
+        (None, Some((_, span)), None) => {
+            fault(span, "a `url` needs a `ref`: a tag, branch or commit")
+        }
+        (None, Some(url), Some(revision)) => {
+            let is_unsafe =
+                |(text, _): &(&str, Span)| text.starts_with('-') || text.contains(char::is_control);
+            match [url, revision].into_iter().find(is_unsafe) {
+                Some((_, span)) => {
+                    fault(span, "a url or ref may not start with `-` or hold control characters")
+                }
+                None => {
+                    Ok(Origin::Git(Pin { url: url.0.into(), revision: revision.0.into(), subdir }))
+                }
+            }
+        }
+    }
+}
+
+fn subdir(table: &Node) -> Result<Option<SmolStr>, Fault> {
+    let Some(value) = table.get("subdir") else { return Ok(None) };
+    let subdir = value.as_str().unwrap_or_default().trim();
+    if subdir.is_empty()
+        || subdir.starts_with(['/', '\\'])
+        || subdir.split('/').any(|part| part == "..")
+    {
+        return Err((
+            value.span,
+            "`subdir` must name a folder inside the source, without `..`".into(),
+        ));
+    }
+    Ok(Some(subdir.into()))
+}
+
+fn aliases(table: &Node) -> Result<Vec<Entry>, Fault> {
+    let Some(value) = table.get("alias") else { return Ok(Vec::new()) };
+    let aliases =
+        value.as_map().ok_or((value.span, "write `alias = { label = \"name\" }`".into()))?;
+    for (index, alias) in aliases.iter().enumerate() {
+        let is_bad = |name: &&Node| !name.as_str().is_some_and(is_namespace);
+        if let Some(name) = [&alias.key, &alias.value].into_iter().find(is_bad) {
+            return Err((
+                name.span,
+                format!("`{}` cannot be a namespace, which is {NAMESPACE_RULE}", name.value),
+            ));
+        }
+        if aliases[..index].iter().any(|earlier| earlier.value == alias.value) {
+            return Err((
+                alias.value.span,
+                format!("two labels are both renamed to `{}`", alias.value.value),
+            ));
+        }
+    }
+    Ok(aliases.to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pin;
+
+    #[test]
+    fn credentials_are_left_out() {
+        let text = "no 'https://me:p@ss@host/a.git?token=t' or git@host:a";
+        assert_eq!(Pin::redact(text), "no 'https://host/a.git' or git@host:a");
+    }
+}

@@ -1,0 +1,109 @@
+//! Globs as Python's `pathlib` expands them: dot-names match, `..` works, and braces are plain.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::model::{FileKind, Files, normalized};
+
+#[derive(Default)]
+pub(super) struct Expansion {
+    pub(super) files: BTreeSet<PathBuf>,
+    /// The folders that were listed, or that would have been had they existed.
+    folders: BTreeSet<PathBuf>,
+    /// The last part of each glob.
+    names: Vec<GlobMatcher>,
+}
+
+impl Expansion {
+    pub(super) fn new<'a>(
+        files: &dyn Files,
+        root: &Path,
+        globs: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let mut expansion = Self::default();
+        for glob in globs {
+            let parts: Vec<_> = glob.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+            let Some((name, above)) = parts.split_last().filter(|(name, _)| **name != "**") else {
+                continue;
+            };
+            let Some(name) = matcher(name) else { continue };
+            let descend = |folders, part: &&str| expansion.descend(files, folders, part);
+            let folders = above.iter().fold(vec![root.to_owned()], descend);
+            for folder in folders.iter().map(|folder| files.resolve(folder)) {
+                let entries = expansion.list(files, &folder).filter(|(path, kind, _)| {
+                    *kind == FileKind::File
+                        && path.file_name().is_some_and(|file| name.is_match(file))
+                });
+                expansion.files.extend(entries.map(|(path, ..)| path));
+            }
+            expansion.names.push(name);
+        }
+        expansion
+    }
+
+    /// Whether a change to this path may add a file or take one away.
+    pub(super) fn may_depend_on(&self, files: &dyn Files, path: &Path) -> bool {
+        let is_listed = path.parent().is_some_and(|folder| self.folders.contains(folder));
+        let is_named = || {
+            path.file_name().is_some_and(|file| self.names.iter().any(|name| name.is_match(file)))
+        };
+        let holds_listed = self
+            .folders
+            .range(path.to_owned()..)
+            .next()
+            .is_some_and(|below| below.starts_with(path));
+        holds_listed || is_listed && (is_named() || files.is_folder(path))
+    }
+
+    fn descend(
+        &mut self,
+        files: &dyn Files,
+        mut folders: Vec<PathBuf>,
+        part: &str,
+    ) -> Vec<PathBuf> {
+        if !part.contains(['*', '?', '[']) {
+            return folders.iter().map(|folder| normalized(&folder.join(part))).collect();
+        }
+        let (name, mut found) = (matcher(part), Vec::new());
+        while let Some(folder) = folders.pop() {
+            let below = self.list(files, &folder).filter(|(_, kind, _)| *kind == FileKind::Folder);
+            if part == "**" {
+                // Nothing in git's own folder is a document, and watching it would be noisy.
+                folders.extend(
+                    below
+                        .filter(|(path, _, is_link)| !is_link && !path.ends_with(".git"))
+                        .map(|(path, ..)| path),
+                );
+                found.push(folder);
+            } else {
+                let is_named = |path: &PathBuf| {
+                    name.as_ref()
+                        .zip(path.file_name())
+                        .is_some_and(|(name, file)| name.is_match(file))
+                };
+                found.extend(below.map(|(path, ..)| path).filter(is_named));
+            }
+        }
+        found
+    }
+
+    fn list(
+        &mut self,
+        files: &dyn Files,
+        folder: &Path,
+    ) -> impl Iterator<Item = (PathBuf, FileKind, bool)> + use<> {
+        let folder = folder.to_owned();
+        self.folders.insert(folder.clone());
+        let entries = files.list(&folder).unwrap_or_default().into_iter();
+        entries.map(move |entry| (folder.join(entry.name), entry.kind, entry.is_link))
+    }
+}
+
+fn matcher(part: &str) -> Option<GlobMatcher> {
+    let pattern = part.replace('{', "[{]").replace('}', "[}]");
+    let glob =
+        GlobBuilder::new(&pattern).backslash_escape(false).allow_unclosed_class(true).build();
+    Some(glob.ok()?.compile_matcher())
+}

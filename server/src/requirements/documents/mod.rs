@@ -1,0 +1,106 @@
+//! Published documents: the Markdown files that `[docs]` names, and their `tl:` regions.
+
+mod directive;
+mod glob;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+pub(crate) use directive::{DIRECTIVES, Directive, Kind};
+
+use self::glob::Expansion;
+use super::config::Config;
+use crate::model::{Files, ReadError};
+use crate::syntax::directive::{Regions, scan};
+use crate::text::Text;
+
+pub(crate) struct Document {
+    pub(crate) text: Text,
+    pub(crate) regions: Regions,
+    pub(crate) error: Option<ReadError>,
+}
+
+#[derive(Default)]
+pub(crate) struct Documents {
+    expansion: Expansion,
+    pub(crate) by_path: BTreeMap<PathBuf, Document>,
+}
+
+/// What the documents' directives publish.
+#[derive(Default, PartialEq, Eq)]
+pub(super) struct Published {
+    pub(super) uids: FxHashSet<SmolStr>,
+    /// Sorted, without repeats.
+    pub(super) filters: Vec<String>,
+    /// A document could not be read, so that anything may be published.
+    pub(super) is_unknown: bool,
+}
+
+impl Document {
+    fn read(files: &dyn Files, path: &Path) -> Self {
+        let read = files.read(path);
+        let text = read.clone().unwrap_or_default();
+        Self { regions: scan(&text), text, error: read.err() }
+    }
+
+    pub(crate) fn directives(&self) -> impl Iterator<Item = Directive<'_>> {
+        self.regions.regions.iter().map(|region| Directive { text: &self.text, region: *region })
+    }
+}
+
+impl Documents {
+    pub(super) fn read(files: &dyn Files, root: &Path, config: &Config) -> Self {
+        let expansion = Expansion::new(files, root, config.document_globs.iter());
+        let by_path = expansion
+            .files
+            .iter()
+            .map(|path| (path.clone(), Document::read(files, path)))
+            .collect();
+        Self { expansion, by_path }
+    }
+
+    /// Gives the documents that came, went or changed.
+    pub(super) fn update(
+        &mut self,
+        files: &dyn Files,
+        root: &Path,
+        config: &Config,
+        changed: &[PathBuf],
+    ) -> Vec<PathBuf> {
+        let mut moved = Vec::new();
+        for path in changed {
+            if let Some(document) = self.by_path.get_mut(path).filter(|_| files.is_file(path)) {
+                *document = Document::read(files, path);
+                moved.push(path.clone());
+            } else if self.expansion.may_depend_on(files, path) {
+                let before = std::mem::replace(self, Self::read(files, root, config));
+                return before.by_path.into_keys().chain(self.by_path.keys().cloned()).collect();
+            }
+        }
+        moved
+    }
+
+    /// `unused` asks what is published by anything but a catalog.
+    pub(super) fn published(&self, counts_catalogs: bool) -> Published {
+        let is_unknown = self.by_path.values().any(|document| document.error.is_some());
+        let mut published = Published { is_unknown, ..Published::default() };
+        for directive in self.by_path.values().flat_map(Document::directives) {
+            match directive.kind() {
+                Some(Kind::Item) => drop(published.uids.insert(directive.argument().into())),
+                Some(Kind::Catalog) if !counts_catalogs => {}
+                Some(Kind::Catalog | Kind::Table | Kind::Matrix | Kind::Count) => {
+                    published.filters.push(
+                        crate::text::with_lf(directive.filter_span().of(directive.text)).into(),
+                    );
+                }
+                _ => {}
+            }
+        }
+        published.filters.sort();
+        published.filters.dedup();
+        published
+    }
+}

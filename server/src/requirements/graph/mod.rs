@@ -1,0 +1,327 @@
+//! The index: a project's items joined with those of its sources, with links in both directions.
+//!
+//! Each name has a slot, names that are cited but not defined included, so that a new item finds
+//! its referrers at once. Slot and member numbers never decide an order.
+
+mod cycles;
+mod grounding;
+mod member;
+mod update;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, format_smolstr};
+
+pub(crate) use member::{Edge, Member, Target};
+pub(super) use update::Moved;
+
+use super::binding::{Bindings, Source, Store};
+use super::config::Config;
+use super::register::Register;
+use super::tree::Tree;
+use super::uid::{self, MAX_PREFIX, Reference, mangled};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SlotId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct MemberId(u32);
+
+impl MemberId {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The project itself is the first scope, and its bound sources follow in order.
+pub(crate) const LOCAL: usize = 0;
+
+/// One edition under one name.
+pub(crate) struct Scope {
+    /// Empty for the project itself.
+    pub(crate) name: SmolStr,
+    /// Nothing for a source that is loading or cannot be had.
+    pub(crate) root: Option<Arc<Path>>,
+    pub(crate) config: Arc<Config>,
+    /// Those whose items are loaded.
+    pub(crate) registers: Vec<Arc<Register>>,
+    /// Those that lost their prefix to an earlier one.
+    pub(crate) displaced: Vec<Arc<Register>>,
+    members: FxHashMap<Arc<Path>, MemberId>,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// Mangled, if it is borrowed.
+    name: SmolStr,
+    /// The files that claim the name, in tl's order. More than one is a collision.
+    copies: Vec<MemberId>,
+    /// Each link to it, as a member and the link's position there.
+    incoming: Vec<(MemberId, u32)>,
+    is_grounded: bool,
+    /// Slots on a common cycle share a number other than zero.
+    cycle: u32,
+}
+
+pub(crate) struct Graph {
+    pub(crate) config: Arc<Config>,
+    pub(crate) bindings: Bindings,
+    pub(crate) scopes: Vec<Scope>,
+    /// The scope behind each mangled prefix, and the prefix as that source writes it.
+    owners: FxHashMap<SmolStr, (usize, SmolStr)>,
+    names: FxHashMap<SmolStr, SlotId>,
+    slots: Vec<Slot>,
+    members: Vec<Option<Member>>,
+    free_slots: Vec<SlotId>,
+    free_members: Vec<MemberId>,
+    last_cycle: u32,
+    pending: update::Pending,
+}
+
+impl Graph {
+    /// A fresh graph is an empty one, to which every item has been added.
+    pub(super) fn new(store: &Store, own: &Tree, bindings: Bindings) -> Self {
+        let borrowed = bindings.sources.iter().map(|source| {
+            (source.name.clone(), source.root.as_ref().and_then(|root| store.trees.get(root)))
+        });
+        let trees: Vec<_> =
+            std::iter::once((SmolStr::default(), Some(own))).chain(borrowed).collect();
+        let scopes =
+            trees.iter().map(|(name, tree)| Scope::new(name.clone(), *tree, &own.config)).collect();
+        let mut graph = Self {
+            config: own.config.clone(),
+            bindings,
+            scopes,
+            owners: FxHashMap::default(),
+            names: FxHashMap::default(),
+            slots: Vec::new(),
+            members: Vec::new(),
+            free_slots: Vec::new(),
+            free_members: Vec::new(),
+            last_cycle: 0,
+            pending: update::Pending::default(),
+        };
+        let shelves = || {
+            let read =
+                trees.iter().enumerate().filter_map(|(scope, (_, tree))| Some((scope, (*tree)?)));
+            read.flat_map(|(scope, tree)| {
+                tree.loaded_shelves(scope != LOCAL).map(move |shelf| (scope, shelf))
+            })
+        };
+        let count = shelves().map(|(_, shelf)| shelf.items.len()).sum();
+        graph.names.reserve(count);
+        graph.slots.reserve(count + 64);
+        graph.members.reserve(count + 64);
+        for (scope, shelf) in shelves().filter(|(scope, _)| *scope != LOCAL) {
+            let mut prefixes: Vec<_> = shelf
+                .items
+                .values()
+                .filter_map(|item| uid::split(&item.uid))
+                .map(|uid| uid.0)
+                .collect();
+            prefixes.dedup();
+            for prefix in prefixes {
+                graph
+                    .owners
+                    .entry(mangled(&trees[scope].0, prefix))
+                    .or_insert((scope, prefix.into()));
+            }
+        }
+        for (scope, shelf) in shelves() {
+            graph.scopes[scope].members.reserve(shelf.items.len());
+            shelf.items.values().for_each(|item| graph.add_fresh(scope, &shelf.register, item));
+        }
+        graph
+    }
+
+    /// The binding behind a scope; nothing for the project itself.
+    pub(crate) fn source(&self, scope: usize) -> Option<&Source> {
+        self.bindings.sources.get(scope.checked_sub(1)?)
+    }
+
+    pub(crate) fn scope_named(&self, name: &str) -> Option<usize> {
+        self.bindings.sources.iter().position(|source| source.name == name).map(|index| index + 1)
+    }
+
+    /// The scope that a label means in the files of `scope`: nothing if that is not known.
+    pub(crate) fn scope_of_label(
+        &self,
+        scope: usize,
+        label: &str,
+    ) -> Result<Option<usize>, Unbound> {
+        match self.source(scope) {
+            None => self.scope_named(label).map(Some).ok_or(Unbound),
+            Some(source) => {
+                let name = source.labels.get(label).ok_or(Unbound)?;
+                Ok(name.as_ref().and_then(|name| self.scope_named(name)))
+            }
+        }
+    }
+
+    /// The slot name that a target stands for in the files of `scope`, or why it has none.
+    fn name_of(&self, scope: usize, target: &str) -> Result<SmolStr, Target> {
+        let (scope, uid) = match Reference::classify(target) {
+            Reference::External => return Err(Target::External),
+            Reference::Local(name) if scope == LOCAL || !uid::is_uid(name) => {
+                return Ok(name.into());
+            }
+            Reference::Local(uid) => (scope, uid),
+            Reference::Qualified { namespace, uid } => {
+                match self.scope_of_label(scope, namespace) {
+                    Ok(Some(scope)) if self.scopes[scope].root.is_some() => (scope, uid),
+                    Ok(_) => return Err(Target::Unknown),
+                    Err(Unbound) => return Err(Target::Unbound),
+                }
+            }
+        };
+        let name = mangled(&self.scopes[scope].name, uid);
+        if name.find('-') > Some(MAX_PREFIX) { Err(Target::Overlong) } else { Ok(name) }
+    }
+
+    /// The item that a reference names in the files of `scope`.
+    pub(crate) fn find(&self, scope: usize, reference: &str) -> Option<&Member> {
+        self.target(*self.names.get(&self.name_of(scope, reference).ok()?)?)
+    }
+
+    /// Whether a reference is known to name nothing, as opposed to naming what cannot be seen.
+    pub(crate) fn is_missing(&self, scope: usize, reference: &str) -> bool {
+        self.name_of(scope, reference).is_ok() && self.find(scope, reference).is_none()
+    }
+
+    /// The item that a link to this slot reaches.
+    pub(crate) fn target(&self, slot: SlotId) -> Option<&Member> {
+        self.counted(slot).next()
+    }
+
+    pub(crate) fn name(&self, slot: SlotId) -> &SmolStr {
+        &self.slot(slot).name
+    }
+
+    /// A slot's name as the project's own files cite it.
+    pub(crate) fn qualified(&self, slot: SlotId) -> SmolStr {
+        let name = self.name(slot);
+        let owner = name
+            .split_once('-')
+            .and_then(|(prefix, number)| Some((self.owners.get(prefix)?, number)));
+        match owner {
+            Some(((scope, prefix), number)) => {
+                format_smolstr!("{}:{prefix}-{number}", self.scopes[*scope].name)
+            }
+            None => name.clone(),
+        }
+    }
+
+    /// tl tells a borrowed item by its name alone.
+    pub(crate) fn is_borrowed(&self, member: &Member) -> bool {
+        member.scope != LOCAL
+            || !self.owners.is_empty()
+                && uid::split(&member.item.uid)
+                    .is_some_and(|(prefix, _)| self.owners.contains_key(prefix))
+    }
+
+    /// The scope and prefix that a mangled prefix was first made from.
+    pub(super) fn owner_of(&self, prefix: &str) -> Option<(usize, &str)> {
+        self.owners.get(prefix).map(|(scope, prefix)| (*scope, prefix.as_str()))
+    }
+
+    pub(crate) fn member(&self, id: MemberId) -> Option<&Member> {
+        self.members.get(id.index())?.as_ref()
+    }
+
+    pub(crate) fn member_at(&self, scope: usize, path: &Path) -> Option<&Member> {
+        self.member(*self.scopes[scope].members.get(path)?)
+    }
+
+    /// Every file's item, in no order.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().flatten()
+    }
+
+    /// The items that tl keeps, in no order.
+    pub(crate) fn items(&self) -> impl Iterator<Item = &Member> {
+        self.members().filter(|member| !member.is_shadowed)
+    }
+
+    /// The fingerprint by which tl tells a source's editions apart.
+    pub(crate) fn edition(&self, scope: usize) -> super::Fingerprint {
+        let items = self.items().filter(|member| member.scope == scope);
+        super::Fingerprint::of_edition(
+            items.map(|member| (&*member.item.uid, self.fingerprint(member))),
+        )
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.members.len() == self.free_members.len()
+    }
+
+    /// Each file that claims a slot's name.
+    pub(crate) fn copies(&self, slot: SlotId) -> impl DoubleEndedIterator<Item = &Member> {
+        self.slot(slot).copies.iter().filter_map(|&id| self.member(id))
+    }
+
+    /// The copies that no later file replaces.
+    fn counted(&self, slot: SlotId) -> impl DoubleEndedIterator<Item = &Member> {
+        self.copies(slot).filter(|copy| !copy.is_shadowed)
+    }
+
+    /// The links out of a slot. Where copies collide, tl pools theirs.
+    pub(crate) fn outgoing(&self, slot: SlotId) -> impl Iterator<Item = Edge<'_>> {
+        self.counted(slot).flat_map(Member::edges)
+    }
+
+    /// The links into a slot, in no order.
+    pub(crate) fn incoming(&self, slot: SlotId) -> impl Iterator<Item = Edge<'_>> {
+        self.slot(slot).incoming.iter().filter_map(|&(id, link)| {
+            self.member(id)
+                .filter(|member| !member.is_shadowed)
+                .map(|member| member.edge(link as usize))
+        })
+    }
+
+    /// The links that are really written, in tl's order.
+    pub(crate) fn incoming_in_order(&self, slot: SlotId) -> Vec<Edge<'_>> {
+        let mut edges: Vec<_> = self.incoming(slot).filter(|edge| !edge.link.is_guess).collect();
+        edges.sort_by_key(|edge| (edge.from.order(), edge.link.target_span));
+        edges
+    }
+
+    fn slot(&self, id: SlotId) -> &Slot {
+        &self.slots[id.0 as usize]
+    }
+
+    fn slot_mut(&mut self, id: SlotId) -> &mut Slot {
+        &mut self.slots[id.0 as usize]
+    }
+}
+
+/// No namespace has that label.
+pub(crate) struct Unbound;
+
+impl Scope {
+    fn new(name: SmolStr, tree: Option<&Tree>, fallback: &Arc<Config>) -> Self {
+        let is_source = !name.is_empty();
+        let loaded = tree.into_iter().flat_map(|tree| tree.loaded_shelves(is_source));
+        let registers: Vec<_> = loaded.map(|shelf| shelf.register.clone()).collect();
+        let all = tree
+            .into_iter()
+            .flat_map(|tree| tree.counted_shelves(is_source))
+            .map(|shelf| &shelf.register);
+        Self {
+            root: tree.map(|tree| tree.root.clone()),
+            config: tree.map_or(fallback, |tree| &tree.config).clone(),
+            displaced: all
+                .filter(|one| !registers.iter().any(|kept| Arc::ptr_eq(kept, one)))
+                .cloned()
+                .collect(),
+            registers,
+            members: FxHashMap::default(),
+            name,
+        }
+    }
+
+    pub(crate) fn item_count(&self) -> usize {
+        self.members.len()
+    }
+}

@@ -1,0 +1,254 @@
+//! Applies changed files to the graph, and works out which items must be judged again.
+//!
+//! | What changed in an item | Who is judged again |
+//! |---|---|
+//! | Anything | The item |
+//! | Its links | Old and new targets |
+//! | Existence, type, liveness | Its referrers |
+//! | Fingerprint | Referrers with a stamp |
+//! | Grounding links, root status | Whatever flipped in its cone, or on a cycle |
+
+use std::sync::{Arc, OnceLock};
+
+use smol_str::SmolStr;
+
+use super::member::End;
+use super::{Graph, LOCAL, Member, MemberId, Slot, SlotId, Target};
+use crate::requirements::fingerprint::Fingerprint;
+use crate::requirements::item::Item;
+use crate::requirements::register::Register;
+use crate::requirements::tree::ItemChange;
+use crate::requirements::uid::{self, mangled};
+
+#[derive(Default)]
+pub(super) struct Pending {
+    /// Slots whose items, or the links into them, changed.
+    touched: Vec<SlotId>,
+    /// Slots whose items only need judging again.
+    stale: Vec<SlotId>,
+    regrounded: Vec<SlotId>,
+    /// Slots from which to search for cycles.
+    rewired: Vec<SlotId>,
+    removed: Vec<MemberId>,
+    is_census_changed: bool,
+    is_borrowed_census_changed: bool,
+}
+
+/// What a batch of changes did. Both lists are free of repeats.
+#[derive(Default)]
+pub(in crate::requirements) struct Moved {
+    /// Items that a filter may now see differently, those that are gone included.
+    pub(in crate::requirements) touched: Vec<MemberId>,
+    /// Items whose findings may differ, the touched ones included.
+    pub(in crate::requirements) stale: Vec<MemberId>,
+    /// Some UID came or went, or moved to another file.
+    pub(in crate::requirements) is_census_changed: bool,
+    /// That happened in a source.
+    pub(in crate::requirements) is_borrowed_census_changed: bool,
+}
+
+/// All that other items' findings can see of a slot. It holds no spans.
+#[derive(PartialEq)]
+struct Outside {
+    /// Each copy's type, and whether it is retired and whether broken.
+    copies: Vec<(SmolStr, bool, bool)>,
+    fingerprints: Option<[Fingerprint; 2]>,
+    links: Vec<(Target, SmolStr)>,
+}
+
+impl Graph {
+    pub(super) fn add_fresh(&mut self, scope: usize, register: &Arc<Register>, item: &Arc<Item>) {
+        let slot = self.add(scope, register, item);
+        self.pending.touched.push(slot);
+        self.pending.regrounded.push(slot);
+        self.pending.rewired.push(slot);
+    }
+
+    /// Whether a change leaves the set of borrowed prefixes as it is, so that it can be applied.
+    pub(in crate::requirements) fn keeps_prefixes(
+        &self,
+        scope: usize,
+        change: &ItemChange,
+    ) -> bool {
+        let prefix =
+            |item: &Option<Arc<Item>>| Some(SmolStr::from(uid::split(&item.as_ref()?.uid)?.0));
+        scope == LOCAL || prefix(&change.old) == prefix(&change.new)
+    }
+
+    pub(in crate::requirements) fn apply(&mut self, scope: usize, change: &ItemChange) {
+        if !self.scopes[scope].registers.iter().any(|loaded| Arc::ptr_eq(loaded, &change.register))
+        {
+            return;
+        }
+        let old = self.member_at(scope, &change.path).map(|member| (member.id, member.slot));
+        let new = change.new.as_ref().map(|item| self.own_slot(scope, item));
+        let mut slots: Vec<SlotId> = old.map(|(_, slot)| slot).into_iter().chain(new).collect();
+        slots.dedup();
+        if old.map(|(_, slot)| slot) != new {
+            self.pending.is_census_changed = true;
+            self.pending.is_borrowed_census_changed |= scope != LOCAL;
+        }
+        let before: Vec<_> = slots.iter().map(|&slot| self.outside(slot)).collect();
+        if let Some((id, _)) = old {
+            self.remove(id);
+        }
+        if let Some(item) = &change.new {
+            self.add(scope, &change.register, item);
+        }
+        for (slot, before) in slots.into_iter().zip(before) {
+            self.spread(slot, &before);
+        }
+    }
+
+    /// Has the items with this name judged again, for a reason that lies outside the graph.
+    pub(in crate::requirements) fn revisit(&mut self, name: &str) {
+        self.pending.stale.extend(self.names.get(name));
+    }
+
+    /// Brings grounding and cycles up to date with all that was applied.
+    pub(in crate::requirements) fn settle(&mut self) -> Moved {
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.stale.extend(self.reground(&pending.regrounded));
+        pending.stale.extend(self.find_cycles(&pending.rewired));
+        let members = |slots: &[SlotId], mut ids: Vec<MemberId>| {
+            ids.extend(slots.iter().flat_map(|&slot| &self.slot(slot).copies));
+            ids.sort_unstable();
+            ids.dedup();
+            ids
+        };
+        let touched = members(&pending.touched, std::mem::take(&mut pending.removed));
+        let stale = members(&pending.stale, touched.clone());
+        pending.touched.iter().for_each(|&slot| self.release_if_unused(slot));
+        let Pending { is_census_changed, is_borrowed_census_changed, .. } = pending;
+        Moved { touched, stale, is_census_changed, is_borrowed_census_changed }
+    }
+
+    fn outside(&self, slot: SlotId) -> Outside {
+        let describe =
+            |copy: &Member| (copy.item.kind.clone(), self.is_retired(copy), copy.item.is_broken);
+        let both = |target: &Member| {
+            [
+                self.fingerprint(target),
+                Fingerprint::of(&target.item, &self.scopes[target.scope].config),
+            ]
+        };
+        Outside {
+            copies: self.counted(slot).map(describe).collect(),
+            fingerprints: self.target(slot).map(both),
+            links: self.outgoing(slot).map(|edge| (edge.target, edge.link.kind.clone())).collect(),
+        }
+    }
+
+    fn spread(&mut self, slot: SlotId, before: &Outside) {
+        let after = self.outside(slot);
+        let (is_other_item, is_relinked) =
+            (before.copies != after.copies, before.links != after.links);
+        if is_other_item || before.fingerprints != after.fingerprints {
+            let minding =
+                self.incoming(slot).filter(|edge| is_other_item || edge.link.stamp.is_some());
+            let referrers: Vec<_> = minding.map(|edge| edge.from.slot).collect();
+            self.pending.stale.extend(referrers);
+        }
+        self.pending.touched.push(slot);
+        if is_other_item || is_relinked {
+            let ends = before.links.iter().chain(&after.links);
+            let targets =
+                ends.filter_map(
+                    |(target, _)| if let Target::Slot(slot) = *target { Some(slot) } else { None },
+                );
+            self.pending.touched.extend(targets.clone().filter(|_| is_relinked));
+            self.pending.rewired.extend(targets.chain([slot]));
+            self.pending.regrounded.push(slot);
+        }
+    }
+
+    fn add(&mut self, scope: usize, register: &Arc<Register>, item: &Arc<Item>) -> SlotId {
+        let id = self.free_members.pop().unwrap_or_else(|| {
+            self.members.push(None);
+            MemberId(self.members.len() as u32 - 1)
+        });
+        let slot = self.own_slot(scope, item);
+        let ends = (0..).zip(&item.links).map(|(position, link)| {
+            let target = self.name_of(scope, &link.target).map(|name| self.intern(name));
+            if let Ok(target) = target {
+                self.slot_mut(target).incoming.push((id, position));
+            }
+            let grounds = link.is_guess || self.config.ground_link_types.contains(&link.kind);
+            End { target: target.map_or_else(|other| other, Target::Slot), grounds }
+        });
+        let (ends, item, register) = (ends.collect(), item.clone(), register.clone());
+        self.scopes[scope].members.insert(item.path.clone(), id);
+        let fingerprint = OnceLock::new();
+        self.members[id.index()] =
+            Some(Member { id, item, register, scope, slot, is_shadowed: false, ends, fingerprint });
+        let copies = &mut self.slot_mut(slot).copies;
+        copies.reserve_exact(1);
+        copies.push(id);
+        if copies.len() > 1 {
+            self.order_copies(slot);
+        }
+        slot
+    }
+
+    fn remove(&mut self, id: MemberId) {
+        let Some(member) = self.members[id.index()].take() else { return };
+        for target in member.edges().filter_map(|edge| edge.slot()) {
+            self.slot_mut(target).incoming.retain(|&(from, _)| from != id);
+            if self.slot(target).copies.is_empty() {
+                self.pending.touched.push(target);
+            }
+        }
+        self.scopes[member.scope].members.remove(&member.item.path);
+        self.slot_mut(member.slot).copies.retain(|&copy| copy != id);
+        self.order_copies(member.slot);
+        self.free_members.push(id);
+        self.pending.removed.push(id);
+    }
+
+    fn order_copies(&mut self, slot: SlotId) {
+        let mut copies: Vec<&Member> = self.copies(slot).collect();
+        copies.sort_by_key(|copy| copy.order());
+        let mut later_registers = rustc_hash::FxHashSet::default();
+        let last_first = copies.into_iter().rev();
+        let shadowed: Vec<_> = last_first
+            .map(|copy| (copy.id, !later_registers.insert(self.register_prefix(copy))))
+            .collect();
+        self.slot_mut(slot).copies = shadowed.iter().rev().map(|&(id, _)| id).collect();
+        for (id, is_shadowed) in shadowed {
+            if let Some(member) = &mut self.members[id.index()] {
+                member.is_shadowed = is_shadowed;
+            }
+        }
+    }
+
+    fn own_slot(&mut self, scope: usize, item: &Item) -> SlotId {
+        let name = if scope == LOCAL {
+            item.uid.clone()
+        } else {
+            mangled(&self.scopes[scope].name, &item.uid)
+        };
+        self.intern(name)
+    }
+
+    fn intern(&mut self, name: SmolStr) -> SlotId {
+        *self.names.entry(name).or_insert_with_key(|name| {
+            let id = self.free_slots.pop().unwrap_or_else(|| {
+                self.slots.push(Slot::default());
+                SlotId(self.slots.len() as u32 - 1)
+            });
+            self.slots[id.0 as usize] = Slot { name: name.clone(), ..Slot::default() };
+            id
+        })
+    }
+
+    /// Every half-typed target gets a slot, so memory would grow with typing without this.
+    fn release_if_unused(&mut self, id: SlotId) {
+        let slot = &self.slots[id.0 as usize];
+        if slot.copies.is_empty()
+            && slot.incoming.is_empty()
+            && self.names.remove(&slot.name).is_some()
+        {
+            self.free_slots.push(id);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! From an item file's text to an `Item`, whatever state the text is in.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{ITEM_KEYS, Item, Link, Mention, slips};
+use crate::model::{Finding, ReadError};
+use crate::requirements::baseline::BlobId;
+use crate::requirements::codes::{INVALID_ITEM, MALFORMED_LINK};
+use crate::requirements::uid::is_uid;
+use crate::syntax::{Entry, Node, Style, Value, yaml};
+use crate::text::{Span, Text};
+
+/// Formats before 4 kept one signature in `attrs`, each key after `ratified_`.
+const OLD_SIGNATURE_KEYS: [&str; 8] =
+    ["by", "id", "fingerprint", "content", "links", "supersedes", "backfilled", "revision"];
+const OLD_WITHDRAWAL_KEYS: [&str; 4] =
+    ["withdrawn_by", "withdrawn_id", "withdrawn_reason", "withdrawn_ratifier"];
+
+impl Item {
+    pub(crate) fn read(path: Arc<Path>, read: Result<Text, ReadError>) -> Self {
+        let unreadable = read.as_ref().err().map(ReadError::finding);
+        let text = read.unwrap_or_else(|error| error.salvage());
+        let yaml::Document { root: mut fields, error, repeats, .. } = yaml::parse(&text);
+        let refusal =
+            unreadable.or_else(|| error.as_ref().map(Finding::from)).or_else(|| misshapen(&fields));
+
+        let mut findings = Vec::new();
+        let mut links = read_links(&path, &mut fields, &mut findings);
+        let ratifications = read_signatures(&mut fields, &mut findings);
+        let prose = ["title", "text", "rationale"].iter().filter_map(|key| fields.get(key));
+        let mentions = prose.flat_map(|prose| Mention::find(&text, prose.span)).collect();
+        findings.extend(repeats.iter().map(|repeat| Finding::repeated_key(&path, repeat)));
+        findings.extend(slips::truncated_prose(&path, &text, &fields));
+
+        let written = fields.get("uid");
+        let mut uid = written.map(|uid| uid.text()).unwrap_or_default();
+        let is_broken = refusal.is_some();
+        if let Some(refusal) = refusal {
+            findings = vec![refusal];
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            if is_uid(&stem) || uid.is_empty() {
+                uid = stem;
+            }
+            links.retain(|link| !link.target.contains(char::is_whitespace));
+            links.extend(guessed_links(&text, &uid));
+        }
+        Self {
+            blob: BlobId::of(&text),
+            uid: uid.into(),
+            uid_span: fields.entry("uid").map(Entry::value_span).unwrap_or_default(),
+            kind: fields.get("type").map(|kind| kind.text().into()).unwrap_or_default(),
+            status: fields.get("status").map_or("draft".into(), |status| status.text().into()),
+            links: links.into(),
+            ratifications,
+            mentions,
+            is_broken,
+            findings: findings.into(),
+            fields,
+            path,
+        }
+    }
+}
+
+/// The first thing about the file's shape that would crash tl.
+fn misshapen(fields: &Node) -> Option<Finding> {
+    let refuse = |span, message: String| Some(Finding::new(INVALID_ITEM, span, message));
+    let Some(entries) = fields.as_map() else {
+        let message = format!(
+            "an item is a mapping with a `uid` and a `type`, and this is {}",
+            fields.kind()
+        );
+        return refuse(Span::at(fields.span.start(), fields.span.len().min(1)), message);
+    };
+    if let Some(key) = ["uid", "type"].into_iter().find(|key| fields.get(key).is_none()) {
+        let span = entries.first().map_or(fields.span, |first| first.key.span);
+        return refuse(span, format!("this item has no `{key}`"));
+    }
+    let is_tombstone =
+        fields.get("status").is_some_and(|status| status.as_str() == Some("deleted"));
+    let attrs = fields.get("attrs").map_or(&Value::Null, |attrs| attrs);
+    let is_flagged = attrs.get("ambiguous").is_some_and(|flag| flag.is_truthy());
+    let is_scalar: fn(&Value) -> bool = |value| !value.is_collection();
+    let is_map: fn(&Value) -> bool = |value| !value.is_truthy() || value.as_map().is_some();
+    let is_words: fn(&Value) -> bool = |value| {
+        (value.is_collection() || value.as_str().is_some())
+            && value.items().iter().all(|v| v.as_str().is_some())
+    };
+    let shapes: [(Option<&Entry>, fn(&Value) -> bool, &str); 7] = [
+        (fields.entry("uid"), |value| value.as_str().is_some(), "text such as `SR-0001`"),
+        (fields.entry("type"), is_scalar, "one word"),
+        (fields.entry("status"), is_scalar, "one word"),
+        (fields.entry("attrs"), is_map, "a mapping"),
+        (fields.entry("deleted").filter(|_| is_tombstone), is_map, "a mapping"),
+        (attrs.entry("origin").filter(|_| !is_tombstone), is_scalar, "one word"),
+        (
+            attrs.entry("suspect_reasons").filter(|_| is_flagged && !is_tombstone),
+            is_words,
+            "a list of texts",
+        ),
+    ];
+    let links = fields.get("links").map(|links| links.items()).unwrap_or_default();
+    let link_types = links.iter().map(|link| (link.entry("type"), is_scalar, "one word"));
+    for (entry, fits, expected) in shapes.into_iter().chain(link_types) {
+        if let Some(entry) = entry.filter(|entry| !fits(&entry.value)) {
+            let message = format!(
+                "`{}` must be {expected}, and this is {}",
+                entry.name(),
+                entry.value.kind()
+            );
+            return refuse(entry.value_span(), message);
+        }
+    }
+    let odd = entries.iter().find(|entry| entry.key.as_str().is_none())?;
+    entries.iter().find(|entry| entry.key.as_str().is_some_and(|key| !ITEM_KEYS.contains(&key)))?;
+    refuse(odd.key.span, format!("this key is {}, and an item's keys are words", odd.key.kind()))
+}
+
+fn field_mut<'a>(fields: &'a mut Node, key: &str) -> Option<&'a mut Entry> {
+    let Value::Map(entries) = &mut fields.value else { return None };
+    entries.iter_mut().find(|entry| entry.name() == key)
+}
+
+/// Takes the mappings out of a list, and reports whatever else stands there.
+fn take_records(entry: &mut Entry, findings: &mut Vec<Finding>) -> Vec<Node> {
+    let mut malformed = |span, message| findings.push(Finding::new(MALFORMED_LINK, span, message));
+    let (key, span) = (entry.key.clone(), entry.value_span());
+    let key = &key.value;
+    match std::mem::take(&mut entry.value.value) {
+        Value::List(records) => {
+            let mut records = records.into_vec();
+            for other in records.extract_if(.., |record| record.as_map().is_none()) {
+                let span = if other.span.is_empty() { span } else { other.span };
+                malformed(
+                    span,
+                    format!("an entry of `{key}` is a mapping, and this is {}", other.kind()),
+                );
+            }
+            return records;
+        }
+        Value::Null => {}
+        other if key.as_str() == Some("links") && !other.is_truthy() => {}
+        other => malformed(span, format!("`{key}` must be a list, and this is {}", other.kind())),
+    }
+    Vec::new()
+}
+
+fn read_links(path: &Path, fields: &mut Node, findings: &mut Vec<Finding>) -> Vec<Link> {
+    let Some(entry) = field_mut(fields, "links") else { return Vec::new() };
+    let records = take_records(entry, findings);
+    let mut links = Vec::with_capacity(records.len());
+    for record in &records {
+        findings.extend(slips::ignored_link_keys(path, record));
+        let Some(Node { value: Value::Str(target), span, .. }) =
+            record.get("target").filter(|target| target.is_truthy())
+        else {
+            let first_line = record.entries().first().filter(|_| record.style == Style::Block);
+            let span =
+                first_line.map_or(record.span, |first| first.key.span.cover(first.value_span()));
+            findings.push(Finding::new(
+                MALFORMED_LINK,
+                span,
+                "this link has no `target` text, so it is dropped",
+            ));
+            continue;
+        };
+        let kind = record.entry("type");
+        links.push(Link {
+            target: target.clone(),
+            target_span: *span,
+            kind: kind.map_or("relates".into(), |kind| kind.value.text().into()),
+            kind_span: kind.map_or(*span, Entry::value_span),
+            stamp: record.get("stamp").filter(|stamp| !stamp.is_null()).cloned(),
+            is_guess: false,
+        });
+    }
+    links
+}
+
+fn guessed_links(text: &str, own_uid: &str) -> impl Iterator<Item = Link> {
+    let words = Mention::find(text, Span::new(0, text.len()));
+    words.filter(move |word| word.reference != own_uid).take(1000).map(|word| Link {
+        target: word.reference,
+        target_span: word.span,
+        kind: Default::default(),
+        kind_span: word.span,
+        stamp: None,
+        is_guess: true,
+    })
+}
+
+fn read_signatures(fields: &mut Node, findings: &mut Vec<Finding>) -> Box<[Node]> {
+    let lifted =
+        field_mut(fields, "attrs").and_then(|attrs| lift_old_signature(&mut attrs.value.value));
+    let mut take =
+        |key| field_mut(fields, key).map(|entry| take_records(entry, findings)).unwrap_or_default();
+    let written = take("ratifications");
+    take("withdrawals");
+    lifted.into_iter().chain(written).collect()
+}
+
+fn lift_old_signature(attrs: &mut Value) -> Option<Node> {
+    let new_key = |entry: &Entry| {
+        let key = entry.name().strip_prefix("ratified_")?;
+        OLD_SIGNATURE_KEYS.into_iter().find(|&known| known == key)
+    };
+    let is_old =
+        |entry: &Entry| new_key(entry).is_some() || OLD_WITHDRAWAL_KEYS.contains(&entry.name());
+    if !attrs.entries().iter().any(is_old) {
+        return None;
+    }
+    let (old, kept): (Vec<_>, Vec<_>) = attrs.entries().iter().cloned().partition(is_old);
+    *attrs = Value::Map(kept.into());
+    let rename = |entry: Entry| {
+        Some(Entry {
+            key: Node::new(Value::string(new_key(&entry)?), entry.key.span),
+            value: entry.value,
+        })
+    };
+    let signature: Box<[Entry]> = old.into_iter().filter_map(rename).collect();
+    let span = signature.first()?.key.span;
+    Some(Node::new(Value::Map(signature), span))
+}

@@ -1,0 +1,148 @@
+//! One item file, lowered to facts. An item knows nothing of its project.
+
+mod lower;
+mod slips;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::baseline::BlobId;
+use crate::model::Finding;
+use crate::syntax::{Entry, Node, Value};
+use crate::text::Span;
+
+pub(crate) const ITEM_KEYS: [&str; 17] = [
+    "uid",
+    "type",
+    "status",
+    "title",
+    "text",
+    "rationale",
+    "normative",
+    "derived",
+    "order",
+    "links",
+    "attrs",
+    "ratifications",
+    "withdrawals",
+    "reviewed",
+    "created",
+    "modified",
+    "deleted",
+];
+pub(crate) const LINK_KEYS: [&str; 3] = ["target", "type", "stamp"];
+
+/// The attributes that throughline itself reads.
+pub(crate) const TOOL_ATTRIBUTES: [&str; 4] =
+    ["origin", "ambiguous", "suspect_reasons", "source_ref"];
+
+#[derive(Debug)]
+pub(crate) struct Item {
+    pub(crate) path: Arc<Path>,
+    /// What git would call the file's bytes, which spares reading its committed twin.
+    pub(crate) blob: BlobId,
+    pub(crate) uid: SmolStr,
+    pub(crate) uid_span: Span,
+    pub(crate) kind: SmolStr,
+    pub(crate) status: SmolStr,
+    /// The file's mapping. Its links and signatures have been moved to the fields below.
+    pub(crate) fields: Node,
+    pub(crate) links: Box<[Link]>,
+    pub(crate) ratifications: Box<[Node]>,
+    /// The words of its prose that look like references.
+    pub(crate) mentions: Box<[Mention]>,
+    /// The file is refused, and these facts are only what could be salvaged from it.
+    pub(crate) is_broken: bool,
+    /// What the file alone shows to be wrong.
+    pub(crate) findings: Box<[Finding]>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    pub(crate) target: SmolStr,
+    pub(crate) target_span: Span,
+    pub(crate) kind: SmolStr,
+    /// The target's span, if no type is written.
+    pub(crate) kind_span: Span,
+    pub(crate) stamp: Option<Node>,
+    /// Only a word in a broken file. It may be a link of any type, and so spares its target blame.
+    pub(crate) is_guess: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Mention {
+    pub(crate) reference: SmolStr,
+    pub(crate) span: Span,
+}
+
+impl Mention {
+    /// The mentions within a span of a file's text.
+    pub(crate) fn find(text: &str, within: Span) -> impl Iterator<Item = Self> {
+        super::uid::mentions(within.of(text)).map(move |span| {
+            let span = span.shifted(within.start());
+            Self { reference: span.of(text).into(), span }
+        })
+    }
+}
+
+impl Link {
+    /// The span of the first `len` bytes of the target.
+    pub(crate) fn target_prefix(&self, len: usize) -> Span {
+        let is_verbatim = self.target_span.len() == self.target.len();
+        if is_verbatim { Span::at(self.target_span.start(), len) } else { self.target_span }
+    }
+}
+
+impl Item {
+    /// A field's value, or what tl assumes when the key is absent.
+    pub(crate) fn field(&self, key: &str) -> &Value {
+        static EMPTY: Value = Value::Str(SmolStr::new_static(""));
+        static DRAFT: Value = Value::Str(SmolStr::new_static("draft"));
+        match (self.fields.get(key), key) {
+            (Some(written), _) => written,
+            (None, "title" | "text" | "rationale") => &EMPTY,
+            (None, "status") => &DRAFT,
+            (None, "normative") => &Value::Bool(true),
+            (None, "derived") => &Value::Bool(false),
+            (None, _) => &Value::Null,
+        }
+    }
+
+    /// The title, text or rationale, with null as empty.
+    pub(crate) fn prose(&self, key: &str) -> std::borrow::Cow<'_, str> {
+        Some(self.field(key)).filter(|value| value.is_truthy()).map(Value::text).unwrap_or_default()
+    }
+
+    pub(crate) fn attributes(&self) -> &[Entry] {
+        self.field("attrs").entries()
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<&Node> {
+        self.field("attrs").get(name)
+    }
+
+    /// The number that the standard itself gives this clause.
+    pub(crate) fn clause(&self) -> Option<std::borrow::Cow<'_, str>> {
+        self.attribute("source_ref").filter(|clause| clause.is_truthy()).map(|clause| clause.text())
+    }
+
+    /// A field's value if it is written, else the UID.
+    pub(crate) fn span_of(&self, key: &str) -> Span {
+        self.fields.entry(key).map_or(self.uid_span, Entry::value_span)
+    }
+
+    pub(crate) fn key_span(&self, key: &str) -> Span {
+        self.fields.entry(key).map_or(self.uid_span, |entry| entry.key.span)
+    }
+
+    /// Only this very word makes a tombstone, whatever the status roles say.
+    pub(crate) fn is_tombstone(&self) -> bool {
+        self.status == "deleted"
+    }
+
+    pub(crate) fn written_links(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|link| !link.is_guess)
+    }
+}

@@ -1,0 +1,32 @@
+//! Requirement graphs, judged as throughline 4.2.0 judges them.
+//!
+//! Files are lowered to `Item`s and kept in a `Tree` per folder. A `Project` binds its sources and
+//! joins their trees into a `Graph`, which the rules read. This is the only incremental domain.
+
+mod baseline;
+mod binding;
+pub(crate) mod codes;
+pub(crate) mod config;
+pub(crate) mod documents;
+mod filter;
+mod fingerprint;
+pub(crate) mod graph;
+pub(crate) mod item;
+mod mentions;
+mod occurrences;
+mod project;
+mod register;
+mod rules;
+mod signatures;
+mod tree;
+pub(crate) mod uid;
+mod workspace;
+
+pub(crate) use baseline::{Baseline, BlobId, Record};
+pub(crate) use binding::{Fetch, Source};
+pub(crate) use config::{CONFIG_FILE, Pin};
+pub(crate) use filter::View;
+pub(crate) use fingerprint::Fingerprint;
+pub(crate) use project::{History, Project};
+pub(crate) use register::{MANIFEST, Register};
+pub(crate) use workspace::Workspace;

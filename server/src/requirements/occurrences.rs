@@ -1,0 +1,199 @@
+//! Where UIDs and namespaces are defined and used.
+
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use super::config::Config;
+use super::graph::{Graph, LOCAL, Member};
+use super::item::Mention;
+use super::uid::is_namespace;
+use crate::model::{Files, Occurrence, Symbol, SymbolKind};
+use crate::text::Span;
+
+impl Graph {
+    /// An item is one symbol however many projects borrow it, under whatever names.
+    pub(crate) fn symbol(&self, member: &Member) -> Option<Symbol> {
+        Some(Symbol::new(
+            SymbolKind::Item,
+            self.scopes[member.scope].root.as_ref()?,
+            member.item.uid.clone(),
+        ))
+    }
+
+    /// A label belongs to the project that declares it, or that last renamed it.
+    fn namespace_symbol(&self, mut scope: usize, label: &str) -> Option<Symbol> {
+        for _ in 0..self.scopes.len() {
+            let sources = &self.scopes[scope].config.sources;
+            let is_alias = |alias: &crate::syntax::Entry| alias.value.as_str() == Some(label);
+            if sources
+                .iter()
+                .any(|source| source.namespace == label || source.aliases.iter().any(is_alias))
+            {
+                return Some(Symbol::new(
+                    SymbolKind::Namespace,
+                    self.scopes[scope].root.as_ref()?,
+                    label,
+                ));
+            }
+            let passing = sources.iter().filter(|source| source.renamed(label) == label);
+            let mut children =
+                passing.filter_map(|source| self.scope_of_label(scope, &source.namespace).ok()?);
+            scope = children.find(|&child| self.scope_of_label(child, label).is_ok())?;
+        }
+        None
+    }
+
+    fn reference(
+        &self,
+        scope: usize,
+        reference: &str,
+        span: Span,
+    ) -> impl Iterator<Item = Occurrence> + use<> {
+        let item = self.find(scope, reference).and_then(|target| self.symbol(target));
+        let label = reference.split_once(':').map(|(label, _)| label);
+        let label = label.filter(|label| is_namespace(label) && span.len() == reference.len());
+        let namespace = label.and_then(|label| {
+            Some(self.namespace_symbol(scope, label)?.used_at(Span::at(span.start(), label.len())))
+        });
+        item.map(|item| item.used_at(span)).into_iter().chain(namespace)
+    }
+
+    fn item_occurrences(&self, member: &Member) -> impl Iterator<Item = Occurrence> {
+        let item = &member.item;
+        let links = item.links.iter().map(|link| (&link.target, link.target_span));
+        let mentions = item.mentions.iter().map(|mention| (&mention.reference, mention.span));
+        let uses = links
+            .chain(mentions)
+            .flat_map(|(reference, span)| self.reference(member.scope, reference, span));
+        self.symbol(member).map(|symbol| symbol.defined_at(item.uid_span)).into_iter().chain(uses)
+    }
+
+    fn config_occurrences(&self, scope: usize, config: &Config) -> Vec<Occurrence> {
+        let mut found = Vec::new();
+        for source in &config.sources {
+            let define =
+                |name: &str, span| Some(self.namespace_symbol(scope, name)?.defined_at(span));
+            found.extend(define(&source.namespace, source.span_of("namespace")));
+            let child = self.scope_of_label(scope, &source.namespace).ok().flatten();
+            for alias in &source.aliases {
+                found.extend(define(&alias.value.text(), alias.value.span));
+                let renamed = child.and_then(|child| self.namespace_symbol(child, alias.name()));
+                found.extend(renamed.map(|symbol| symbol.used_at(alias.key.span)));
+            }
+        }
+        found
+    }
+}
+
+impl Workspace {
+    /// The references in any file, items and configurations included.
+    pub(crate) fn occurrences(&self, files: &dyn Files, path: &Path) -> Vec<Occurrence> {
+        if let Some((project, scope)) = self.view_of(path) {
+            let (graph, config) = (&project.graph, &project.graph.scopes[scope].config);
+            if let Some(member) = graph.member_at(scope, path) {
+                return graph.item_occurrences(member).collect();
+            } else if *config.path == *path {
+                return graph.config_occurrences(scope, config);
+            }
+        }
+        let text = files.read(path).unwrap_or_default();
+        self.mention_occurrences(path, Mention::find(&text, Span::new(0, text.len())))
+    }
+
+    /// A file outside every project, such as code beside `idd/`, may mention any project's items.
+    fn mention_occurrences(
+        &self,
+        path: &Path,
+        mentions: impl Iterator<Item = Mention>,
+    ) -> Vec<Occurrence> {
+        let own = self.view_of(path);
+        let resolve = |Mention { reference, span }| {
+            let knowing =
+                || self.projects().find(|project| project.graph.find(LOCAL, &reference).is_some());
+            let (project, scope) = own.or_else(|| Some((knowing()?, LOCAL)))?;
+            Some(project.graph.reference(scope, &reference, span))
+        };
+        mentions.filter_map(resolve).flatten().collect()
+    }
+
+    /// The item behind a symbol, as `viewer`'s graph sees it if that holds it.
+    pub(crate) fn member_for<'a>(
+        &'a self,
+        symbol: &Symbol,
+        viewer: &Path,
+    ) -> Option<(&'a Graph, &'a Member)> {
+        let own = self.view_of(viewer).map(|(project, _)| &project.root);
+        let (project, scope) = self
+            .views_of(&symbol.scope)
+            .min_by_key(|(project, scope)| (Some(&project.root) != own, *scope))?;
+        Some((&project.graph, project.graph.find(scope, &symbol.name)?))
+    }
+
+    pub(crate) fn definitions(&self, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
+        let Some((project, scope)) = self.views_of(&symbol.scope).next() else { return Vec::new() };
+        let (graph, config) = (&project.graph, &project.graph.scopes[scope].config);
+        match symbol.kind {
+            SymbolKind::Item => {
+                let copies = graph
+                    .find(scope, &symbol.name)
+                    .into_iter()
+                    .flat_map(|member| graph.copies(member.slot));
+                copies
+                    .map(|copy| {
+                        (
+                            copy.item.path.to_path_buf(),
+                            symbol.clone().defined_at(copy.item.uid_span),
+                        )
+                    })
+                    .collect()
+            }
+            _ => {
+                let defining = graph
+                    .config_occurrences(scope, config)
+                    .into_iter()
+                    .filter(|one| one.is_definition && one.symbol == *symbol);
+                defining.map(|one| (config.path.to_path_buf(), one)).collect()
+            }
+        }
+    }
+
+    /// Every occurrence of a symbol, some more than once.
+    pub(crate) fn places(&self, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
+        let mut places = Vec::new();
+        let mut keep = |path: &Path, found: &mut dyn Iterator<Item = Occurrence>| {
+            places.extend(
+                found.filter(|one| one.symbol == *symbol).map(|one| (path.to_owned(), one)),
+            );
+        };
+        let may_name = |reference: &str| match symbol.kind {
+            SymbolKind::Item => reference.ends_with(&*symbol.name),
+            _ => reference.starts_with(&*symbol.name),
+        };
+        for graph in self.projects().map(|project| &project.graph) {
+            for member in graph.members() {
+                let item = &member.item;
+                let mut names = item
+                    .links
+                    .iter()
+                    .map(|link| &link.target)
+                    .chain(item.mentions.iter().map(|one| &one.reference));
+                if item.uid == symbol.name || names.any(|name| may_name(name)) {
+                    keep(&item.path, &mut graph.item_occurrences(member));
+                }
+            }
+            for (index, scope) in
+                graph.scopes.iter().enumerate().filter(|(_, scope)| scope.root.is_some())
+            {
+                keep(
+                    &scope.config.path,
+                    &mut graph.config_occurrences(index, &scope.config).into_iter(),
+                );
+            }
+        }
+        for (path, mentions) in self.mentions.iter() {
+            let likely = mentions.iter().filter(|mention| may_name(&mention.reference)).cloned();
+            keep(path, &mut self.mention_occurrences(path, likely).into_iter());
+        }
+        places
+    }
+}

@@ -1,0 +1,355 @@
+//! One project being checked: its graph, and all else that its findings rest on.
+//!
+//! Findings are not stored. An update says which files' findings may have moved, and those are
+//! worked out when asked for, so that the edited file can be answered first.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::baseline::{Baseline, Record};
+use super::binding::{Bindings, Store};
+use super::documents::{Documents, Published};
+use super::filter::Selection;
+use super::graph::{Graph, LOCAL, Member, MemberId, Moved};
+use super::rules;
+use super::tree::{Changes, ItemChange};
+use crate::model::{Files, Finding, Stale};
+use crate::syntax::filter;
+
+/// How far the git baseline has come.
+#[derive(Clone, Default)]
+pub(crate) enum History {
+    #[default]
+    Unread,
+    /// Says why there is none.
+    Unavailable(String),
+    Read(Arc<Baseline>),
+}
+
+pub(crate) struct Project {
+    pub(crate) root: Arc<Path>,
+    pub(crate) graph: Graph,
+    pub(crate) documents: Documents,
+    pub(super) is_strict: bool,
+    pub(super) history: History,
+    /// One for each coverage rule.
+    pub(super) coverage: Vec<Selection>,
+    pub(super) published: Published,
+    /// One for each filter that publishes.
+    pub(super) publishing: Vec<Selection>,
+    /// How many of the project's own files have each status.
+    pub(super) statuses: BTreeMap<SmolStr, usize>,
+    /// These all stand in one file, the configuration, so they are kept rather than sought.
+    pub(super) borrowed_findings: FxHashMap<MemberId, Vec<Finding>>,
+    strays: BTreeMap<PathBuf, Finding>,
+}
+
+impl Project {
+    pub(super) fn new(
+        files: &dyn Files,
+        store: &mut Store,
+        root: Arc<Path>,
+        is_strict: bool,
+        history: History,
+    ) -> Self {
+        let config = store.tree(files, &root).config.clone();
+        let bindings = Bindings::bind(files, store, &config);
+        let tree = &store.trees[&root];
+        let mut graph = Graph::new(store, tree, bindings);
+        let moved = graph.settle();
+        let mut statuses = BTreeMap::new();
+        for member in
+            graph.members().filter(|member| member.scope == LOCAL && !member.item.is_broken)
+        {
+            *statuses.entry(member.item.status.clone()).or_default() += 1;
+        }
+        let mut project = Self {
+            documents: Documents::read(files, &root, &config),
+            coverage: config
+                .coverage
+                .iter()
+                .map(|rule| Selection::new(&graph, rule.filter.clone(), false))
+                .collect(),
+            published: Published::default(),
+            publishing: Vec::new(),
+            borrowed_findings: FxHashMap::default(),
+            strays: tree.strays.clone(),
+            root,
+            graph,
+            is_strict,
+            history,
+            statuses,
+        };
+        project.republish();
+        project.judge_borrowed(&moved.stale);
+        project
+    }
+
+    /// Applies changes to the trees that it uses. Gives up, with `false`, if it must be built anew.
+    pub(super) fn update(
+        &mut self,
+        files: &dyn Files,
+        store: &mut Store,
+        changes: &FxHashMap<Arc<Path>, Changes>,
+        changed: &[PathBuf],
+        stale: &mut Stale,
+    ) -> bool {
+        let of_scope =
+            |scope: usize| Some((scope, changes.get(self.graph.scopes[scope].root.as_ref()?)?));
+        let own: Vec<(usize, &Changes)> =
+            (0..self.graph.scopes.len()).filter_map(of_scope).collect();
+        let is_applicable = |&(scope, changes): &(usize, &Changes)| {
+            !changes.is_reshaped
+                && changes.items.iter().all(|change| self.graph.keeps_prefixes(scope, change))
+        };
+        if !own.iter().all(is_applicable)
+            || !self.rebind_if_needed(files, store, changes, changed, stale)
+        {
+            return false;
+        }
+        let outline = self.outline();
+        for (scope, changes) in own {
+            for change in &changes.items {
+                self.graph.apply(scope, change);
+                if scope == LOCAL {
+                    self.note_own_change(change, stale);
+                }
+            }
+            if scope == LOCAL && !changes.strays.is_empty() {
+                self.strays = store.trees[&self.root].strays.clone();
+                stale.extend(changes.strays.iter().cloned());
+            }
+        }
+        let mut moved = self.graph.settle();
+        let mut is_all_stale = false;
+        for selection in self.coverage.iter_mut().chain(&mut self.publishing) {
+            is_all_stale |= selection.update(&self.graph, &moved.touched);
+        }
+        let documents = self.documents.update(files, &self.root, &self.graph.config, changed);
+        is_all_stale |= !documents.is_empty() && self.republish();
+        stale.extend(documents);
+        if is_all_stale {
+            moved.stale.extend(self.graph.members().map(|member| member.id));
+        }
+        let is_config_stale =
+            self.judge_borrowed(&moved.stale) || is_all_stale || outline != self.outline();
+        self.mark(&moved, is_config_stale, stale);
+        true
+    }
+
+    /// An edit to a source's item changes its edition, which may fold, unfold or end a conflict.
+    fn rebind_if_needed(
+        &mut self,
+        files: &dyn Files,
+        store: &mut Store,
+        changes: &FxHashMap<Arc<Path>, Changes>,
+        changed: &[PathBuf],
+        stale: &mut Stale,
+    ) -> bool {
+        let is_affected = |root: &Arc<Path>| {
+            let is_unread = !store.trees.contains_key(root);
+            changes.contains_key(root)
+                || changed
+                    .iter()
+                    .any(|path| root.starts_with(path) || is_unread && path.starts_with(root))
+        };
+        !self.graph.bindings.consulted.iter().any(is_affected) || self.rebind(files, store, stale)
+    }
+
+    /// Binds the sources again. Says whether the graph still fits the result.
+    pub(super) fn rebind(
+        &mut self,
+        files: &dyn Files,
+        store: &mut Store,
+        stale: &mut Stale,
+    ) -> bool {
+        let bindings = Bindings::bind(files, store, &self.graph.config);
+        if !bindings.resolves_like(&self.graph.bindings) {
+            return false;
+        }
+        if bindings.findings != self.graph.bindings.findings {
+            stale.insert(self.graph.config.path.to_path_buf());
+        }
+        self.graph.bindings = bindings;
+        true
+    }
+
+    fn note_own_change(&mut self, change: &ItemChange, stale: &mut Stale) {
+        stale.insert(change.path.to_path_buf());
+        if let Some(earlier) =
+            self.baseline().and_then(|baseline| baseline.at(&change.path)?.uid.clone())
+        {
+            self.graph.revisit(&earlier);
+        }
+        if !self.graph.scopes[LOCAL]
+            .registers
+            .iter()
+            .any(|loaded| Arc::ptr_eq(loaded, &change.register))
+        {
+            return;
+        }
+        if let Some(new) = change.new.as_ref().filter(|new| !new.is_broken) {
+            *self.statuses.entry(new.status.clone()).or_default() += 1;
+        }
+        if let Some(old) = change.old.as_ref().filter(|old| !old.is_broken) {
+            self.statuses.entry(old.status.clone()).and_modify(|count| *count -= 1);
+            self.statuses.retain(|_, count| *count > 0);
+        }
+    }
+
+    /// All that the configuration's own findings can see of the items.
+    fn outline(&self) -> (Vec<SmolStr>, bool, Vec<(bool, bool)>) {
+        let matches =
+            self.coverage.iter().map(|rule| (rule.local_matches == 0, rule.borrowed_matches == 0));
+        (self.statuses.keys().cloned().collect(), self.graph.is_empty(), matches.collect())
+    }
+
+    fn mark(&self, moved: &Moved, is_config_stale: bool, stale: &mut Stale) {
+        let graph = &self.graph;
+        let own = moved
+            .stale
+            .iter()
+            .filter_map(|&id| graph.member(id))
+            .filter(|member| member.scope == LOCAL);
+        stale.extend(own.map(|member| member.item.path.to_path_buf()));
+        let has_tombstones =
+            self.baseline().is_some_and(|baseline| baseline.tombstones().next().is_some());
+        if is_config_stale || moved.is_census_changed && has_tombstones {
+            stale.insert(graph.config.path.to_path_buf());
+            stale.extend(self.manifests().map(Path::to_owned));
+        }
+        if moved.is_borrowed_census_changed {
+            let citing = graph
+                .members()
+                .filter(|member| member.scope == LOCAL && !member.item.mentions.is_empty());
+            stale.extend(citing.map(|member| member.item.path.to_path_buf()));
+        }
+        if !moved.touched.is_empty() {
+            // These look at the whole graph, so they wait for a pause in the typing.
+            stale.defer(self.documents.by_path.keys().cloned());
+            let is_idle = |rule: &Selection| rule.local_matches + rule.borrowed_matches == 0;
+            stale.defer(self.coverage.iter().any(is_idle).then(|| graph.config.path.to_path_buf()));
+        }
+    }
+
+    /// Takes in the documents' directives. Says whether they now publish anything else.
+    fn republish(&mut self) -> bool {
+        let published = self.documents.published(true);
+        if published == self.published {
+            return false;
+        }
+        let mut known = std::mem::take(&mut self.publishing);
+        let select = |filter| match known.iter().position(|selection| selection.filter == filter) {
+            Some(index) => known.swap_remove(index),
+            None => Selection::new(&self.graph, filter, true),
+        };
+        self.publishing = published
+            .filters
+            .iter()
+            .filter_map(|text| filter::parse(text).ok())
+            .map(select)
+            .collect();
+        self.published = published;
+        true
+    }
+
+    /// Says whether any of them has or had findings.
+    fn judge_borrowed(&mut self, ids: &[MemberId]) -> bool {
+        let judge = |&id: &MemberId| {
+            let member = self.graph.member(id).filter(|member| member.scope != LOCAL);
+            let findings = member.map(|member| rules::judge_item(self, member)).unwrap_or_default();
+            (!findings.is_empty() || self.borrowed_findings.contains_key(&id))
+                .then_some((id, findings))
+        };
+        let judged: Vec<_> = ids.par_iter().with_min_len(512).filter_map(judge).collect();
+        let has_any = !judged.is_empty();
+        for (id, findings) in judged {
+            if findings.is_empty() {
+                self.borrowed_findings.remove(&id);
+            } else {
+                self.borrowed_findings.insert(id, findings);
+            }
+        }
+        has_any
+    }
+
+    pub(crate) fn awaits_history(&self) -> bool {
+        matches!(self.history, History::Unread)
+    }
+
+    pub(crate) fn baseline(&self) -> Option<&Baseline> {
+        if let History::Read(baseline) = &self.history { Some(baseline) } else { None }
+    }
+
+    pub(super) fn is_occupied(&self, path: &Path) -> bool {
+        self.graph.member_at(LOCAL, path).is_some_and(|member| !member.is_shadowed)
+    }
+
+    /// The committed file that an item's earlier status is taken from: by path, else by UID.
+    pub(super) fn committed(&self, member: &Member) -> Option<&Record> {
+        let baseline = self.baseline().filter(|_| member.scope == LOCAL)?;
+        let copies =
+            self.graph.copies(member.slot).filter(|copy| !copy.is_shadowed && copy.scope == LOCAL);
+        let in_place = copies.rev().find_map(|copy| baseline.at(&copy.item.path));
+        in_place
+            .or_else(|| Some(baseline.vacated(&member.item.uid, |path| self.is_occupied(path))?.1))
+    }
+
+    fn manifests(&self) -> impl Iterator<Item = &Path> {
+        let own = &self.graph.scopes[LOCAL];
+        own.registers.iter().chain(&own.displaced).map(|register| &*register.manifest)
+    }
+
+    /// Every file that may have findings, Markdown that is not published aside.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        let items = self
+            .graph
+            .members()
+            .filter(|member| member.scope == LOCAL)
+            .map(|member| &*member.item.path);
+        let others = self.strays.keys().chain(self.documents.by_path.keys()).map(PathBuf::as_path);
+        items.chain(self.manifests()).chain(others).chain([&*self.graph.config.path])
+    }
+
+    pub(super) fn findings(&self, path: &Path) -> Vec<Finding> {
+        if let Some(member) = self.graph.member_at(LOCAL, path) {
+            rules::judge_item(self, member)
+        } else if *self.graph.config.path == *path {
+            rules::judge_config(self)
+        } else if let Some(document) = self.documents.by_path.get(path) {
+            document.error.iter().map(|error| error.finding()).collect()
+        } else if let Some(stray) = self.strays.get(path) {
+            vec![stray.clone()]
+        } else {
+            rules::judge_manifest(self, path)
+        }
+    }
+
+    /// What was not checked, and why.
+    pub(super) fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let History::Unavailable(why) = &self.history {
+            notes.push(format!("status transitions and erased tombstones were not checked: {why}"));
+        }
+        let missing = self.graph.bindings.sources.iter().filter(|source| source.root.is_none());
+        notes.extend(missing.map(|source| {
+            format!(
+                "citations of `{}`, and of any source that it brings, were not checked",
+                source.name
+            )
+        }));
+        let damaged = self.graph.config.damaged_tables();
+        if !damaged.is_empty() {
+            let tables = crate::text::listed(damaged.iter());
+            notes.push(format!(
+                "rules that rest on these tables of throughline.toml were not checked: {tables}"
+            ));
+        }
+        notes
+    }
+}

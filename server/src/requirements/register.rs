@@ -1,0 +1,93 @@
+//! A register: a folder of items, described by its manifest.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::codes::INVALID_ITEM;
+use crate::model::{Files, Finding};
+use crate::syntax::{Entry, Node, yaml};
+use crate::text::Span;
+
+pub(crate) const MANIFEST: &str = ".register.yml";
+/// The manifest's name at format 1.
+pub(super) const OLD_MANIFEST: &str = ".document.yml";
+
+/// The registers of `tl init`, by prefix and title, and the type that `tl migrate` gives each.
+const SEEDED: [(&str, &str, &str); 5] = [
+    ("INT", "Vision", "intent"),
+    ("REQ", "Requirements", "requirement"),
+    ("NFR", "Non-functional requirements", "nfr"),
+    ("NG", "Non-goals", "non_goal"),
+    ("TEST", "Tests", "test"),
+];
+
+#[derive(Debug)]
+pub(crate) struct Register {
+    pub(crate) manifest: Arc<Path>,
+    /// The folder's path if the manifest is refused, so that its items still load.
+    pub(crate) prefix: SmolStr,
+    pub(crate) prefix_span: Span,
+    fields: Node,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Register {
+    pub(super) fn read(files: &dyn Files, manifest: &Path) -> Self {
+        let read = files.read(manifest);
+        let document = yaml::parse(&read.clone().unwrap_or_else(|error| error.salvage()));
+        let prefix = document.root.entry("prefix").filter(|prefix| !prefix.value.is_collection());
+        let refusal = read.err().map(|error| error.finding());
+        let refusal =
+            refusal.or_else(|| document.error.as_ref().map(Finding::from)).or_else(|| {
+                let message = "a register needs a `prefix`, such as `SR`";
+                prefix.is_none().then(|| Finding::new(INVALID_ITEM, Span::default(), message))
+            });
+        let repeats = document.repeats.iter().map(|repeat| Finding::repeated_key(manifest, repeat));
+        Self {
+            manifest: manifest.into(),
+            prefix: prefix
+                .map_or_else(|| manifest.to_string_lossy(), |prefix| prefix.value.text())
+                .into(),
+            prefix_span: prefix.map(Entry::value_span).unwrap_or_default(),
+            findings: refusal.into_iter().chain(repeats).collect(),
+            fields: document.root,
+        }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.manifest.parent().unwrap_or(&self.manifest)
+    }
+
+    pub(super) fn has_old_manifest(&self) -> bool {
+        self.manifest.ends_with(OLD_MANIFEST)
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        self.fields.get("title").and_then(|title| title.as_str()).unwrap_or_default()
+    }
+
+    /// The type that its items must have.
+    pub(crate) fn item_type(&self, is_migrating: bool) -> Option<std::borrow::Cow<'_, str>> {
+        let written =
+            self.fields.get("type").filter(|kind| kind.is_truthy()).map(|kind| kind.text());
+        written.or_else(|| {
+            let is_seeded = |seed: &&(&str, &str, &str)| {
+                is_migrating && self.prefix == seed.0 && self.title() == seed.1
+            };
+            SEEDED.iter().find(is_seeded).map(|seed| seed.2.into())
+        })
+    }
+
+    /// The UID after the highest that is used or reserved, as `tl new` allocates it.
+    pub(crate) fn next_uid<'a>(&self, uids: impl Iterator<Item = &'a str>) -> String {
+        let own = uids.filter_map(super::uid::split).filter(|(prefix, _)| self.prefix == *prefix);
+        let reserved = self.fields.get("reserved").map(|list| list.items()).unwrap_or_default();
+        let used = own.filter_map(|(_, number)| number.parse().ok());
+        let highest = used.chain(reserved.iter().filter_map(|number| number.as_int())).max();
+        let digits =
+            self.fields.get("digits").and_then(|digits| digits.as_int()).unwrap_or(4).clamp(0, 30);
+        format!("{}-{:02$}", self.prefix, highest.unwrap_or(0).saturating_add(1), digits as usize)
+    }
+}

@@ -1,0 +1,138 @@
+//! An item's UID, file name and keys.
+
+use std::sync::Arc;
+
+use super::{Report, file_name as name_of};
+use crate::model::{Change, Finding, Fix, Location};
+use crate::requirements::codes::{
+    HIDDEN_ITEM, INVALID_ITEM, INVALID_SOURCE, UID_COLLISION, UID_FILENAME, UID_GRAMMAR,
+    UNKNOWN_KEY,
+};
+use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::item::{ITEM_KEYS, Item};
+use crate::requirements::uid::{self, MAX_PREFIX, is_uid};
+
+/// How many of the other copies a collision points at.
+const COPIES_SHOWN: usize = 8;
+
+/// Marks each copy of a UID. Where tl lets one copy replace another unseen, that is advice.
+pub(super) fn collisions(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let others = || graph.copies(member.slot).filter(|other| other.id != member.id);
+    let collides = |other: &Member| {
+        let is_same_shelf =
+            member.scope == other.scope && Arc::ptr_eq(&member.register, &other.register);
+        is_same_shelf || graph.register_prefix(member) != graph.register_prefix(other)
+    };
+    let Some(first) = others().next() else { return };
+    let (uid, span) = (&member.item.uid, member.item.uid_span);
+    let finding = match others().find(|other| collides(other)) {
+        Some(other) => Finding::new(
+            UID_COLLISION,
+            span,
+            format!("`{uid}` is also the UID of {}", name_of(&other.item.path)),
+        ),
+        None if member.is_shadowed => {
+            let message = format!(
+                "tl files `{}` under the same name, and drops this item unseen",
+                graph.label(first)
+            );
+            Finding::new(HIDDEN_ITEM, span, message)
+        }
+        None => return,
+    };
+    let relate = |finding: Finding, other: &Member| {
+        finding.with_related(Location::new(&*other.item.path, other.item.uid_span), "another copy")
+    };
+    report.add(others().take(COPIES_SHOWN).fold(finding, relate));
+}
+
+/// tl stops at a borrowed UID that it cannot mangle into a name of its own.
+pub(super) fn borrowed_name(member: &Member, report: &mut Report<'_>) {
+    let item = &member.item;
+    if member.scope != LOCAL && !item.is_broken && !is_uid(&item.uid) {
+        report.say(
+            INVALID_ITEM,
+            item.uid_span,
+            format!("`{}` is not a UID, so it cannot be borrowed", item.uid),
+        );
+    }
+}
+
+/// The faults of a source's prefix once it is mangled. `prefix` is as the source writes it.
+pub(super) fn mangled_prefix(
+    graph: &Graph,
+    scope: usize,
+    prefix: &str,
+) -> Option<(&'static crate::model::Rule, String)> {
+    let (name, mangled) =
+        (&graph.scopes[scope].name, uid::mangled(&graph.scopes[scope].name, prefix));
+    let (owner, owned) = graph.owner_of(&mangled)?;
+    let joined = format!("tl joins `{name}` and the prefix `{prefix}` into `{mangled}`");
+    if mangled.len() > MAX_PREFIX {
+        Some((
+            INVALID_SOURCE,
+            format!(
+                "{joined}, which is longer than {MAX_PREFIX} characters; choose a shorter namespace"
+            ),
+        ))
+    } else if (owner, owned) != (scope, prefix) {
+        Some((
+            INVALID_SOURCE,
+            format!(
+                "{joined}, as it does `{}` and `{owned}`; rename one namespace",
+                graph.scopes[owner].name
+            ),
+        ))
+    } else if graph.scopes[LOCAL].registers.iter().any(|register| register.prefix == mangled) {
+        Some((
+            HIDDEN_ITEM,
+            format!(
+                "{joined}, the prefix of a register here, and then takes that register's items for borrowed ones"
+            ),
+        ))
+    } else {
+        None
+    }
+}
+
+pub(super) fn file_name(member: &Member, report: &mut Report<'_>) {
+    let item = &member.item;
+    let name = name_of(&item.path);
+    if name.strip_suffix(".yml") == Some(&item.uid) || item.is_broken {
+        return;
+    }
+    let wanted = format!("{}.yml", item.uid);
+    let mut finding = Finding::new(
+        UID_FILENAME,
+        item.uid_span,
+        format!("this file is `{name}`, and its UID asks for `{wanted}`"),
+    );
+    if is_uid(&item.uid) {
+        let change =
+            Change::Move { from: item.path.to_path_buf(), to: item.path.with_file_name(&wanted) };
+        finding.fixes.push(Fix::new(format!("Rename the file to `{wanted}`"), vec![change]));
+    }
+    report.add(finding);
+}
+
+pub(super) fn grammar_and_keys(item: &Item, report: &mut Report<'_>) {
+    if !is_uid(&item.uid) {
+        let message = format!(
+            "`{}` is not a UID: 2 to 16 capitals or digits, a hyphen and a number",
+            item.uid
+        );
+        report.say(UID_GRAMMAR, item.uid_span, message);
+    }
+    for entry in item.fields.entries().iter().filter(|entry| !ITEM_KEYS.contains(&entry.name())) {
+        let message = format!(
+            "`{}` is not a field of an item, and attributes go under `attrs`",
+            entry.key.value
+        );
+        let absent = ITEM_KEYS.into_iter().filter(|key| item.fields.get(key).is_none());
+        report.add(Finding::new(UNKNOWN_KEY, entry.key.span, message).suggesting(
+            &item.path,
+            entry.name(),
+            absent,
+        ));
+    }
+}

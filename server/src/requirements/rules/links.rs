@@ -1,0 +1,250 @@
+//! An item's links: where they lead, what they may join, and what they ground.
+
+use super::{Report, dangling_mentions};
+use crate::model::{Finding, Fix, Location};
+use crate::requirements::codes::*;
+use crate::requirements::config::lookup;
+use crate::requirements::fingerprint::Fingerprint;
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member, Target};
+use crate::requirements::uid::{MAX_PREFIX, is_uid};
+use crate::text::{listed, nearest};
+
+fn written(member: &Member) -> impl Iterator<Item = Edge<'_>> {
+    member.edges().filter(|edge| !edge.link.is_guess)
+}
+
+/// The item that a link reaches, unless its file is too broken to judge by.
+fn sound_target<'a>(graph: &'a Graph, edge: Edge<'_>) -> Option<&'a Member> {
+    graph.target(edge.slot()?).filter(|target| !target.item.is_broken)
+}
+
+fn location(member: &Member, key: &str) -> Location {
+    Location::new(&*member.item.path, member.item.span_of(key))
+}
+
+/// Reports each link whose namespace is not bound. Where there are sources, tl stops at that.
+pub(super) fn namespaces(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    for Edge { link, target, .. } in written(member) {
+        if target == Target::Overlong
+            && graph.find(member.scope, &link.target).is_none()
+            && link.target.contains(':')
+        {
+            let message = format!(
+                "tl cannot read this: its namespace and prefix have over {MAX_PREFIX} characters together"
+            );
+            report.refuse(Finding::new(INVALID_SOURCE, link.target_span, message));
+        }
+        let Some((namespace, _)) =
+            link.target.split_once(':').filter(|_| target == Target::Unbound)
+        else {
+            continue;
+        };
+        let span = link.target_prefix(namespace.len());
+        let known: Vec<&str> = match graph.source(member.scope) {
+            Some(source) => source.labels.keys().map(|label| label.as_str()).collect(),
+            None => graph.bindings.names().collect(),
+        };
+        // A source that is missing may bring this name, so only a likely slip is reported then.
+        let is_slip = || !graph.bindings.is_loading && nearest(namespace, &known).is_some();
+        if graph.bindings.is_partial && !is_slip() {
+            continue;
+        }
+        let fold = graph
+            .bindings
+            .folds
+            .iter()
+            .find(|fold| fold.label == namespace && member.scope == LOCAL);
+        let finding = match fold {
+            Some(fold) => {
+                let message = format!(
+                    "`{namespace}` is the same edition as `{}`, and is bound only under that name",
+                    fold.into
+                );
+                Finding::new(NAMESPACE_UNRESOLVED, span, message).with_fix(Fix::change_to(
+                    &member.item.path,
+                    span,
+                    &fold.into,
+                ))
+            }
+            None => {
+                let message =
+                    format!("no source is bound as `{namespace}` (bound: {})", listed(&known));
+                Finding::new(NAMESPACE_UNRESOLVED, span, message).suggesting(
+                    &member.item.path,
+                    namespace,
+                    &known,
+                )
+            }
+        };
+        if graph.has_sources() {
+            report.refuse(finding);
+        } else if !graph.is_retired(member) {
+            report.add(finding);
+        }
+    }
+}
+
+/// Reports each link whose target is not defined in the edition that its namespace binds.
+///
+/// A target in a source that is still loading is skipped: it is unknown, not missing.
+pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    for edge in written(member) {
+        let (Some(slot), link) = (edge.slot(), edge.link) else { continue };
+        match graph.target(slot) {
+            None => report.say(
+                DANGLING_LINK,
+                link.target_span,
+                why_dangling(graph, member, &link.target),
+            ),
+            Some(target) if graph.is_retired(target) => {
+                let finding = Finding::new(
+                    DELETED_LINK_TARGET,
+                    link.target_span,
+                    format!("`{}` has been deleted", link.target),
+                );
+                report.add(finding.with_related(location(target, "status"), "its tombstone"));
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+fn why_dangling(graph: &Graph, member: &Member, target: &str) -> String {
+    let (namespace, uid) = target.split_once(':').unwrap_or(("", target));
+    let scope = graph.scope_of_label(member.scope, namespace).ok().flatten();
+    match scope.and_then(|scope| graph.source(scope)) {
+        Some(source) if is_uid(uid) => {
+            format!("`{namespace}` ({}) has no item `{uid}`", source.declaration.location())
+        }
+        Some(_) => format!(
+            "`{uid}` is not a UID, so `{target}` names nothing; cite a clause by the UID of its item"
+        ),
+        None => format!("no item has the UID `{target}`"),
+    }
+}
+
+pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let (config, item) = (&graph.config, &member.item);
+    for edge in written(member) {
+        let (link, kind) = (edge.link, &edge.link.kind);
+        if !config.link_types.allows(kind) && report.wants(BAD_LINK_TARGET) {
+            let message = format!(
+                "`{kind}` is not among this project's link types, {}",
+                listed(config.link_types.iter())
+            );
+            let known = config.link_types.iter().filter(|_| link.kind_span != link.target_span);
+            report.add(
+                Finding::new(BAD_LINK_TARGET, link.kind_span, message)
+                    .suggesting(&item.path, kind, known),
+            );
+        }
+        let Some(rule) = lookup(&config.link_rules, kind) else { continue };
+        if let Some(from) = rule.from.as_ref().filter(|from| !from.contains(&item.kind)) {
+            let message = format!(
+                "a `{kind}` link starts at {}, and this is a `{}`",
+                listed(from.iter()),
+                item.kind
+            );
+            report.say(BAD_LINK_SHAPE, link.kind_span, message);
+        } else if let (Some(to), Some(target)) = (&rule.to, sound_target(graph, edge))
+            && !to.contains(&target.item.kind)
+        {
+            let message = format!(
+                "a `{kind}` link ends at {}, and `{}` is a `{}`",
+                listed(to.iter()),
+                link.target,
+                target.item.kind
+            );
+            report.say(BAD_LINK_SHAPE, link.target_span, message);
+        }
+    }
+}
+
+pub(super) fn stamps(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    for edge in written(member) {
+        let (Some(stamp), Some(target)) = (&edge.link.stamp, sound_target(graph, edge)) else {
+            continue;
+        };
+        let own_config = &graph.scopes[target.scope].config;
+        // Migration renews the stamps that only its own rewriting of `normative` would spoil.
+        let is_renewed =
+            || graph.migrates(target) && Fingerprint::of(&target.item, own_config).matches(stamp);
+        if graph.fingerprint(target).matches(stamp)
+            || is_renewed()
+            || own_config.is_damaged("types")
+        {
+            continue;
+        }
+        let span = if stamp.span.is_empty() { stamp.outer_span() } else { stamp.span };
+        let message = format!("`{}` has changed since this link was confirmed", edge.link.target);
+        report.add(
+            Finding::new(SUSPECT_LINK, span, message)
+                .with_related(location(target, "text"), "what it says now"),
+        );
+    }
+}
+
+pub(super) fn grounding(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let (config, item) = (&graph.config, &member.item);
+    if item.is_tombstone() {
+        return;
+    }
+    if !graph.is_grounded(member.slot)
+        && !config.root_types.contains(&item.kind)
+        && report.wants(ORPHAN)
+    {
+        let (links, roots) =
+            (listed(config.ground_link_types.iter()), listed(config.root_types.iter()));
+        match member.edges().find(|edge| edge.grounds) {
+            Some(edge) => report.say(
+                ORPHAN,
+                edge.link.target_span,
+                format!("no chain of grounding links leads from here to a root ({roots})"),
+            ),
+            None => report.say(
+                ORPHAN,
+                item.uid_span,
+                format!("nothing justifies this item: it has no grounding link ({links})"),
+            ),
+        }
+    }
+    if config.delivery_roots.contains(&item.kind)
+        && !graph.incoming(member.slot).any(|edge| edge.grounds)
+    {
+        report.say(
+            UNSERVED_ROOT,
+            item.uid_span,
+            format!("no item is grounded in this `{}`", item.kind),
+        );
+    }
+}
+
+pub(super) fn cycles(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    if let Some(edge) = member.edges().find(|&edge| graph.is_on_cycle(edge)) {
+        let message = format!(
+            "`{}` justifies itself: its links lead through `{}` and back",
+            member.item.uid, edge.link.target
+        );
+        report.say(GROUNDING_CYCLE, edge.link.target_span, message);
+    }
+}
+
+/// Advice on references that tl never checks: those in prose, and those that it takes for paths.
+pub(super) fn prose_and_paths(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    if member.scope != LOCAL {
+        return;
+    }
+    dangling_mentions(graph, member.item.mentions.iter()).for_each(|finding| report.add(finding));
+    for Edge { link, .. } in written(member).filter(|edge| edge.target == Target::External) {
+        if let Some((namespace, uid)) = link.target.split_once(['/', '#'])
+            && let (namespace, true) = (namespace.trim_end_matches(':'), is_uid(uid))
+            && graph.scope_named(namespace).is_some()
+        {
+            let meant = format!("{namespace}:{uid}");
+            let message =
+                format!("tl takes this for a path, and never checks it; did you mean `{meant}`?");
+            let fix = Fix::change_to(&member.item.path, link.target_span, &meant);
+            report.add(Finding::new(UNCHECKED_LINK, link.target_span, message).with_fix(fix));
+        }
+    }
+}

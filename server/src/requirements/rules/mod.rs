@@ -1,0 +1,159 @@
+//! The rules. Each reads the index and reports on one file; none keeps any state.
+
+mod coverage;
+mod identity;
+mod links;
+mod project;
+mod review;
+mod schema;
+
+use std::path::Path;
+
+use smol_str::SmolStr;
+
+pub(super) use project::{judge_config, judge_manifest};
+
+use super::Project;
+use super::codes::*;
+use super::config::{Config, Override, lookup};
+use super::graph::Member;
+use crate::model::{Finding, Rule, RuleKind, Severity};
+use crate::text::Span;
+
+/// The rules whose findings on borrowed items are always reported.
+static AT_THE_SEAM: [&Rule; 7] = [
+    DANGLING_LINK,
+    DELETED_LINK_TARGET,
+    MALFORMED_LINK,
+    NAMESPACE_UNRESOLVED,
+    PREFIX_COLLISION,
+    UID_COLLISION,
+    RATIFIED_STALE,
+];
+
+/// Collects findings, and applies to each the project's severities, `--strict` and the seam.
+pub(super) struct Report<'a> {
+    config: &'a Config,
+    is_strict: bool,
+    is_borrowed: bool,
+    findings: Vec<Finding>,
+}
+
+impl<'a> Report<'a> {
+    fn new(project: &'a Project, is_borrowed: bool) -> Self {
+        Self {
+            config: &project.graph.config,
+            is_strict: project.is_strict,
+            is_borrowed,
+            findings: Vec::new(),
+        }
+    }
+
+    /// Whether findings of a rule would be kept, which spares working them out.
+    fn wants(&self, rule: &Rule) -> bool {
+        let crosses_seam = || match rule.kind {
+            RuleKind::Verdict => {
+                AT_THE_SEAM.contains(&rule) || self.config.report_on_borrowed.contains(rule.code)
+            }
+            RuleKind::Refusal => true,
+            RuleKind::Advice => rule == HIDDEN_ITEM,
+        };
+        let is_off = || lookup(&self.config.overrides, rule.code) == Some(&Override::Off);
+        let is_sound = || {
+            self.config.damaged_tables().is_empty()
+                || !tables_behind(rule).iter().any(|table| self.config.is_damaged(table))
+        };
+        (!self.is_borrowed || crosses_seam()) && !is_off() && is_sound()
+    }
+
+    fn say(&mut self, rule: &'static Rule, span: Span, message: impl Into<String>) {
+        self.add(Finding::new(rule, span, message));
+    }
+
+    fn add(&mut self, finding: Finding) {
+        if !self.wants(finding.rule) {
+            return;
+        }
+        let severity = match lookup(&self.config.overrides, finding.rule.code) {
+            _ if finding.rule.kind != RuleKind::Verdict => finding.severity,
+            Some(Override::To(severity)) => severity.raised_if(self.is_strict),
+            Some(_) => Severity::Warning,
+            None => finding.severity.raised_if(self.is_strict),
+        };
+        self.findings.push(finding.with_severity(severity));
+    }
+
+    /// Adds a finding at which tl stops, whatever `[rules]` says of its code.
+    fn refuse(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+}
+
+/// The tables of `throughline.toml` without which a rule could report what is not so.
+fn tables_behind(rule: &Rule) -> &'static [&'static str] {
+    match rule.code {
+        "orphan" | "unserved-root" | "grounding-cycle" => &["grounding"],
+        "bad-status" | "no-status-roles" => &["status"],
+        "bad-transition" | "suspect-unreachable" => &["status", "transitions"],
+        "bad-link-target" => &["links"],
+        "undeclared-vocabulary" => &["status", "links"],
+        "bad-link-shape" => &["link_rules"],
+        "schema" | "normative-mismatch" | "suspect-link" | "unreviewed" => &["types"],
+        "unratified" | "awaiting-signatures" | "ratified-stale" => &["types", "status", "ratify"],
+        "deleted-link-target" => &["ratify"],
+        "unpublished" => &["docs", "status"],
+        _ => &[],
+    }
+}
+
+/// The findings on one item, as they stand in its own file.
+pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
+    let (graph, item) = (&project.graph, &member.item);
+    let report = &mut Report::new(project, graph.is_borrowed(member));
+    item.findings.iter().for_each(|finding| report.add(finding.clone()));
+    identity::collisions(graph, member, report);
+    identity::borrowed_name(member, report);
+    if !member.is_shadowed {
+        identity::file_name(member, report);
+        links::namespaces(graph, member, report);
+        links::cycles(graph, member, report);
+    }
+    if !member.is_shadowed && !graph.is_retired(member) {
+        links::targets(graph, member, report);
+        // What a broken file lacks may be on the very line that is being typed.
+        if !item.is_broken {
+            identity::grammar_and_keys(item, report);
+            schema::status(project, member, report);
+            schema::attributes(graph, item, report);
+            schema::type_defaults(graph, member, report);
+            links::shapes(graph, member, report);
+            links::stamps(graph, member, report);
+            links::grounding(graph, member, report);
+            links::prose_and_paths(graph, member, report);
+            review::judge(graph, member, report);
+            coverage::judge(project, member, report);
+            coverage::publication(project, member, report);
+        }
+    }
+    let mut findings = std::mem::take(&mut report.findings);
+    findings.iter_mut().for_each(|finding| finding.subject = graph.qualified(member.slot));
+    findings
+}
+
+/// The findings on the references in some prose.
+pub(super) fn dangling_mentions<'a>(
+    graph: &'a super::graph::Graph,
+    mentions: impl Iterator<Item = &'a super::item::Mention>,
+) -> impl Iterator<Item = Finding> {
+    let is_dangling = |reference: &SmolStr| {
+        reference.contains(':') && graph.is_missing(super::graph::LOCAL, reference)
+    };
+    mentions.filter(move |mention| is_dangling(&mention.reference)).map(|mention| {
+        let message = format!("`{}` does not exist", mention.reference);
+        Finding::new(DANGLING_MENTION, mention.span, message).about(mention.reference.clone())
+    })
+}
+
+fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}

@@ -1,0 +1,115 @@
+//! What people have confirmed: reviews, flags and signatures. Nothing here offers a fix, since
+//! each is a person's judgement.
+
+use super::Report;
+use crate::model::{Finding, Location};
+use crate::requirements::codes::{
+    AMBIGUOUS, AWAITING_SIGNATURES, RATIFIED_CONTENT_MISMATCH, RATIFIED_STALE, UNRATIFIED,
+    UNREVIEWED,
+};
+use crate::requirements::fingerprint::Fingerprint;
+use crate::requirements::graph::{Graph, Member};
+use crate::requirements::signatures::{Signature, Signed};
+use crate::syntax::Entry;
+
+pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let (config, item) = (&graph.config, &member.item);
+    if let Some(flag) = item
+        .field("attrs")
+        .entry("ambiguous")
+        .filter(|flag| flag.value.is_truthy() && !item.is_tombstone())
+    {
+        let reasons =
+            item.attribute("suspect_reasons").map(|reasons| reasons.items()).unwrap_or_default();
+        let reasons: String = reasons.iter().map(|reason| format!("; {}", reason.value)).collect();
+        report.say(AMBIGUOUS, flag.key.span, format!("this item is flagged as ambiguous{reasons}"));
+    }
+    if !item.field("reviewed").is_null()
+        && !graph.fingerprint(member).matches(item.field("reviewed"))
+    {
+        report.say(
+            UNREVIEWED,
+            item.span_of("reviewed"),
+            "this item has changed since it was last reviewed",
+        );
+    }
+    let is_alive = !item.is_tombstone() && !config.is_dead(&item.status);
+    let origin = item
+        .attribute("origin")
+        .filter(|origin| origin.as_str().is_some_and(|name| config.ai_origins.contains(name)));
+    let is_signed = item.ratifications.iter().any(|entry| Signature(entry).is_signed());
+    if let Some(origin) = origin.filter(|_| is_alive && !is_signed) {
+        report.say(
+            UNRATIFIED,
+            origin.span,
+            format!("this item's origin is `{}`, and no person has ratified it", origin.value),
+        );
+    }
+    if item.ratifications.is_empty() && !item.is_tombstone() {
+        return;
+    }
+    let signed = graph.signed(member);
+    let is_any_stale = signed.bearing().any(|entry| signed.is_stale(entry));
+    let is_awaiting = match signed.bearing().next() {
+        None if item.is_tombstone() => {
+            report.say(
+                UNRATIFIED,
+                item.span_of("status"),
+                "this deletion is only proposed: no person has ratified it",
+            );
+            false
+        }
+        _ if item.is_tombstone() => !is_any_stale,
+        _ => is_alive && is_signed && (!is_any_stale || signed.standing().next().is_some()),
+    };
+    if let Some(needed) = signed.shortfall().filter(|_| is_awaiting) {
+        report.say(
+            AWAITING_SIGNATURES,
+            item.key_span("ratifications"),
+            format!("this is signed, but still needs {needed}"),
+        );
+    }
+    if !signed.own.is_damaged("types") && !signed.own.is_damaged("ratify") {
+        signed.entries().for_each(|entry| judge_signature(signed, entry, report));
+    }
+}
+
+fn judge_signature(signed: Signed<'_>, entry: Signature<'_>, report: &mut Report<'_>) {
+    let (item, signer) = (signed.item, entry.signer());
+    let span_of = |key| {
+        entry.0.entry(key).or(entry.0.entries().first()).map_or(entry.0.span, Entry::value_span)
+    };
+    let moved = match (signed.has_content_moved(entry), signed.have_links_moved(entry)) {
+        (true, true) => Some(("content and signed links have", "text")),
+        (true, false) => Some(("content has", "text")),
+        (false, true) => Some(("signed links have", "links")),
+        (false, false) => None,
+    };
+    if let Some((what, key)) = moved {
+        let message = format!(
+            "the {what} changed since {signer} ratified this; ratify it again with `tl ratify`, or undo the change"
+        );
+        let finding = Finding::new(RATIFIED_STALE, span_of("fingerprint"), message);
+        report.add(
+            finding.with_related(Location::new(&*item.path, item.span_of(key)), "as it is now"),
+        );
+    }
+    if signed.is_stamped(entry) && entry.links().is_none() {
+        let message = format!(
+            "the links that {signer} signed are not recorded as a list of `type` and `target`"
+        );
+        report.say(RATIFIED_CONTENT_MISMATCH, span_of("links"), message);
+    }
+    let Some(content) = entry.0.get("content").filter(|content| !content.is_null()) else { return };
+    let is_reproduced = match entry.field("fingerprint") {
+        Some(stamp) => Fingerprint::of_record(&item.uid, content)
+            .is_some_and(|recorded| recorded.matches(stamp)),
+        None => signed.is_stamped(entry),
+    };
+    if !is_reproduced {
+        let message = format!(
+            "this record does not give the fingerprint that {signer} signed; restore it from version control"
+        );
+        report.say(RATIFIED_CONTENT_MISMATCH, span_of("content"), message);
+    }
+}

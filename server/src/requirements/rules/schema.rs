@@ -1,0 +1,139 @@
+//! An item's status, attributes and type, against the project's schema.
+
+use super::Report;
+use crate::model::codes::IGNORED_KEY;
+use crate::model::{Finding, Fix};
+use crate::requirements::Project;
+use crate::requirements::codes::{
+    BAD_STATUS, BAD_TRANSITION, NORMATIVE_MISMATCH, REGISTER_TYPE_MISMATCH, SCHEMA,
+};
+use crate::requirements::config::lookup;
+use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::item::{Item, TOOL_ATTRIBUTES};
+use crate::requirements::signatures::is_retired;
+use crate::syntax::python::Repr;
+use crate::syntax::{Style, Value, yaml};
+use crate::text::{listed, nearest};
+
+pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>) {
+    let (config, item) = (&project.graph.config, &member.item);
+    let span = item.span_of("status");
+    if !config.statuses.allows(&item.status) {
+        let message = format!(
+            "`{}` is not among this project's statuses, {}",
+            item.status,
+            listed(config.statuses.iter())
+        );
+        let written = item.fields.get("status").and_then(|status| status.as_str());
+        let known = config.statuses.iter().filter(|_| written.is_some());
+        report.add(Finding::new(BAD_STATUS, span, message).suggesting(
+            &item.path,
+            &item.status,
+            known,
+        ));
+    }
+    let Some(earlier) = project.committed(member) else { return };
+    let is_restored = config.status_for("tombstone") == Some("deleted")
+        && earlier.tombstone.as_ref().is_some_and(|tombstone| !is_retired(tombstone, config));
+    if !is_restored && !config.allows_transition(&earlier.status, &item.status) {
+        let allowed = listed(
+            lookup(&config.transitions, &earlier.status).into_iter().flat_map(|next| next.iter()),
+        );
+        let message = format!(
+            "the committed status is `{}`, which cannot move to `{}`; it may move to {allowed}",
+            earlier.status, item.status
+        );
+        report.say(BAD_TRANSITION, span, message);
+    }
+}
+
+pub(super) fn attributes(graph: &Graph, item: &Item, report: &mut Report<'_>) {
+    if !report.wants(SCHEMA) && !report.wants(IGNORED_KEY) {
+        return;
+    }
+    let declared = graph.config.attributes(&item.kind);
+    for attribute in declared {
+        let (name, choices) = (&attribute.name, &attribute.choices);
+        let entry = item.field("attrs").entry(name);
+        match entry.filter(|entry| !entry.value.is_null() && entry.value.as_str() != Some("")) {
+            None if attribute.is_required => {
+                let span = entry.map_or(item.key_span("attrs"), |entry| entry.key.span);
+                report.say(SCHEMA, span, format!("a `{}` needs the attribute `{name}`", item.kind));
+            }
+            Some(entry) if !choices.is_empty() && !choices.contains(&entry.value) => {
+                let (value, allowed) = (&entry.value, listed(choices.iter().map(Repr)));
+                let mut finding = Finding::new(
+                    SCHEMA,
+                    entry.value_span(),
+                    format!("`{name}` is `{}`, and must be one of {allowed}", Repr(value)),
+                );
+                let texts = || choices.iter().filter_map(Value::as_str);
+                let meant = texts()
+                    .find(|text| *text == value.text())
+                    .or_else(|| nearest(&value.text(), texts()));
+                if let Some(meant) = meant.filter(|_| !value.is_collection()) {
+                    let written = if value.style == Style::Plain {
+                        yaml::quoted_if_needed(meant)
+                    } else {
+                        meant.to_owned()
+                    };
+                    finding.fixes.push(Fix::change_to(&item.path, value.span, &written));
+                }
+                report.add(finding);
+            }
+            _ => {}
+        }
+    }
+    let is_known = |name: &str| {
+        TOOL_ATTRIBUTES.contains(&name)
+            || graph
+                .config
+                .types
+                .iter()
+                .flat_map(|kind| &kind.attributes)
+                .any(|known| known.name == name)
+    };
+    for entry in item.attributes().iter().filter(|entry| !is_known(entry.name())) {
+        // A missing required attribute is an error already, and short names resemble too much.
+        let meaningful =
+            declared.iter().map(|attribute| attribute.name.as_str()).chain(TOOL_ATTRIBUTES);
+        let absent = meaningful.filter(|name| item.attribute(name).is_none() && name.len() > 3);
+        let finding = Finding::new(
+            IGNORED_KEY,
+            entry.key.span,
+            format!("nothing reads the attribute `{}`", entry.key.value),
+        );
+        let finding = finding.suggesting(&item.path, entry.name(), absent);
+        if !finding.fixes.is_empty() {
+            report.add(finding);
+        }
+    }
+}
+
+/// What the item's type and register say that it should be.
+pub(super) fn type_defaults(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let item = &member.item;
+    let declared = graph.config.item_type(&item.kind).and_then(|kind| kind.normative);
+    if let Some(wanted) = declared.filter(|&wanted| *graph.normative(member) != Value::Bool(wanted))
+    {
+        let written = item.fields.get("normative");
+        let span = item.span_of(if written.is_some() { "normative" } else { "type" });
+        let mut finding = Finding::new(
+            NORMATIVE_MISMATCH,
+            span,
+            format!("a `{}` must have `normative: {wanted}`", item.kind),
+        );
+        let flag = written.filter(|flag| flag.as_bool().is_some());
+        finding
+            .fixes
+            .extend(flag.map(|flag| Fix::change_to(&item.path, flag.span, &wanted.to_string())));
+        report.add(finding);
+    }
+    let held = member.register.item_type(graph.migrates(member)).filter(|_| member.scope == LOCAL);
+    if let Some(held) = held.filter(|held| item.kind != **held) {
+        let message =
+            format!("the register `{}` holds items of type `{held}`", member.register.prefix);
+        let finding = Finding::new(REGISTER_TYPE_MISMATCH, item.span_of("type"), message);
+        report.add(finding.suggesting(&item.path, &item.kind, [held]));
+    }
+}

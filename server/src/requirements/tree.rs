@@ -1,0 +1,327 @@
+//! The files of one throughline project on disk, found as tl finds them and kept up to date.
+//!
+//! A tree is read once, however many projects borrow it.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::codes::{INVALID_ITEM, UNLOADED_ITEM};
+use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config};
+use super::fingerprint::Fingerprint;
+use super::item::Item;
+use super::register::{MANIFEST, OLD_MANIFEST, Register};
+use super::uid::is_uid;
+use crate::model::{Change, DirEntry, FileKind, Files, Finding, Fix, ReadError};
+use crate::syntax::yaml;
+
+/// A register and its items, by file name.
+pub(super) struct Shelf {
+    pub(super) register: Arc<Register>,
+    pub(super) items: BTreeMap<OsString, Arc<Item>>,
+}
+
+pub(super) struct Tree {
+    pub(super) root: Arc<Path>,
+    pub(super) config: Arc<Config>,
+    /// In tl's order.
+    pub(super) shelves: Vec<Shelf>,
+    /// Files that look like items and that tl does not load.
+    pub(super) strays: BTreeMap<PathBuf, Finding>,
+    /// The folders that were walked, and those of nested projects.
+    folders: FxHashSet<PathBuf>,
+    /// Items that are links, by the file that they point at.
+    linked: FxHashMap<PathBuf, PathBuf>,
+    identity: Option<u128>,
+}
+
+/// What an update did to a tree.
+#[derive(Default)]
+pub(super) struct Changes {
+    /// The configuration or the registers changed, so that the items say nothing of what did.
+    pub(super) is_reshaped: bool,
+    pub(super) items: Vec<ItemChange>,
+    pub(super) strays: Vec<PathBuf>,
+}
+
+impl Changes {
+    pub(super) fn is_empty(&self) -> bool {
+        !self.is_reshaped && self.items.is_empty() && self.strays.is_empty()
+    }
+}
+
+pub(super) struct ItemChange {
+    pub(super) register: Arc<Register>,
+    pub(super) path: Arc<Path>,
+    pub(super) old: Option<Arc<Item>>,
+    pub(super) new: Option<Arc<Item>>,
+}
+
+impl Tree {
+    pub(super) fn read(files: &dyn Files, root: &Path) -> Self {
+        Self::scan(files, root.into(), &|_| None)
+    }
+
+    /// Walks the folders, reading each item that `unchanged` does not supply.
+    fn scan(
+        files: &dyn Files,
+        root: Arc<Path>,
+        unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
+    ) -> Self {
+        let (listings, folders) = walk(files, &root);
+        let mut shelves: Vec<Shelf> = listings
+            .par_iter()
+            .filter_map(|(folder, entries)| Shelf::read(files, folder, entries, unchanged))
+            .collect();
+        shelves.sort_by(|a, b| a.register.manifest.cmp(&b.register.manifest));
+        let implied_format =
+            match shelves.iter().map(|shelf| shelf.register.has_old_manifest()).min() {
+                Some(is_all_old) => 2 - i64::from(is_all_old),
+                None => CURRENT_FORMAT,
+            };
+        let path = root.join(CONFIG_FILE);
+        let config = Arc::new(Config::read(&path, &files.read(&path), implied_format));
+        let (strays, linked) = Default::default();
+        let mut tree = Self { root, config, shelves, strays, folders, linked, identity: None };
+        for (folder, entries) in &listings {
+            let is_register = tree.shelf_at(folder).is_some();
+            for entry in entries.iter().filter(|entry| entry.kind == FileKind::File) {
+                if !is_register || !is_item_name(&entry.name) {
+                    tree.note_stray(files, folder, &entry.name);
+                } else if entry.is_link {
+                    let link = folder.join(&entry.name);
+                    let target = files.resolve(&link);
+                    files.kind(&target); // Asking has it watched.
+                    tree.linked.insert(target, link);
+                }
+            }
+        }
+        tree
+    }
+
+    pub(super) fn update(&mut self, files: &dyn Files, changed: &[PathBuf]) -> Changes {
+        let links = changed.iter().filter_map(|path| self.linked.get(path)).cloned();
+        let is_near = |path: &&PathBuf| path.starts_with(&self.root) || self.root.starts_with(path);
+        let paths: FxHashSet<PathBuf> =
+            changed.iter().filter(is_near).cloned().chain(links).collect();
+        if paths.iter().any(|path| self.is_reshaped_by(files, path)) {
+            let known: FxHashMap<&Path, &Arc<Item>> =
+                self.items().map(|item| (&*item.path, item)).collect();
+            let unchanged = |path: &Path| {
+                let is_changed = path.ancestors().any(|above| paths.contains(above));
+                known.get(path).filter(|_| !is_changed).map(|&item| item.clone())
+            };
+            *self = Self::scan(files, self.root.clone(), &unchanged);
+            return Changes { is_reshaped: true, ..Changes::default() };
+        }
+        let mut changes = Changes::default();
+        let mut items = Vec::new();
+        for path in paths {
+            let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
+            match self.shelf_at(folder).filter(|_| is_item_name(name)) {
+                Some(shelf) => items.push((shelf, name.to_owned(), Arc::<Path>::from(&*path))),
+                None if self.note_stray(files, folder, name) => changes.strays.push(path),
+                None => {}
+            }
+        }
+        let read: Vec<_> =
+            items.par_iter().map(|(_, _, path)| read_item(files, path.clone())).collect();
+        for ((shelf, name, path), new) in items.into_iter().zip(read) {
+            let shelf = &mut self.shelves[shelf];
+            let old = match new.clone() {
+                Some(new) => shelf.items.insert(name, new),
+                None => shelf.items.remove(&name),
+            };
+            changes.items.push(ItemChange { register: shelf.register.clone(), path, old, new });
+        }
+        self.adjust_identity(&changes.items);
+        changes
+    }
+
+    fn is_reshaped_by(&self, files: &dyn Files, path: &Path) -> bool {
+        if self.root.starts_with(path) || self.folders.contains(path) {
+            return true;
+        }
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return false };
+        if !self.folders.contains(folder) {
+            return false;
+        }
+        let shelf =
+            self.shelf_at(folder).map(|shelf| &self.shelves[shelf]).filter(|_| is_item_name(name));
+        [CONFIG_FILE, MANIFEST, OLD_MANIFEST].iter().any(|special| name == *special)
+            || shelf.is_some_and(|shelf| {
+                shelf.register.findings.iter().any(|f| name == f.subject.as_str())
+            })
+            || match files.kind(path) {
+                Some(FileKind::Folder) => !is_hidden(name),
+                Some(FileKind::Other) => shelf.is_some(),
+                _ => false,
+            }
+    }
+
+    fn shelf_at(&self, folder: &Path) -> Option<usize> {
+        self.shelves
+            .iter()
+            .position(|shelf| shelf.register.folder().as_os_str() == folder.as_os_str())
+    }
+
+    /// Says whether the file is, or was, a stray.
+    fn note_stray(&mut self, files: &dyn Files, folder: &Path, name: &OsStr) -> bool {
+        let extension = Path::new(name).extension().unwrap_or_default();
+        if !["yml", "yaml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            || is_hidden(name)
+        {
+            return false;
+        }
+        let path = folder.join(name);
+        match self.stray(files, &path) {
+            Some(finding) => drop(self.strays.insert(path, finding)),
+            None => return self.strays.remove(&path).is_some(),
+        }
+        true
+    }
+
+    fn stray(&self, files: &dyn Files, path: &Path) -> Option<Finding> {
+        let (folder, stem) = (path.parent()?, path.file_stem()?.to_str()?);
+        let home = folder.ancestors().find(|above| self.shelf_at(above).is_some())?;
+        if home != folder
+            && (!is_uid(stem)
+                || !self.folders.contains(folder)
+                || files.is_file(&folder.join(CONFIG_FILE)))
+        {
+            return None;
+        }
+        let fields = yaml::parse(&files.read(path).ok()?).root;
+        let uid = fields.get("uid").filter(|_| fields.get("type").is_some())?;
+        let why = if home == folder {
+            "its name does not end in `.yml`"
+        } else {
+            "it is in a subfolder of its register"
+        };
+        let mut finding =
+            Finding::new(UNLOADED_ITEM, uid.span, format!("tl does not load this item: {why}"));
+        let to = home.join(format!("{stem}.yml"));
+        let title = format!("Move to `{}`", crate::model::slashed(&to, &self.root));
+        finding.fixes.push(Fix::new(title, vec![Change::Move { from: path.to_owned(), to }]));
+        Some(finding.about(uid.text()))
+    }
+
+    pub(super) fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.shelves.iter().flat_map(|shelf| shelf.items.values())
+    }
+
+    /// The shelves that tl loads: of those with one prefix, the first.
+    pub(super) fn loaded_shelves(&self, is_source: bool) -> impl Iterator<Item = &Shelf> {
+        let mut prefixes = FxHashSet::default();
+        self.counted_shelves(is_source).filter(move |shelf| prefixes.insert(&shelf.register.prefix))
+    }
+
+    /// In the project being checked, the old manifest name counts only at format 1.
+    pub(super) fn counted_shelves(&self, is_source: bool) -> impl Iterator<Item = &Shelf> {
+        let takes_old = is_source || self.config.format <= 1;
+        self.shelves.iter().filter(move |shelf| takes_old || !shelf.register.has_old_manifest())
+    }
+
+    /// Equal for two trees when tl calls them one edition.
+    pub(super) fn identity(&mut self) -> u128 {
+        let identity = self.identity.unwrap_or_else(|| {
+            let items = self.loaded_shelves(true).flat_map(|shelf| shelf.items.values());
+            items.fold(0, |sum, item| sum.wrapping_add(Fingerprint::of(item, &self.config).share()))
+        });
+        *self.identity.insert(identity)
+    }
+
+    fn adjust_identity(&mut self, changes: &[ItemChange]) {
+        let share = |item: &Option<Arc<Item>>| {
+            item.as_ref().map_or(0, |item| Fingerprint::of(item, &self.config).share())
+        };
+        let is_loaded = |change: &&ItemChange| {
+            self.loaded_shelves(true).any(|shelf| Arc::ptr_eq(&shelf.register, &change.register))
+        };
+        let swap = |sum: u128, change: &ItemChange| {
+            sum.wrapping_sub(share(&change.old)).wrapping_add(share(&change.new))
+        };
+        self.identity = self.identity.map(|sum| changes.iter().filter(is_loaded).fold(sum, swap));
+    }
+}
+
+impl Shelf {
+    fn read(
+        files: &dyn Files,
+        folder: &Path,
+        entries: &[DirEntry],
+        unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
+    ) -> Option<Self> {
+        let has = |name: &&str| {
+            entries.iter().any(|entry| entry.name == *name && entry.kind == FileKind::File)
+        };
+        let mut register =
+            Register::read(files, &folder.join([MANIFEST, OLD_MANIFEST].into_iter().find(has)?));
+        let (regular, odd): (Vec<_>, Vec<_>) = entries
+            .iter()
+            .filter(|entry| is_item_name(&entry.name))
+            .partition(|entry| entry.kind == FileKind::File);
+        register.findings.extend(odd.iter().map(|entry| {
+            let name = entry.name.to_string_lossy();
+            let message =
+                format!("`{name}` in this register is named like an item, but it is not a file");
+            Finding::new(INVALID_ITEM, register.prefix_span, message).about(name)
+        }));
+        let read = |entry: &&DirEntry| {
+            let path = folder.join(&entry.name);
+            Some((entry.name.clone(), unchanged(&path).or_else(|| read_item(files, path.into()))?))
+        };
+        let items: Vec<_> = regular.par_iter().filter_map(read).collect();
+        Some(Self { register: Arc::new(register), items: items.into_iter().collect() })
+    }
+}
+
+fn read_item(files: &dyn Files, path: Arc<Path>) -> Option<Arc<Item>> {
+    match files.read(&path) {
+        Err(ReadError::Missing) => None,
+        read => Some(Arc::new(Item::read(path, read))),
+    }
+}
+
+type Listing = (PathBuf, Vec<DirEntry>);
+
+/// Lists each folder that tl walks: not dot-folders, links or nested projects, but ignored ones too.
+fn walk(files: &dyn Files, root: &Path) -> (Vec<Listing>, FxHashSet<PathBuf>) {
+    let (mut listings, mut folders) = (Vec::new(), FxHashSet::default());
+    let mut level = vec![root.to_owned()];
+    while !level.is_empty() {
+        folders.extend(level.iter().cloned());
+        let list = |folder: PathBuf| {
+            let entries = files.list(&folder).unwrap_or_default();
+            let is_nested = folder != root && entries.iter().any(|entry| entry.name == CONFIG_FILE);
+            (!is_nested).then_some((folder, entries))
+        };
+        let listed: Vec<Listing> =
+            std::mem::take(&mut level).into_par_iter().filter_map(list).collect();
+        for (folder, entries) in &listed {
+            let is_walked = |entry: &&DirEntry| {
+                entry.kind == FileKind::Folder && !entry.is_link && !is_hidden(&entry.name)
+            };
+            level.extend(entries.iter().filter(is_walked).map(|entry| folder.join(&entry.name)));
+        }
+        listings.extend(listed);
+    }
+    (listings, folders)
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Emacs's lock files crash tl, for no fault of the user.
+fn is_item_name(name: &OsStr) -> bool {
+    let bytes = name.as_encoded_bytes();
+    bytes.ends_with(b".yml")
+        && !bytes.starts_with(b".#")
+        && name != MANIFEST
+        && name != OLD_MANIFEST
+}

@@ -1,0 +1,252 @@
+//! Every requirements project in view, over one store of trees.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::baseline::{BlobId, Record};
+use super::binding::{Fetch, Store};
+use super::config::Pin;
+use super::graph::LOCAL;
+use super::mentions::Mentions;
+use super::project::{History, Project};
+use super::rules::dangling_mentions;
+use crate::model::{Files, Finding, Stale};
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    store: Store,
+    projects: BTreeMap<Arc<Path>, Project>,
+    pub(crate) mentions: Mentions,
+    is_strict: bool,
+}
+
+impl Workspace {
+    pub(crate) fn new(is_strict: bool) -> Self {
+        Self { is_strict, ..Self::default() }
+    }
+
+    /// Takes in changed paths, and makes `roots` the projects that are checked.
+    pub(crate) fn update(
+        &mut self,
+        files: &dyn Files,
+        roots: &BTreeSet<PathBuf>,
+        changed: &[PathBuf],
+        stale: &mut Stale,
+    ) {
+        let updates = self
+            .store
+            .trees
+            .iter_mut()
+            .map(|(root, tree)| (root.clone(), tree.update(files, changed)));
+        let changes: FxHashMap<_, _> = updates.filter(|(_, changes)| !changes.is_empty()).collect();
+        let mut outdated: Vec<Arc<Path>> = Vec::new();
+        for (root, project) in &mut self.projects {
+            if !roots.contains(&**root)
+                || !project.update(files, &mut self.store, &changes, changed, stale)
+            {
+                outdated.push(root.clone());
+            }
+        }
+        let new = roots.iter().filter(|root| !self.projects.contains_key(root.as_path()));
+        outdated.extend(new.map(|root| Arc::from(root.as_path())));
+        let is_census_changed = |change: &super::tree::ItemChange| {
+            change.old.as_ref().map(|item| &item.uid) != change.new.as_ref().map(|item| &item.uid)
+        };
+        if changes.values().flat_map(|changes| &changes.items).any(is_census_changed) {
+            self.mark_mentions(stale);
+        }
+        self.rebuild(files, &outdated, &|root| roots.contains(root), stale);
+    }
+
+    /// Takes in changed Markdown files. `is_indexed` says which are in view.
+    pub(crate) fn update_mentions(
+        &mut self,
+        files: &dyn Files,
+        paths: &[&PathBuf],
+        is_indexed: &(dyn Fn(&Path) -> bool + Sync),
+    ) {
+        self.mentions.update(files, paths, is_indexed);
+    }
+
+    pub(crate) fn set_fetch(
+        &mut self,
+        files: &dyn Files,
+        pin: Pin,
+        fetch: Fetch,
+        stale: &mut Stale,
+    ) {
+        if self.store.fetches.insert(pin.clone(), fetch.clone()) == Some(fetch) {
+            return;
+        }
+        let mut outdated = Vec::new();
+        for (root, project) in &mut self.projects {
+            let is_used = project.graph.bindings.pins.iter().any(|(used, _)| *used == pin);
+            if is_used && !project.rebind(files, &mut self.store, stale) {
+                outdated.push(root.clone());
+            }
+        }
+        self.rebuild(files, &outdated, &|_| true, stale);
+    }
+
+    pub(crate) fn set_history(&mut self, root: &Path, history: History, stale: &mut Stale) {
+        if let Some(project) = self.projects.get_mut(root) {
+            let had_baseline = project.baseline().is_some();
+            project.history = history;
+            if had_baseline || project.baseline().is_some() {
+                stale.extend(project.files().map(Path::to_owned));
+            }
+        }
+    }
+
+    /// Builds these projects anew from the trees, without parsing their items again.
+    fn rebuild(
+        &mut self,
+        files: &dyn Files,
+        roots: &[Arc<Path>],
+        is_wanted: &dyn Fn(&Path) -> bool,
+        stale: &mut Stale,
+    ) {
+        for root in roots {
+            let before = self.projects.remove(root);
+            stale.extend(before.iter().flat_map(Project::files).map(Path::to_owned));
+            let history = before.map(|project| project.history).unwrap_or_default();
+            if is_wanted(root) {
+                let project =
+                    Project::new(files, &mut self.store, root.clone(), self.is_strict, history);
+                stale.extend(project.files().map(Path::to_owned));
+                self.projects.insert(root.clone(), project);
+            }
+        }
+        if !roots.is_empty() {
+            self.mark_mentions(stale);
+            self.forget_unused();
+        }
+    }
+
+    fn mark_mentions(&self, stale: &mut Stale) {
+        let citing = self
+            .mentions
+            .iter()
+            .filter(|(_, found)| found.iter().any(|one| one.reference.contains(':')));
+        stale.extend(citing.map(|(path, _)| path.clone()));
+    }
+
+    fn forget_unused(&mut self) {
+        let consulted =
+            self.projects.values().flat_map(|project| &project.graph.bindings.consulted);
+        let used: FxHashSet<&Arc<Path>> = consulted.chain(self.projects.keys()).collect();
+        self.store.trees.retain(|root, _| used.contains(root));
+        let pins: FxHashSet<Pin> = self.pins().map(|(pin, _)| pin.clone()).collect();
+        self.store.fetches.retain(|pin, _| pins.contains(pin));
+    }
+
+    /// Each url source in use, with the file that declares it.
+    pub(crate) fn pins(&self) -> impl Iterator<Item = &(Pin, Arc<Path>)> {
+        self.projects.values().flat_map(|project| &project.graph.bindings.pins)
+    }
+
+    pub(crate) fn fetch(&self, pin: &Pin) -> Option<&Fetch> {
+        self.store.fetches.get(pin)
+    }
+
+    /// The baseline records that a project's current files already show, by their git names.
+    pub(crate) fn known_records(&self, root: &Path) -> FxHashMap<BlobId, Record> {
+        let items = self.store.trees.get(root).into_iter().flat_map(|tree| tree.items());
+        items
+            .filter(|item| !item.is_broken)
+            .filter_map(|item| Some((item.blob, Record::of(item)?)))
+            .collect()
+    }
+
+    pub(crate) fn projects(&self) -> impl DoubleEndedIterator<Item = &Project> + Clone {
+        self.projects.values()
+    }
+
+    pub(crate) fn project(&self, root: &Path) -> Option<&Project> {
+        self.projects.get(root)
+    }
+
+    /// The innermost project whose folder holds a path, or else one that publishes it.
+    pub(crate) fn project_of(&self, path: &Path) -> Option<&Project> {
+        let holding = self.projects().rfind(|project| path.starts_with(&project.root));
+        holding.or_else(|| {
+            self.projects().find(|project| project.documents.by_path.contains_key(path))
+        })
+    }
+
+    /// Every file that may have findings.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.projects()
+            .flat_map(Project::files)
+            .chain(self.mentions.iter().map(|(path, _)| path.as_path()))
+    }
+
+    /// A file's findings, each with the root of the project that judged.
+    pub(crate) fn findings(&self, path: &Path, out: &mut Vec<(Arc<Path>, Finding)>) {
+        for project in self.projects() {
+            out.extend(
+                project.findings(path).into_iter().map(|finding| (project.root.clone(), finding)),
+            );
+        }
+        let mentions = if path.extension().is_some_and(|kind| kind == "yml") {
+            &[]
+        } else {
+            self.mentions.at(path)
+        };
+        if let Some(project) = mentions.first().and_then(|_| self.project_of(path)) {
+            // A generated region only repeats the links that it shows.
+            let regions = project
+                .documents
+                .by_path
+                .get(path)
+                .map_or(&[][..], |document| &document.regions.regions);
+            let is_prose = |span: crate::text::Span| {
+                let next = regions.partition_point(|region| region.body.end() <= span.start());
+                regions.get(next).is_none_or(|region| span.start() < region.opener.start())
+            };
+            let found = dangling_mentions(
+                &project.graph,
+                mentions.iter().filter(|mention| is_prose(mention.span)),
+            );
+            out.extend(found.map(|finding| (project.root.clone(), finding)));
+        }
+    }
+
+    pub(crate) fn notes(&self) -> impl Iterator<Item = (Arc<Path>, String)> {
+        self.projects().flat_map(|project| {
+            project.notes().into_iter().map(|note| (project.root.clone(), note))
+        })
+    }
+
+    /// Each graph that holds the tree at `root`, with the scope that it has there.
+    pub(crate) fn views_of<'a>(
+        &'a self,
+        root: &Path,
+    ) -> impl Iterator<Item = (&'a Project, usize)> {
+        self.projects().flat_map(move |project| {
+            let scopes = project.graph.scopes.iter().enumerate();
+            scopes
+                .filter(move |(_, scope)| scope.root.as_deref() == Some(root))
+                .map(move |(index, _)| (project, index))
+        })
+    }
+
+    /// The graph and scope in which the references of a file are read.
+    ///
+    /// A file of a source that is not itself being checked is read as its borrower sees it.
+    pub(crate) fn view_of(&self, path: &Path) -> Option<(&Project, usize)> {
+        let scopes = self
+            .projects()
+            .flat_map(|project| (0..project.graph.scopes.len()).map(move |scope| (project, scope)));
+        let depth = |&(project, scope): &(&Project, usize)| {
+            let root =
+                project.graph.scopes[scope].root.as_ref().filter(|root| path.starts_with(root))?;
+            Some((root.as_os_str().len(), scope == LOCAL))
+        };
+        let innermost = scopes.filter(|view| depth(view).is_some()).rev().max_by_key(depth);
+        innermost.or_else(|| Some((self.project_of(path)?, LOCAL)))
+    }
+}
