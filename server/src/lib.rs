@@ -3,8 +3,16 @@
 //! `docs/architecture.md` describes the layers. The binary is the product, so the library
 //! exports only its entry point.
 
+mod cli;
+mod ide;
+mod load;
+mod lsp;
 mod model;
+mod requirements;
 mod syntax;
 #[cfg(test)]
 mod testing;
 mod text;
+mod world;
+
+pub use cli::run;

@@ -1,0 +1,2 @@
+prefix: INT
+type: intent

@@ -1,0 +1,2 @@
+prefix: SR
+type: requirement

@@ -1,0 +1,112 @@
+//! The command line: one module for each command.
+//!
+//! A command gives its exit code. An error means wrong usage or nothing to work on, and exit code 2.
+
+mod check;
+mod demo;
+mod explain;
+mod output;
+mod report;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::load::{self, Disk};
+use crate::model::Settings;
+use crate::text::escape;
+
+/// Checks requirement graphs, agent flows and IDD compositions, in an editor or in CI.
+#[derive(Parser)]
+#[command(name = "flowline", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Use only cached sources, and contact no origin
+    #[arg(long, global = true)]
+    offline: bool,
+    /// beadloom's onboarding/templates folder
+    #[arg(long, global = true, value_name = "DIR")]
+    templates: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve an editor over standard input and output
+    Server {
+        /// Accepted for clients that pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Judge every project at or below each path
+    Check(check::Arguments),
+    /// Unpack an example workspace and show its findings
+    Demo(demo::Arguments),
+    /// Print a rule's page, or list the rules
+    Explain(explain::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What every command starts from.
+struct Invocation {
+    /// The working directory, resolved.
+    folder: PathBuf,
+    settings: Settings,
+}
+
+impl Invocation {
+    /// A path from the command line, which must exist.
+    fn existing(&self, path: &Path) -> Result<PathBuf> {
+        let joined = self.folder.join(path);
+        std::fs::metadata(&joined).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Disk::identify(&joined))
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging();
+    dispatch(cli).unwrap_or_else(|error| {
+        output::complain(&escape::terminal(&format!("{error:#}")));
+        ExitCode::from(2)
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<ExitCode> {
+    if let Some(directory) = &cli.directory {
+        std::env::set_current_dir(directory)
+            .with_context(|| format!("cannot enter {}", directory.display()))?;
+    }
+    let folder = Disk::identify(&std::env::current_dir().context("there is no working directory")?);
+    let mut settings = load::settings_from_environment();
+    settings.is_offline |= cli.offline;
+    settings.templates =
+        cli.templates.map(|path| Disk::identify(&folder.join(path))).or(settings.templates);
+    let invocation = Invocation { folder, settings };
+    match cli.command {
+        Command::Server { .. } => {
+            Ok(crate::lsp::serve(invocation.settings).map(|()| ExitCode::SUCCESS)?)
+        }
+        Command::Check(arguments) => check::run(invocation, &arguments),
+        Command::Demo(arguments) => demo::run(invocation, &arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "flowline", &mut script);
+            output::print_exactly(&script).map(|()| ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn start_logging() {
+    let level = std::env::var("FLOWLINE_LOG").ok().and_then(|level| level.parse().ok());
+    let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    logger.with_max_level(level.unwrap_or(tracing::Level::WARN)).init();
+}

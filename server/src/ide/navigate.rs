@@ -1,0 +1,32 @@
+//! Navigation, written once over occurrences for every domain.
+
+use std::path::Path;
+
+use crate::model::{Location, Occurrence, SymbolKind};
+use crate::text::Span;
+use crate::world::World;
+
+/// The occurrences under the cursor, the one most likely meant first.
+///
+/// A namespace comes last: with the cursor at the start of `asvs:SR-0003`, people mean the item.
+pub(super) fn occurrences_at(world: &World, path: &Path, offset: usize) -> Vec<Occurrence> {
+    let mut found = world.occurrences(path);
+    found.retain(|occurrence| occurrence.span.touches(offset));
+    found.sort_by_key(|one| {
+        (one.symbol.kind == SymbolKind::Namespace, one.span.end() == offset, one.span.len())
+    });
+    found
+}
+
+/// The name under the cursor, and where it is defined.
+pub(crate) fn definition(
+    world: &World,
+    path: &Path,
+    offset: usize,
+) -> Option<(Span, Vec<Location>)> {
+    occurrences_at(world, path, offset).into_iter().find_map(|occurrence| {
+        let places = world.definitions(&occurrence.symbol).into_iter();
+        let targets: Vec<_> = places.map(|(path, place)| Location::new(path, place.span)).collect();
+        (!targets.is_empty()).then_some((occurrence.span, targets))
+    })
+}

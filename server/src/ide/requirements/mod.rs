@@ -1,0 +1,5 @@
+//! Editor features for requirement graphs.
+
+mod hover;
+
+pub(super) use hover::hover;

@@ -1,0 +1,237 @@
+//! The cache of url sources, whose entries are the very ones that throughline makes and reads.
+//!
+//! An entry is cloned beside its place and then renamed, so that it is whole or absent.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::git::{Git, GitError, TIME_LIMIT};
+use crate::model::Settings;
+use crate::requirements::{Fetch, Pin};
+use crate::text::{hex, listed};
+
+pub(crate) const PARALLEL_FETCHES: usize = 8;
+
+/// The prefix of folders that are being cloned or thrown away.
+const SCRATCH: &str = ".flowline-";
+
+/// tl lists here the folders that a partial checkout holds. Ours are always whole.
+const SPARSE_MARKER: &str = ".tl-sparse";
+
+pub(crate) struct Outcome {
+    pub(crate) fetch: Fetch,
+    /// The entry, if its files were just written.
+    pub(crate) replaced: Option<PathBuf>,
+}
+
+enum Failure {
+    /// The origin could not be asked, which says nothing of the ref.
+    Unreachable(String),
+    Other(String),
+}
+
+/// The start that all entries of one url share.
+pub(super) fn entry_prefix(url: &str) -> String {
+    let tail = url.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
+    format!(
+        "{}-{}@",
+        slug(tail.strip_suffix(".git").unwrap_or(tail)),
+        hex(&Sha256::digest(url)[..8])
+    )
+}
+
+fn entry(settings: &Settings, pin: &Pin) -> PathBuf {
+    settings.cache.join(entry_prefix(&pin.url) + &slug(&pin.revision))
+}
+
+fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
+    let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    Some(joined.trim_matches('-')).filter(|slug| !slug.is_empty()).unwrap_or("x").to_owned()
+}
+
+/// The entry, if it is there and holds the pin's subdir. Nothing is run.
+pub(crate) fn look_up(settings: &Settings, pin: &Pin) -> Option<PathBuf> {
+    let folder = entry(settings, pin);
+    let wanted = pin.subdir.as_ref().map(|subdir| format!("/{}/", subdir.trim_matches('/')));
+    let is_covered = match fs::read_to_string(folder.join(SPARSE_MARKER)) {
+        Ok(held) => wanted.is_some_and(|wanted| held.lines().any(|line| line == wanted)),
+        Err(_) => true,
+    };
+    (is_covered && folder.join(".git").exists()).then_some(folder)
+}
+
+/// Makes the entry current, as far as the settings allow. `announce` wraps a download.
+pub(crate) fn fetch<Guard>(
+    settings: &Settings,
+    pin: &Pin,
+    announce: &dyn Fn() -> Guard,
+) -> Outcome {
+    let (folder, is_cached) = (entry(settings, pin), look_up(settings, pin).is_some());
+    let ready = |doubt| Fetch::Ready { folder: folder.clone(), doubt };
+    let git = Git::new();
+    let is_replaced = || {
+        if is_cached && is_current(git, &folder, pin)? {
+            return Ok(false);
+        }
+        let _announced = announce();
+        download(git, &folder, pin)
+            .map(|()| true)
+            .map_err(|why| Failure::Other(format!("cannot fetch {pin}: {why}")))
+    };
+    let fetch = match (settings.is_offline || settings.is_untrusted, is_cached) {
+        (true, true) => ready(None),
+        (true, false) if settings.is_offline => {
+            Fetch::Failed(format!("{pin} is not in the cache, and flowline is offline"))
+        }
+        (true, false) => {
+            Fetch::Waiting(format!("{pin} is not fetched until the workspace is trusted"))
+        }
+        (false, _) => match is_replaced() {
+            Ok(true) => return Outcome { fetch: ready(None), replaced: Some(folder) },
+            Ok(false) => ready(None),
+            Err(Failure::Unreachable(why)) if settings.is_live => ready(Some(why)),
+            Err(Failure::Unreachable(why)) => {
+                Fetch::Failed(format!("{why}; `--offline` uses the cached edition unchecked"))
+            }
+            Err(Failure::Other(why)) => Fetch::Failed(why),
+        },
+    };
+    Outcome { fetch, replaced: None }
+}
+
+/// The commit that an entry holds.
+pub(crate) fn commit_of(folder: &Path) -> Option<String> {
+    Git::new().within(folder).text(["--git-dir=.git", "rev-parse", "--verify", "HEAD"]).ok()
+}
+
+/// A commit id names one edition for good. Any other ref is looked up at the origin.
+fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, Failure> {
+    let Some(head) = commit_of(folder) else { return Ok(false) };
+    let revision = &pin.revision;
+    if (7..=40).contains(&revision.len()) && head.starts_with(&revision.to_lowercase()) {
+        return Ok(true);
+    }
+    let patterns = match revision.starts_with("refs/") {
+        true => vec![revision.to_string(), format!("{revision}^{{}}")],
+        false => vec![
+            format!("refs/heads/{revision}"),
+            format!("refs/tags/{revision}"),
+            format!("refs/tags/{revision}^{{}}"),
+        ],
+    };
+    let unreachable = |why| {
+        Failure::Unreachable(format!(
+            "cannot ask {} whether `{revision}` has moved: {why}",
+            pin.shown_url()
+        ))
+    };
+    let found = remote_refs(git, &pin.url, &patterns).map_err(unreachable)?;
+    match found.values().collect::<Vec<_>>()[..] {
+        [commit] => Ok(*commit == head),
+        [] => {
+            Err(Failure::Other(format!("{} no longer has the ref `{revision}`", pin.shown_url())))
+        }
+        _ => Err(Failure::Other(format!(
+            "the ref `{revision}` is ambiguous: it may be {}",
+            listed(found.keys())
+        ))),
+    }
+}
+
+/// The commit of each matching ref. An annotated tag's second line, which names it, wins.
+fn remote_refs(
+    git: Git<'_>,
+    url: &str,
+    patterns: &[String],
+) -> Result<BTreeMap<String, String>, GitError> {
+    let listing =
+        git.text(["ls-remote", "--", url].into_iter().chain(patterns.iter().map(String::as_str)))?;
+    let lines = listing.lines().filter_map(|line| line.split_once('\t'));
+    Ok(lines
+        .map(|(commit, name)| (name.trim_end_matches("^{}").to_owned(), commit.to_owned()))
+        .collect())
+}
+
+fn download(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<(), String> {
+    let cache = folder.parent().unwrap_or(folder);
+    let unwritable = |error| format!("cannot write to the cache in {}: {error}", cache.display());
+    fs::create_dir_all(cache).map_err(unwritable)?;
+    sweep(cache);
+    let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(cache).map_err(unwritable)?;
+    let new = scratch.path().join("new");
+    let clone = |options: &[&str]| {
+        let words = ["clone", "--quiet"].iter().chain(options).chain(&["--"]).map(OsStr::new);
+        git.text(words.chain([OsStr::new(&*pin.url), new.as_os_str()]))
+    };
+    // Only a branch or tag can be cloned alone; a commit id needs the history.
+    let cloned = match clone(&["--depth=1", &format!("--branch={}", pin.revision)]) {
+        Err(GitError::Refused(_)) => clone(&["--no-checkout"]).and_then(|_| {
+            let missing = |_| {
+                GitError::Refused(format!("it has no tag, branch or commit `{}`", pin.revision))
+            };
+            git.within(&new)
+                .text(["rev-parse", "--verify", &format!("{}^{{commit}}", pin.revision)])
+                .map_err(missing)?;
+            git.within(&new).text([
+                "checkout",
+                "--quiet",
+                "--force",
+                "--detach",
+                &pin.revision,
+                "--",
+            ])
+        }),
+        other => other,
+    };
+    cloned.map_err(|error| error.to_string())?;
+    publish(&new, folder, &scratch.path().join("old")).map_err(unwritable)
+}
+
+fn publish(new: &Path, folder: &Path, old: &Path) -> std::io::Result<()> {
+    // Where folders can be locked, this keeps two fetches from swapping at once.
+    let _lock = folder
+        .parent()
+        .and_then(|cache| File::open(cache).ok())
+        .filter(|cache| cache.lock().is_ok());
+    if !folder.exists() {
+        return fs::rename(new, folder);
+    }
+    // Another process may have fetched the same meanwhile, and be reading it now.
+    if !folder.join(SPARSE_MARKER).exists()
+        && commit_of(folder).is_some_and(|held| Some(held) == commit_of(new))
+    {
+        return Ok(());
+    }
+    fs::rename(folder, old)?;
+    fs::rename(new, folder).inspect_err(|_| _ = fs::rename(old, folder))
+}
+
+/// Removes what killed fetches left behind.
+fn sweep(cache: &Path) {
+    for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+        let age =
+            entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+        if entry.file_name().as_encoded_bytes().starts_with(SCRATCH.as_bytes())
+            && age > Some(TIME_LIMIT * 5)
+        {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_is_named_as_throughline_names_it() {
+        let url = "https://github.com/rhodium-org/throughline-asvs";
+        assert_eq!(entry_prefix(url), "throughline-asvs-543e9026e6cb6dc0@");
+        assert_eq!(["release/1 é.x", "../..", "//"].map(slug), ["release-1-.x", "..-..", "x"]);
+    }
+}

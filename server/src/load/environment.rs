@@ -1,0 +1,41 @@
+//! The settings that the process's environment gives.
+
+use std::path::PathBuf;
+
+use super::disk::resolved;
+use crate::model::{Environment, Settings};
+
+pub(crate) fn settings_from_environment() -> Settings {
+    let environment = Environment {
+        variables: std::env::vars_os().collect(),
+        home: std::env::home_dir(),
+        today: jiff::ZonedDateTime::now().date(),
+    };
+    let path = |name| environment.variable(name).map(PathBuf::from);
+    let absolute = |path: PathBuf| resolved(&std::path::absolute(&path).unwrap_or(path));
+    let cache = path("TL_CACHE").or_else(|| path("TL_COMPOSE_CACHE")).unwrap_or_else(|| {
+        let home = || environment.home.clone().unwrap_or_else(std::env::temp_dir);
+        path("XDG_CACHE_HOME")
+            .unwrap_or_else(|| home().join(".cache"))
+            .join("throughline")
+            .join("sources")
+    });
+    Settings {
+        is_offline: offline_variable(&environment).unwrap_or(false),
+        base: "HEAD".to_owned(),
+        templates: path("FLOWLINE_TEMPLATES").map(absolute),
+        cache: absolute(cache),
+        environment,
+        ..Settings::default()
+    }
+}
+
+/// What the first of tl's two variables that is not blank says.
+pub(crate) fn offline_variable(environment: &Environment) -> Option<bool> {
+    let word = |name| Some(environment.variable(name)?.to_string_lossy().trim().to_lowercase());
+    let word = ["TL_OFFLINE", "TL_COMPOSE_OFFLINE"]
+        .into_iter()
+        .filter_map(word)
+        .find(|word| !word.is_empty())?;
+    Some(matches!(word.as_str(), "1" | "true" | "yes" | "on"))
+}

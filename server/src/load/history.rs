@@ -1,0 +1,184 @@
+//! Reads a project's files as they were at a git revision.
+//!
+//! A committed file whose bytes equal a current item's is not read again, so the usual cost is one
+//! listing. The index is never consulted.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::git::{Git, GitError};
+use crate::model::{MAX_FILE_BYTES, Settings};
+use crate::requirements::{Baseline, BlobId, CONFIG_FILE, History, Record};
+use crate::text::Text;
+
+/// How many bytes of committed files are held at once.
+const BATCH_BYTES: u64 = 32 << 20;
+
+/// What the baseline of one project is read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Revision {
+    Commit {
+        root: PathBuf,
+        id: String,
+    },
+    /// A repository without commits.
+    Unborn,
+    Unavailable(String),
+}
+
+impl Revision {
+    /// `watch` is given each folder in which a commit or checkout would show, before it is read.
+    pub(crate) fn find(settings: &Settings, root: &Path, watch: &dyn Fn(&Path)) -> Self {
+        let (git, base) = (Git::new().within(root), &settings.base);
+        let unavailable = |why: &str| Self::Unavailable(why.to_owned());
+        if base.is_empty() {
+            return unavailable("the baseline is turned off");
+        } else if settings.is_untrusted {
+            return unavailable("git is not run in an untrusted workspace");
+        } else if !root.ancestors().any(|folder| folder.join(".git").exists()) {
+            return unavailable("the project is not in a git work tree");
+        }
+        if settings.is_live {
+            ref_folders(git, root, base).iter().for_each(|folder| watch(folder));
+        }
+        match git.text([
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{base}^{{commit}}"),
+        ]) {
+            Ok(id) => Self::Commit { root: root.to_owned(), id },
+            Err(_) => match git.text(["rev-list", "--max-count=1", "--all"]) {
+                Ok(any) if any.is_empty() => Self::Unborn,
+                Ok(_) => unavailable(&format!("git knows no revision `{base}`")),
+                Err(error) => unavailable(&error.to_string()),
+            },
+        }
+    }
+
+    /// `known` gives the records of the project's current items.
+    pub(crate) fn read(&self, known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send) -> History {
+        match self {
+            Self::Commit { root, id } => match read_commit(root, id, known) {
+                Ok(baseline) => History::Read(Arc::new(baseline)),
+                Err(error) => History::Unavailable(error.to_string()),
+            },
+            Self::Unborn => History::Read(Arc::default()),
+            Self::Unavailable(why) => History::Unavailable(why.clone()),
+        }
+    }
+}
+
+fn ref_folders(git: Git<'_>, root: &Path, base: &str) -> Vec<PathBuf> {
+    let listed = git.text(["rev-parse", "--git-dir", "--git-common-dir"]).unwrap_or_default();
+    let mut folders: Vec<PathBuf> =
+        listed.lines().map(|folder| super::disk::resolved(&root.join(folder))).collect();
+    let Some(common) = folders.last().cloned() else { return folders };
+    let named = git.text([
+        "rev-parse",
+        "--symbolic-full-name",
+        "--verify",
+        "--quiet",
+        "--end-of-options",
+        base,
+    ]);
+    folders.extend(named.ok().and_then(|name| Some(common.join(name.rsplit_once('/')?.0))));
+    folders.extend(["refs/heads", "reftable"].map(|name| common.join(name)));
+    folders
+}
+
+fn read_commit(
+    root: &Path,
+    commit: &str,
+    known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send,
+) -> Result<Baseline, GitError> {
+    let git = Git::new().within(root);
+    let (listing, known) =
+        rayon::join(|| git.bytes(["ls-tree", "-r", "-z", commit, "--", "."], None), known);
+    let listing = listing?;
+    let mut entries: Vec<(PathBuf, &str)> =
+        listing.split(|&byte| byte == 0).filter_map(blob_entry).collect();
+    Baseline::retain_own(&mut entries);
+    let recognised = |id: &str| known.get(&blob_id(id)?);
+    let unread: Vec<Entry<'_>> =
+        entries.iter().filter(|(_, id)| recognised(id).is_none()).collect();
+    let (mut read, mut config) = (FxHashMap::<&str, Record>::default(), None);
+    for batch in batches(git, &unread)? {
+        let contents = contents(git, batch.iter().map(|(_, id)| *id))?;
+        let pairs = || batch.par_iter().zip(&contents);
+        read.par_extend(
+            pairs().filter_map(|((path, id), bytes)| {
+                Some((*id, Record::read(&root.join(path), bytes)?))
+            }),
+        );
+        let own = pairs().find_any(|((path, _), _)| path.as_os_str() == CONFIG_FILE);
+        config = config.or(own.and_then(|(_, bytes)| Text::decode(bytes).ok()));
+    }
+    let record = |(path, id): &(PathBuf, &str)| {
+        Some((root.join(path).into(), recognised(id).or(read.get(*id))?.clone()))
+    };
+    Ok(Baseline::new(entries.par_iter().filter_map(record).collect(), config))
+}
+
+/// A line of `ls-tree`: mode, type and id, then a tab and the path.
+fn blob_entry(line: &[u8]) -> Option<(PathBuf, &str)> {
+    let (about, path) = line.split_at(memchr::memchr(b'\t', line)?);
+    let (_, id) = str::from_utf8(about).ok()?.split_once(" blob ")?;
+    Some((String::from_utf8_lossy(&path[1..]).into_owned().into(), id))
+}
+
+/// Gives nothing in a repository that names its objects by SHA-256.
+fn blob_id(id: &str) -> Option<BlobId> {
+    let (high, low) = id.split_at_checked(32).filter(|(_, low)| low.len() == 8)?;
+    let mut bytes = [0; 20];
+    bytes[..16].copy_from_slice(&u128::from_str_radix(high, 16).ok()?.to_be_bytes());
+    bytes[16..].copy_from_slice(&u32::from_str_radix(low, 16).ok()?.to_be_bytes());
+    Some(BlobId(bytes))
+}
+
+type Entry<'a> = &'a (PathBuf, &'a str);
+
+/// Groups files by size, leaving out those past the limit.
+fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Vec<Vec<Entry<'a>>>, GitError> {
+    let sizes = git.bytes(
+        ["cat-file", "--batch-check=%(objectsize)"],
+        Some(request(entries.iter().map(|(_, id)| *id))),
+    )?;
+    let (mut batches, mut room) = (Vec::<Vec<_>>::new(), 0);
+    for (entry, size) in entries.iter().zip(String::from_utf8_lossy(&sizes).lines()) {
+        let Some(size) = size.parse::<u64>().ok().filter(|&size| size <= MAX_FILE_BYTES) else {
+            continue;
+        };
+        match batches.last_mut().filter(|_| size <= room) {
+            Some(batch) => batch.push(*entry),
+            None => (room, _) = (BATCH_BYTES, batches.push(vec![*entry])),
+        }
+        room -= size;
+    }
+    Ok(batches)
+}
+
+fn request<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u8> {
+    names.flat_map(|name| [name, "\n"]).collect::<String>().into_bytes()
+}
+
+/// The bytes of each object, in order; none for one that is missing.
+pub(super) fn contents<'a>(
+    git: Git<'_>,
+    names: impl Iterator<Item = &'a str>,
+) -> Result<Vec<Vec<u8>>, GitError> {
+    let output = git.bytes(["cat-file", "--batch=%(objectsize)"], Some(request(names)))?;
+    let (mut rest, mut contents) = (&output[..], Vec::new());
+    while let Some(end) = memchr::memchr(b'\n', rest) {
+        let size: Option<usize> =
+            str::from_utf8(&rest[..end]).ok().and_then(|size| size.parse().ok());
+        rest = &rest[end + 1..];
+        contents.push(size.and_then(|size| rest.get(..size)).unwrap_or_default().to_vec());
+        rest = rest.get(size.map_or(0, |size| size + 1)..).unwrap_or_default();
+    }
+    Ok(contents)
+}

@@ -1,0 +1,97 @@
+//! Watches single folders for changes. Not all editors can, and none watches outside its root.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use dashmap::DashSet;
+use notify::event::ModifyKind;
+use notify::{
+    ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
+
+pub(crate) enum DiskEvent {
+    Changed(Vec<PathBuf>),
+    /// The system dropped events, so that anything may have changed.
+    Overflowed,
+    /// Some folders cannot be watched, for this reason. It is sent once.
+    Degraded(String),
+}
+
+type Sink = Arc<dyn Fn(DiskEvent) + Send + Sync>;
+
+pub(crate) struct Watcher {
+    inner: Mutex<Option<RecommendedWatcher>>,
+    /// Asked by every reading thread for every file, and pruned by the watching thread.
+    watched: Arc<DashSet<OsString>>,
+    sink: Sink,
+    has_complained: AtomicBool,
+}
+
+impl Watcher {
+    pub(crate) fn new(sink: impl Fn(DiskEvent) + Send + Sync + 'static) -> Self {
+        let (sink, watched): (Sink, Arc<DashSet<OsString>>) = (Arc::new(sink), Arc::default());
+        let on_event = {
+            let (sink, watched) = (sink.clone(), watched.clone());
+            move |event: notify::Result<Event>| match event {
+                Ok(event) if event.need_rescan() => {
+                    watched.clear();
+                    sink(DiskEvent::Overflowed);
+                }
+                Ok(Event { kind, paths, .. }) => {
+                    if matches!(kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
+                    {
+                        for gone in paths.iter().filter(|path| watched.contains(path.as_os_str())) {
+                            watched.retain(|folder| !Path::new(folder).starts_with(gone));
+                        }
+                    }
+                    sink(DiskEvent::Changed(paths));
+                }
+                Err(error) => tracing::warn!("watching failed: {error}"),
+            }
+        };
+        let kinds = EventKindMask::CORE - EventKindMask::MODIFY_META;
+        let inner =
+            RecommendedWatcher::new(on_event, notify::Config::default().with_event_kinds(kinds));
+        let this =
+            Self { inner: Mutex::default(), watched, sink, has_complained: AtomicBool::new(false) };
+        Self { inner: Mutex::new(inner.map_err(|error| this.complain(&error)).ok()), ..this }
+    }
+
+    pub(super) fn is_watching(&self, folder: &Path) -> bool {
+        self.watched.contains(folder.as_os_str())
+    }
+
+    /// Watches a folder. While it does not exist, the nearest one above it tells when it appears.
+    pub(crate) fn watch(&self, folder: &Path) {
+        if self.is_watching(folder) {
+            return;
+        }
+        let Ok(mut inner) = self.inner.lock() else { return };
+        let Some(inner) = inner.as_mut() else { return };
+        for folder in folder.ancestors().take_while(|folder| !self.is_watching(folder)) {
+            // One folder has one watch, whose events would come under whichever name was given last.
+            let Ok(real) = dunce::canonicalize(folder) else { continue };
+            if !real.is_dir() {
+                continue;
+            }
+            match inner.watch(&real, RecursiveMode::NonRecursive) {
+                Err(error) if matches!(error.kind, ErrorKind::PathNotFound) => continue,
+                Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
+                    self.complain(&error)
+                }
+                Err(error) => tracing::debug!("cannot watch {}: {error}", folder.display()),
+                Ok(()) => {}
+            }
+            self.watched.insert(real.into());
+            return;
+        }
+    }
+
+    fn complain(&self, error: &notify::Error) {
+        if !self.has_complained.swap(true, Ordering::Relaxed) {
+            (self.sink)(DiskEvent::Degraded(error.to_string()));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The protocol's methods. Each only puts a job on the engine's queue.
+//!
+//! tower-lsp interleaves handlers at their awaits, so none may await before it has queued its job.
+
+use serde_json::Value;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::engine::Engine;
+use super::outbox::Outbox;
+use super::peer::Peer;
+use super::session::Session;
+use super::{capabilities, commands, handlers};
+use crate::model::Settings;
+
+pub(super) struct Backend {
+    engine: Engine,
+}
+
+impl Backend {
+    pub(super) fn new(client: Client, settings: Settings) -> Self {
+        let (peer, outbox) = (Peer::new(client.clone()), Outbox::start(client));
+        Self { engine: Engine::start(move |engine| Session::new(engine, peer, outbox, settings)) }
+    }
+
+    fn answer<P, T>(
+        &self,
+        handler: fn(&Session, P) -> T,
+        params: P,
+    ) -> impl Future<Output = Result<T>> + use<P, T>
+    where
+        P: Send + 'static,
+        T: Send + 'static,
+    {
+        self.engine.ask(move |session| handler(session, params))
+    }
+}
+
+/// Asks the client for its settings, if it can be asked. Says whether it was.
+fn pull_settings(session: &Session) -> bool {
+    let is_able =
+        session.peer.capabilities.workspace.as_ref().and_then(|workspace| workspace.configuration);
+    if is_able == Some(true) {
+        let items =
+            vec![ConfigurationItem { scope_uri: None, section: Some("flowline".to_owned()) }];
+        let answer =
+            session.peer.request::<request::WorkspaceConfiguration>(ConfigurationParams { items });
+        let engine = session.engine.clone();
+        session.peer.spawn(async move {
+            let given = answer.await.and_then(|sections| sections.into_iter().next());
+            engine.tell(|session| session.configure(&given.unwrap_or_default()));
+        });
+    }
+    is_able == Some(true)
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let encoding = capabilities::encoding(&params.capabilities);
+        self.engine.tell(move |session| session.initialize(params, encoding));
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        let server_info = Some(ServerInfo { name: "flowline".to_owned(), version });
+        Ok(InitializeResult { capabilities: capabilities::of_server(encoding), server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.engine.tell(|session| session.start(pull_settings(session)));
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.engine.tell(|session| session.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.engine.tell(|session| session.change(params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.engine.tell(move |session| session.touch(&params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.engine.tell(move |session| session.close(&params.text_document.uri));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.engine.tell(move |session| {
+            params.changes.iter().for_each(|change| session.touch(&change.uri))
+        });
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let uris = |folders: Vec<WorkspaceFolder>| {
+            folders.into_iter().map(|folder| folder.uri).collect::<Vec<_>>()
+        };
+        let (added, removed) = (uris(params.event.added), uris(params.event.removed));
+        self.engine.tell(move |session| session.change_folders(&added, &removed));
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.engine.tell(move |session| {
+            if !params.settings.is_null() || !pull_settings(session) {
+                session.configure(&params.settings);
+            }
+        });
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.answer(handlers::hover, params).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.answer(handlers::definition, params).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.answer(handlers::code_actions, params).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(&self.engine, params).await
+    }
+}

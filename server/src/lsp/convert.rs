@@ -1,0 +1,166 @@
+//! From our spans, findings and fixes to the protocol's types, and back.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use tower_lsp::lsp_types as lsp;
+
+use super::session::Session;
+use crate::model::{Change, Command, Finding, Location, Severity};
+use crate::text::{LineIndex, Position, Span};
+
+/// Converts places in any number of files, and reads each file once.
+pub(super) struct Converter<'a> {
+    session: &'a Session,
+    lines: FxHashMap<PathBuf, LineIndex>,
+}
+
+impl<'a> Converter<'a> {
+    pub(super) fn new(session: &'a Session) -> Self {
+        Self { session, lines: FxHashMap::default() }
+    }
+
+    pub(super) fn lines(&mut self, path: &Path) -> &LineIndex {
+        if !self.lines.contains_key(path) {
+            self.lines.insert(path.to_owned(), LineIndex::new(self.session.world.text(path).body));
+        }
+        &self.lines[path]
+    }
+
+    /// The file and offset that a request is about.
+    pub(super) fn cursor(
+        &mut self,
+        at: &lsp::TextDocumentPositionParams,
+    ) -> Option<(PathBuf, usize)> {
+        let path = self.session.documents.path(&at.text_document.uri)?;
+        let offset = self.span(&path, lsp::Range::new(at.position, at.position)).start();
+        Some((path, offset))
+    }
+
+    pub(super) fn span(&mut self, path: &Path, range: lsp::Range) -> Span {
+        let (encoding, lines) = (self.session.encoding, self.lines(path));
+        let [start, end] = positions(range).map(|position| lines.offset(position, encoding));
+        Span::new(start, end)
+    }
+
+    pub(super) fn range(&mut self, path: &Path, span: Span) -> lsp::Range {
+        let (encoding, lines) = (self.session.encoding, self.lines(path));
+        let [start, end] =
+            [span.start(), span.end()].map(|offset| lines.position(offset, encoding));
+        lsp::Range::new(
+            lsp::Position::new(start.line, start.character),
+            lsp::Position::new(end.line, end.character),
+        )
+    }
+
+    pub(super) fn location(&mut self, location: &Location) -> Option<lsp::Location> {
+        Some(lsp::Location::new(
+            self.session.documents.uri(&location.path)?,
+            self.range(&location.path, location.span),
+        ))
+    }
+
+    pub(super) fn diagnostic(&mut self, path: &Path, finding: &Finding) -> lsp::Diagnostic {
+        let relate = |(location, message): &(Location, String)| {
+            Some(lsp::DiagnosticRelatedInformation {
+                location: self.location(location)?,
+                message: message.clone(),
+            })
+        };
+        let related: Vec<_> = finding.related.iter().filter_map(relate).collect();
+        lsp::Diagnostic {
+            range: self.range(path, finding.span),
+            severity: Some(match finding.severity {
+                Severity::Error => lsp::DiagnosticSeverity::ERROR,
+                Severity::Warning => lsp::DiagnosticSeverity::WARNING,
+                Severity::Information => lsp::DiagnosticSeverity::INFORMATION,
+                Severity::Hint => lsp::DiagnosticSeverity::HINT,
+            }),
+            code: Some(lsp::NumberOrString::String(finding.rule.code.to_owned())),
+            source: Some("flowline".to_owned()),
+            message: finding.message.clone(),
+            related_information: (!related.is_empty()).then_some(related),
+            ..lsp::Diagnostic::default()
+        }
+    }
+
+    /// Gives nothing if the client cannot make one of the changes.
+    pub(super) fn workspace_edit(&mut self, changes: &[Change]) -> Option<lsp::WorkspaceEdit> {
+        let session = self.session;
+        let able = session
+            .peer
+            .capabilities
+            .workspace
+            .as_ref()
+            .and_then(|workspace| workspace.workspace_edit.as_ref());
+        let operations =
+            able.and_then(|able| able.resource_operations.as_deref()).unwrap_or_default();
+        let needs = |kind| operations.contains(&kind).then_some(());
+        let (mut created, mut moved) = (Vec::new(), Vec::new());
+        let mut edits: std::collections::BTreeMap<&Path, Vec<lsp::TextEdit>> = Default::default();
+        for change in changes {
+            let uri = session.documents.uri(change.path())?;
+            match change {
+                Change::Edit { path, edit } => {
+                    edits
+                        .entry(path)
+                        .or_default()
+                        .push(lsp::TextEdit::new(self.range(path, edit.span), edit.text.clone()));
+                }
+                Change::Create { path, text } => {
+                    needs(lsp::ResourceOperationKind::Create)?;
+                    created.push(lsp::ResourceOp::Create(lsp::CreateFile {
+                        uri,
+                        options: None,
+                        annotation_id: None,
+                    }));
+                    edits
+                        .entry(path)
+                        .or_default()
+                        .push(lsp::TextEdit::new(lsp::Range::default(), text.clone()));
+                }
+                Change::Move { to, .. } => {
+                    needs(lsp::ResourceOperationKind::Rename)?;
+                    let new_uri = session.documents.uri(to)?;
+                    moved.push(lsp::ResourceOp::Rename(lsp::RenameFile {
+                        old_uri: uri,
+                        new_uri,
+                        options: None,
+                        annotation_id: None,
+                    }));
+                }
+            }
+        }
+        let edits = edits
+            .into_iter()
+            .filter_map(|(path, edits)| Some((session.documents.uri(path)?, path, edits)));
+        if operations.is_empty() && able.and_then(|able| able.document_changes) != Some(true) {
+            return Some(lsp::WorkspaceEdit::new(
+                edits.map(|(uri, _, edits)| (uri, edits)).collect(),
+            ));
+        }
+        let edited = edits.map(|(uri, path, edits)| {
+            let version = session.documents.open.get(path).map(|document| document.version);
+            lsp::DocumentChangeOperation::Edit(lsp::TextDocumentEdit {
+                text_document: lsp::OptionalVersionedTextDocumentIdentifier { uri, version },
+                edits: edits.into_iter().map(lsp::OneOf::Left).collect(),
+            })
+        });
+        let [created, moved] =
+            [created, moved].map(|steps| steps.into_iter().map(lsp::DocumentChangeOperation::Op));
+        let steps = lsp::DocumentChanges::Operations(created.chain(edited).chain(moved).collect());
+        Some(lsp::WorkspaceEdit { document_changes: Some(steps), ..lsp::WorkspaceEdit::default() })
+    }
+}
+
+pub(super) fn positions(range: lsp::Range) -> [Position; 2] {
+    [range.start, range.end].map(|lsp::Position { line, character }| Position { line, character })
+}
+
+pub(super) fn markdown(value: String) -> lsp::MarkupContent {
+    lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+}
+
+pub(super) fn command(command: Command) -> lsp::Command {
+    lsp::Command::new(command.title, command.name.to_owned(), Some(command.arguments))
+}

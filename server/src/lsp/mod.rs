@@ -1,0 +1,41 @@
+//! The language server. Only this module knows tower-lsp and tokio.
+//!
+//! One thread, the engine, owns the world. Handlers put edits and queries on its queue in the order
+//! in which they arrive, and a separate task publishes, so that a slow client never holds it up.
+
+mod backend;
+mod background;
+mod capabilities;
+mod commands;
+mod convert;
+mod documents;
+mod engine;
+mod guard;
+mod handlers;
+mod options;
+mod outbox;
+mod peer;
+mod publish;
+mod session;
+mod transport;
+
+use std::io;
+
+use tower_lsp::{LspService, Server};
+
+use crate::model::Settings;
+
+/// Above one, cancellation works; this many handlers may wait on the engine at once.
+const CONCURRENT_HANDLERS: usize = 64;
+
+/// Serves one client on standard input and output, until it exits or hangs up.
+pub(crate) fn serve(settings: Settings) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    runtime.block_on(async {
+        let (service, socket) = LspService::new(|client| backend::Backend::new(client, settings));
+        let server = Server::new(transport::stdin(), tokio::io::stdout(), socket);
+        server.concurrency_level(CONCURRENT_HANDLERS).serve(guard::Guard::new(service)).await;
+    });
+    runtime.shutdown_background();
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! The settings that an editor gives, at start-up or later. Flags and the environment beat them.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::load::{Disk, offline_variable};
+use crate::model::Settings;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Options {
+    templates: Option<PathBuf>,
+    is_offline: bool,
+    is_strict: bool,
+    base: Option<String>,
+    is_untrusted: bool,
+    pub(super) wants_status: bool,
+}
+
+impl Options {
+    /// Takes the keys that are given, bare or under `flowline`, and keeps the others as they are.
+    pub(super) fn merge(&mut self, given: &Value) {
+        let given = given.get("flowline").unwrap_or(given);
+        let flag = |key: &str, current: bool| given[key].as_bool().unwrap_or(current);
+        self.is_offline = flag("offline", self.is_offline);
+        self.is_strict = flag("strict", self.is_strict);
+        self.wants_status = flag("statusNotifications", self.wants_status);
+        // Trust can be withheld at any time, but a workspace's own settings must not grant it.
+        self.is_untrusted |= !flag("trusted", true);
+        if let Some(templates) = given.get("templates") {
+            self.templates = templates.as_str().filter(|path| !path.is_empty()).map(PathBuf::from);
+        }
+        if let Some(base) = given["base"].as_str() {
+            self.base = Some(base.to_owned());
+        }
+    }
+
+    /// `launched` holds the flags and the environment. A relative path starts at `folder`.
+    pub(super) fn applied_to(&self, launched: &Settings, folder: Option<&Path>) -> Settings {
+        let templates = self
+            .templates
+            .as_ref()
+            .map(|path| Disk::identify(&folder.unwrap_or(Path::new("")).join(path)));
+        Settings {
+            is_offline: launched.is_offline
+                || self.is_offline && offline_variable(&launched.environment).is_none(),
+            is_strict: self.is_strict,
+            is_untrusted: self.is_untrusted,
+            is_live: true,
+            base: self.base.clone().unwrap_or_else(|| launched.base.clone()),
+            templates: launched.templates.clone().or(templates),
+            ..launched.clone()
+        }
+    }
+}

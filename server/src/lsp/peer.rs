@@ -1,0 +1,92 @@
+//! The client, as the engine and its workers see it: nothing here waits for an answer.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::notification::{self, Notification};
+use tower_lsp::lsp_types::request::{self, Request};
+use tower_lsp::lsp_types::*;
+
+#[derive(Clone)]
+pub(super) struct Peer {
+    client: Client,
+    runtime: Handle,
+    pub(super) capabilities: Arc<ClientCapabilities>,
+}
+
+/// Shows as work in progress until it is dropped.
+pub(super) struct Progress {
+    _end: oneshot::Sender<()>,
+}
+
+impl Peer {
+    pub(super) fn new(client: Client) -> Self {
+        Self { client, runtime: Handle::current(), capabilities: Arc::default() }
+    }
+
+    pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.runtime.spawn(task);
+    }
+
+    pub(super) fn notify<N: Notification<Params: Send> + 'static>(&self, params: N::Params) {
+        let client = self.client.clone();
+        self.runtime.spawn(async move { client.send_notification::<N>(params).await });
+    }
+
+    /// Runs in a task of its own, since tower-lsp panics at an answer that nobody awaits any more.
+    pub(super) fn request<R: Request<Params: Send, Result: Send> + 'static>(
+        &self,
+        params: R::Params,
+    ) -> impl Future<Output = Option<R::Result>> + use<R> {
+        let client = self.client.clone();
+        let task = self.runtime.spawn(async move { client.send_request::<R>(params).await });
+        async { task.await.ok()?.ok() }
+    }
+
+    pub(super) fn show(&self, typ: MessageType, message: impl Into<String>) {
+        self.notify::<notification::ShowMessage>(ShowMessageParams {
+            typ,
+            message: message.into(),
+        });
+    }
+
+    pub(super) fn progress(&self, title: String) -> Progress {
+        static TOKENS: AtomicU64 = AtomicU64::new(0);
+        let (end, ended) = oneshot::channel();
+        if self.capabilities.window.as_ref().and_then(|window| window.work_done_progress)
+            == Some(true)
+        {
+            let token = NumberOrString::String(format!(
+                "flowline/{}",
+                TOKENS.fetch_add(1, Ordering::Relaxed)
+            ));
+            let created =
+                self.request::<request::WorkDoneProgressCreate>(WorkDoneProgressCreateParams {
+                    token: token.clone(),
+                });
+            let client = self.client.clone();
+            self.runtime.spawn(async move {
+                let report = |value| {
+                    let params = ProgressParams {
+                        token: token.clone(),
+                        value: ProgressParamsValue::WorkDone(value),
+                    };
+                    client.send_notification::<notification::Progress>(params)
+                };
+                if created.await.is_some() {
+                    report(WorkDoneProgress::Begin(WorkDoneProgressBegin {
+                        title,
+                        ..Default::default()
+                    }))
+                    .await;
+                    _ = ended.await;
+                    report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+                }
+            });
+        }
+        Progress { _end: end }
+    }
+}

@@ -1,0 +1,117 @@
+//! The disk with open buffers laid over it. Unsaved text beats the disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{DirEntry, FileKind, Files, ReadError};
+use crate::text::{Misencoded, Span, Text, with_lf};
+
+pub(super) struct Overlay {
+    disk: Arc<dyn Files + Send>,
+    buffers: FxHashMap<PathBuf, Open>,
+}
+
+struct Open {
+    text: Arc<str>,
+    /// An editor hides a file's byte order mark and encoding, but saves with them.
+    saved: Result<Text, ReadError>,
+}
+
+impl Overlay {
+    pub(super) fn new(disk: Arc<dyn Files + Send>) -> Self {
+        Self { disk, buffers: FxHashMap::default() }
+    }
+
+    pub(super) fn set(&mut self, path: &Path, text: Option<Arc<str>>) {
+        match (text, self.buffers.get_mut(path)) {
+            (Some(text), Some(open)) => open.text = text,
+            (Some(text), None) => drop(
+                self.buffers.insert(path.to_owned(), Open { text, saved: self.disk.read(path) }),
+            ),
+            (None, _) => drop(self.buffers.remove(path)),
+        }
+    }
+
+    pub(super) fn refresh(&mut self, path: &Path) {
+        if let Some(open) = self.buffers.get_mut(path) {
+            open.saved = self.disk.read(path);
+        }
+    }
+
+    pub(super) fn is_edited(&self, path: &Path) -> bool {
+        // Some editors add the final line break themselves.
+        let is_same = |a: &str, b: &str| with_lf(a.trim_end()) == with_lf(b.trim_end());
+        self.buffers
+            .get(path)
+            .is_some_and(|open| !open.saved.as_ref().is_ok_and(|saved| is_same(saved, &open.text)))
+    }
+
+    fn open(&self, path: &Path) -> Option<&Open> {
+        if self.buffers.is_empty() { None } else { self.buffers.get(path) }
+    }
+}
+
+impl Files for Overlay {
+    fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError> {
+        let Some(Open { text, saved }) = self.open(path) else {
+            return self.disk.read_up_to(path, limit);
+        };
+        if text.len() as u64 > limit {
+            return Err(ReadError::TooLarge { bytes: text.len() as u64, limit });
+        }
+        let has_bom =
+            saved.as_ref().is_ok_and(|saved| saved.has_bom) && !text.starts_with('\u{feff}');
+        let text = Text { body: text.clone(), has_bom };
+        match saved {
+            Err(ReadError::Misencoded(Misencoded { encoding, .. })) => {
+                Err(ReadError::Misencoded(Misencoded {
+                    encoding,
+                    guess: text,
+                    span: Span::default(),
+                }))
+            }
+            _ => Ok(text),
+        }
+    }
+
+    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
+        let mut entries = self.disk.list(folder)?;
+        for name in self
+            .buffers
+            .keys()
+            .filter(|path| path.parent() == Some(folder))
+            .filter_map(|path| path.file_name())
+        {
+            if let Err(position) = entries.binary_search_by(|entry| (*entry.name).cmp(name)) {
+                entries.insert(
+                    position,
+                    DirEntry { name: name.to_owned(), kind: FileKind::File, is_link: false },
+                );
+            }
+        }
+        Ok(entries)
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        self.open(path).map_or_else(|| self.disk.kind(path), |_| Some(FileKind::File))
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        self.disk.resolve(path)
+    }
+
+    fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
+        self.disk.find_above(start, name)
+    }
+
+    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
+        self.disk.survey(folder, is_deep)
+    }
+
+    fn modified(&self, path: &Path) -> Option<SystemTime> {
+        self.disk.modified(path)
+    }
+}

@@ -1,0 +1,250 @@
+//! Which projects and loose files are in view: those below the workspace folders, and those above
+//! an open file. The search skips dot-folders and what git ignores.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::model::{FileKind, Files, PREFERENCES_FILE};
+use crate::requirements::{CONFIG_FILE, MANIFEST};
+
+/// What makes a folder the root of something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Marker {
+    Requirements,
+    Flow,
+    Beads,
+    Preferences,
+}
+
+const MARKERS: [(Marker, &str); 5] = [
+    (Marker::Requirements, CONFIG_FILE),
+    (Marker::Flow, ".beadloom/flow.yml"),
+    (Marker::Flow, ".beadloom/flow"),
+    (Marker::Beads, ".beads"),
+    (Marker::Preferences, PREFERENCES_FILE),
+];
+
+const LOOSE_EXTENSIONS: [&str; 5] = ["md", "markdown", "yaml", "yml", "json"];
+
+#[derive(Default)]
+pub(super) struct Survey {
+    folders: Vec<PathBuf>,
+    /// Open files, and other paths to look upward from.
+    anchors: BTreeSet<PathBuf>,
+    /// The folders that were searched from.
+    starts: BTreeSet<PathBuf>,
+    /// Each folder that was searched, and whether it is a register.
+    searched: BTreeMap<PathBuf, bool>,
+    /// Markers, and files that some domain may read. Items are left to their projects.
+    found: BTreeSet<PathBuf>,
+    roots: BTreeSet<(Marker, PathBuf)>,
+    is_outdated: bool,
+}
+
+impl Survey {
+    pub(super) fn set_folders(&mut self, folders: Vec<PathBuf>) {
+        self.folders = folders;
+        self.is_outdated = true;
+    }
+
+    pub(super) fn set_anchor(&mut self, path: &Path, is_set: bool) {
+        self.is_outdated |=
+            if is_set { self.anchors.insert(path.to_owned()) } else { self.anchors.remove(path) };
+    }
+
+    pub(super) fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
+    pub(super) fn reset(&mut self) -> Vec<PathBuf> {
+        let (folders, anchors) =
+            (std::mem::take(&mut self.folders), std::mem::take(&mut self.anchors));
+        *self = Self { folders, anchors, is_outdated: true, ..Self::default() };
+        self.anchors.iter().cloned().collect()
+    }
+
+    pub(super) fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
+    pub(super) fn roots(&self, marker: Marker) -> impl Iterator<Item = &PathBuf> {
+        self.roots.iter().filter(move |(kind, _)| *kind == marker).map(|(_, root)| root)
+    }
+
+    /// Whether a file is open, or is Markdown, YAML or JSON that the search found.
+    pub(super) fn has(&self, path: &Path) -> bool {
+        self.found.contains(path) || self.anchors.contains(path)
+    }
+
+    /// Adds to `changed` the files that entered or left the survey.
+    pub(super) fn update(&mut self, files: &dyn Files, changed: &mut Vec<PathBuf>) {
+        let mut again: BTreeSet<(PathBuf, bool)> = BTreeSet::new();
+        for path in changed.iter() {
+            let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
+            self.is_outdated |= MARKERS.iter().any(|(_, marker)| path.ends_with(marker))
+                && !self.anchors.contains(path);
+            if self.searched.contains_key(path) || self.starts.contains(path) {
+                again.insert((path.clone(), true));
+            }
+            let Some(&is_register) = self.searched.get(folder) else { continue };
+            if name == ".gitignore" || name == ".git" || name == MANIFEST {
+                again.insert((folder.to_owned(), name != MANIFEST));
+            } else if is_of_interest(name, is_register) {
+                let is_as_known = self.found.contains(path) == files.kind(path).is_some();
+                again.extend(
+                    (!is_as_known || files.is_folder(path)).then(|| (folder.to_owned(), false)),
+                );
+            } else if !self.anchors.contains(path) && files.is_folder(path) {
+                again.insert((folder.to_owned(), false));
+            }
+        }
+        for (folder, is_deep) in again {
+            self.search(files, &folder, is_deep, changed);
+        }
+        if std::mem::take(&mut self.is_outdated) {
+            self.find_roots(files, changed);
+        }
+    }
+
+    fn search(
+        &mut self,
+        files: &dyn Files,
+        folder: &Path,
+        is_deep: bool,
+        changed: &mut Vec<PathBuf>,
+    ) {
+        let entries = files.survey(folder, is_deep);
+        let is_covered = |path: &Path| {
+            if is_deep { path.starts_with(folder) } else { path.parent() == Some(folder) }
+        };
+        let below = |path: &&PathBuf| path.starts_with(folder);
+        let mut before: BTreeSet<_> = self
+            .found
+            .range(folder.to_owned()..)
+            .take_while(below)
+            .filter(|path| is_covered(path))
+            .cloned()
+            .collect();
+        let subfolders =
+            self.searched.range(folder.to_owned()..).map(|(path, _)| path).take_while(below);
+        let mut gone: BTreeSet<_> =
+            subfolders.filter(|path| *path != folder && is_covered(path)).cloned().collect();
+        self.searched.insert(folder.to_owned(), false);
+        for (path, _) in
+            entries.iter().filter(|(path, kind)| *kind == FileKind::Folder && !is_hidden(path))
+        {
+            if is_deep {
+                self.searched.insert(path.clone(), false);
+            } else if !self.searched.contains_key(path) {
+                self.search(files, path, true, changed);
+            }
+            gone.remove(path);
+        }
+        for register in entries
+            .iter()
+            .filter(|(path, _)| path.file_name() == Some(MANIFEST.as_ref()))
+            .filter_map(|(path, _)| path.parent())
+        {
+            self.searched.insert(register.to_owned(), true);
+        }
+        let mut last_folder: (&OsStr, bool) = (OsStr::new(""), false);
+        for (path, _) in &entries {
+            let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { continue };
+            if last_folder.0 != parent {
+                last_folder = (parent.as_os_str(), self.searched.get(parent) == Some(&true));
+            }
+            if is_of_interest(name, last_folder.1) && !before.remove(path) {
+                self.is_outdated |= is_marker(name);
+                self.found.insert(path.clone());
+                changed.push(path.clone());
+            }
+        }
+        before.iter().chain(&gone).for_each(|path| self.forget(path, changed));
+    }
+
+    /// Drops a file, or a folder with all that was found in it.
+    fn forget(&mut self, path: &Path, changed: &mut Vec<PathBuf>) {
+        let below = self.found.range(path.to_owned()..).take_while(|found| found.starts_with(path));
+        for found in below.cloned().collect::<Vec<_>>() {
+            self.is_outdated |= found.file_name().is_some_and(is_marker);
+            self.found.remove(&found);
+            changed.push(found);
+        }
+        if self.searched.contains_key(path) {
+            self.searched.retain(|folder, _| !folder.starts_with(path));
+        }
+    }
+
+    fn find_roots(&mut self, files: &dyn Files, changed: &mut Vec<PathBuf>) {
+        let mut above = BTreeSet::new();
+        let anchors: BTreeSet<&Path> = self
+            .anchors
+            .iter()
+            .filter_map(|path| if files.is_folder(path) { Some(&**path) } else { path.parent() })
+            .collect();
+        for (marker, name) in MARKERS {
+            let folders =
+                self.folders.iter().map(PathBuf::as_path).filter(|_| marker == Marker::Preferences);
+            above.extend(
+                anchors
+                    .iter()
+                    .copied()
+                    .chain(folders)
+                    .filter_map(|start| Some((marker, files.find_above(start, name)?))),
+            );
+        }
+        // Above a lone file, only a requirements project is searched, since tl walks it anyway.
+        let lone = above
+            .iter()
+            .filter(|(marker, _)| *marker == Marker::Requirements)
+            .map(|(_, root)| root);
+        let mut starts: BTreeSet<PathBuf> = self.folders.iter().chain(lone).cloned().collect();
+        let outer = starts.clone();
+        starts.retain(|start| {
+            self.folders.contains(start)
+                || !outer.iter().any(|other| other != start && start.starts_with(other))
+        });
+        let before = std::mem::replace(&mut self.starts, starts.clone());
+        let dropped: Vec<_> = before.difference(&starts).collect();
+        dropped.iter().for_each(|folder| self.forget(folder, changed));
+        let overlaps = |start: &Path| {
+            dropped.iter().any(|folder| folder.starts_with(start) || start.starts_with(folder))
+        };
+        for start in starts.iter().filter(|start| !before.contains(*start) || overlaps(start)) {
+            self.search(files, start, true, changed);
+        }
+        self.roots = above;
+        for path in self.found.iter().filter(|path| path.file_name().is_some_and(is_marker)) {
+            let Some(folder) = path.parent() else { continue };
+            let is_there = |name: &str| {
+                folder.join(name).starts_with(path) && files.kind(&folder.join(name)).is_some()
+            };
+            self.roots.extend(
+                MARKERS
+                    .iter()
+                    .filter(|(_, name)| is_there(name))
+                    .map(|(marker, _)| (*marker, folder.to_owned())),
+            );
+        }
+        self.is_outdated = false;
+    }
+}
+
+fn is_marker(name: &OsStr) -> bool {
+    MARKERS.iter().any(|(_, marker)| marker.split('/').next().is_some_and(|first| name == first))
+}
+
+fn is_of_interest(name: &OsStr, is_in_register: bool) -> bool {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    let is_item = is_in_register && extension == "yml";
+    !is_item && (LOOSE_EXTENSIONS.iter().any(|loose| extension == *loose) || is_marker(name))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+pub(super) fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "md" || extension == "markdown")
+}

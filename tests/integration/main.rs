@@ -1,0 +1,3 @@
+//! Tests that drive the real binary, as users and editors do.
+
+mod support;
