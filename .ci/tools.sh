@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Sourced by the scripts that need programs beyond Rust, Node.js and Python.
+#
+# `need NAME...` puts each program on the PATH. A suitable one that is already there is used as it
+# is. Any other comes from conda-forge, into a folder outside the checkout, or from Debian.
+
+FLOWLINE_TOOLS=${FLOWLINE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/flowline-tools}
+
+need() {
+    local program
+    for program; do
+        case $program in
+        nvim) from_conda nvim nvim=0.12 'NVIM v0\.(1[1-9]|[2-9][0-9])' ;;
+        hx) from_conda hx helix=25.07 'helix 2[5-9]' ;;
+        code-server) from_conda code-server code-server=4.114 ;;
+        # What these write differs between releases, so the release must match.
+        tree-sitter) from_conda tree-sitter tree-sitter-cli=0.26.7 ' 0\.26\.7' ;;
+        stylua) from_conda stylua stylua=2.5 ' 2\.5\.' ;;
+        selene | shellcheck | maturin) from_conda "$program" "$program" ;;
+        chromium | tmux) from_debian "$program" "$program" ;;
+        ip) from_debian ip iproute2 ;;
+        *) echo "tools.sh does not know how to install $program" >&2 && false ;;
+        esac || return
+    done
+}
+
+# from_conda PROGRAM PACKAGE [PATTERN that its --version must match]
+from_conda() {
+    local program=$1 package=$2 pattern=${3:-}
+    if command -v "$program" >/dev/null; then
+        [[ -z $pattern || $("$program" --version) =~ $pattern ]] && return
+    fi
+    local prefix=$FLOWLINE_TOOLS/${package/=/-}
+    if [[ ! -x $prefix/exposed/$program ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "Put $program ($package) on the PATH, or micromamba so that it can be installed." >&2
+            return 1
+        fi
+        echo "Installing $package into $prefix" >&2
+        rm -rf "$prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$package" >&2 || return
+        # Only the program is exposed: the environment's own node or python must not shadow ours.
+        mkdir -p "$prefix/exposed"
+        printf '#!/usr/bin/env bash\nPATH=%q:$PATH exec %q "$@"\n' "$prefix/bin" "$prefix/bin/$program" \
+            >"$prefix/exposed/$program"
+        chmod +x "$prefix/exposed/$program"
+    fi
+    export PATH=$prefix/exposed:$PATH
+}
+
+# from_debian PROGRAM PACKAGE
+from_debian() {
+    command -v "$1" >/dev/null && return
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing $2 with apt-get" >&2
+    "${as_root[@]}" apt-get update -qq >&2 &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$2" >&2
+}

@@ -1,0 +1,33 @@
+-- Run by tests/editors/run, in the fixture's workspace.
+local t = dofile(vim.env.CHECKOUT .. '/tests/editors/neovim/support.lua')
+
+vim.opt.runtimepath:prepend(vim.env.CHECKOUT .. '/editors/neovim')
+vim.lsp.enable('flowline')
+
+t.test('a mistake is marked as it is typed, and cleared when it is undone', function()
+  t.open('requirements/SR-0001.yml', 'care:SR-0001')
+  t.type('$r9')
+  local found = t.eventually('the mark', function()
+    return t.diagnostic('dangling-link')
+  end)
+  t.equal(vim.fn.getline(found.lnum + 1):sub(found.col + 1, found.end_col), 'care:SR-0009')
+  t.type('u')
+  t.eventually('the mark to go', function()
+    return not t.diagnostic('dangling-link')
+  end)
+end)
+
+t.test('hovering a reference shows the borrowed item', function()
+  t.open('requirements/SR-0001.yml', 'care:SR-0001')
+  t.contains(t.hover(), 'erased within thirty days')
+end)
+
+t.test('a jump into a url source lands in a read-only buffer of the same server', function()
+  local client = t.open('requirements/SR-0001.yml', 'care:SR-0001')
+  t.type('$')
+  t.contains(t.jump(), '/.cache/throughline/sources/')
+  t.equal(vim.api.nvim_get_current_line(), 'uid: SR-0001')
+  t.equal(t.attached().id, client.id)
+  t.equal(#vim.lsp.get_clients(), 1)
+  t.equal({ vim.bo.readonly, vim.bo.modifiable }, { true, false })
+end)
