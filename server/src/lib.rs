@@ -4,6 +4,7 @@
 //! exports only its entry point.
 
 mod cli;
+mod flow;
 mod ide;
 mod load;
 mod lsp;

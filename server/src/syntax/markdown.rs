@@ -27,4 +27,13 @@ impl Blocks {
             .filter(|node| matches!(node.kind(), "fenced_code_block" | "indented_code_block"))
             .map(|node| node.byte_range().into())
     }
+
+    /// The headings and thematic breaks, which end one topic and start the next.
+    pub(crate) fn dividers(&self) -> impl Iterator<Item = Span> {
+        self.nodes()
+            .filter(|node| {
+                matches!(node.kind(), "atx_heading" | "setext_heading" | "thematic_break")
+            })
+            .map(|node| node.byte_range().into())
+    }
 }

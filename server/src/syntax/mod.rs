@@ -6,6 +6,7 @@ pub(crate) mod directive;
 pub(crate) mod filter;
 mod grammars;
 pub(crate) mod markdown;
+pub(crate) mod marker;
 mod node;
 pub(crate) mod python;
 pub(crate) mod toml;

@@ -1,0 +1,3 @@
+tools: [claude]
+architecture: ddd
+stack: [python]

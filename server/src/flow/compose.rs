@@ -1,0 +1,221 @@
+//! Builds each artifact from its layers, byte for byte as beadloom does.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::FRAGMENTS_FOLDER;
+use super::config::{Config, ENGLISH};
+use super::fragment::{Fragment, files_below};
+use super::package::Package;
+use crate::model::{Files, slashed};
+use crate::text::with_lf;
+
+const TEMPLATE_SUFFIX: &str = ".md.txt";
+const PROJECT_LAYER: &str = "project";
+pub(super) const NOTICE_RULE: &str = "\n---\n\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Roles,
+    Commands,
+    Claude,
+    Docs,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 4] = [Self::Roles, Self::Commands, Self::Claude, Self::Docs];
+
+    /// Also the folder of its overlays, and of its project fragments.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Roles => "roles",
+            Self::Commands => "commands",
+            Self::Claude => "claude",
+            Self::Docs => "docs",
+        }
+    }
+
+    fn core_folder(self) -> &'static str {
+        match self {
+            Self::Roles => "roles/core",
+            Self::Commands => "agentic_flow/commands",
+            Self::Claude => "agentic_flow",
+            Self::Docs => "docs/core",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Artifact {
+    pub(crate) kind: Kind,
+    pub(crate) name: String,
+    /// `roles/dev`.
+    pub(crate) label: String,
+    pub(crate) layers: Vec<Layer>,
+    /// The suppression notice that follows the layers.
+    pub(crate) notice: Arc<str>,
+    /// Where the project's own fragment is, or would be.
+    pub(crate) own_path: PathBuf,
+}
+
+#[derive(Debug)]
+pub(crate) struct Layer {
+    /// `core`, `core:_writing`, `architecture:ddd`, `stack:python` or `project`.
+    pub(crate) label: String,
+    pub(crate) fragment: Arc<Fragment>,
+    /// It is in English for want of a translation.
+    pub(crate) fell_back: bool,
+}
+
+impl Layer {
+    /// Python reads every line end as LF, and keeps a byte order mark.
+    pub(crate) fn text(&self) -> String {
+        [self.fragment.text.bom(), &with_lf(&self.fragment.text)].concat()
+    }
+
+    pub(crate) fn is_own(&self) -> bool {
+        self.label == PROJECT_LAYER
+    }
+}
+
+impl Artifact {
+    pub(crate) fn text(&self) -> String {
+        self.layers.iter().map(Layer::text).collect::<String>() + &self.notice
+    }
+
+    /// Whether agents read it. Document skeletons get no notice and no duty check.
+    pub(crate) fn is_inspected(&self) -> bool {
+        self.kind != Kind::Docs
+    }
+
+    /// Who reads it, as beadloom's findings put it: a role's name, or else the label.
+    pub(crate) fn reader(&self) -> &str {
+        if self.kind == Kind::Roles { &self.name } else { &self.label }
+    }
+}
+
+/// Reads each fragment once, however many artifacts share it.
+pub(super) struct Composer<'a> {
+    pub(super) files: &'a dyn Files,
+    pub(super) root: &'a Path,
+    pub(super) templates: &'a Path,
+    pub(super) package: &'a Package,
+    pub(super) config: &'a Config,
+    pub(super) fragments: BTreeMap<PathBuf, Arc<Fragment>>,
+}
+
+impl Composer<'_> {
+    /// Every artifact that has a core, in the order in which beadloom scans them.
+    pub(super) fn artifacts(&mut self) -> Vec<Artifact> {
+        let notice: Arc<str> = self.notice().into();
+        let mut artifacts = Vec::new();
+        for kind in Kind::ALL {
+            let notice = if kind == Kind::Docs { Arc::default() } else { notice.clone() };
+            for name in self.names(kind) {
+                artifacts.extend(self.artifact(kind, name, notice.clone()));
+            }
+        }
+        artifacts
+    }
+
+    /// Reads the fragments that no artifact has asked for.
+    pub(super) fn read_the_rest(&mut self) {
+        let own = self.root.join(FRAGMENTS_FOLDER);
+        for (folder, suffix) in [(self.templates, TEMPLATE_SUFFIX), (&own, ".md")] {
+            for path in files_below(self.files, folder) {
+                if path.to_string_lossy().ends_with(suffix) {
+                    self.fragment(&path);
+                }
+            }
+        }
+    }
+
+    fn names(&mut self, kind: Kind) -> Vec<String> {
+        let core = self.templates.join(kind.core_folder());
+        let files = self.files;
+        let stems = || {
+            files.list(&core).unwrap_or_default().into_iter().filter_map(|entry| {
+                Some(entry.name.to_str()?.strip_suffix(TEMPLATE_SUFFIX)?.to_owned())
+            })
+        };
+        match kind {
+            Kind::Roles => stems().filter(|stem| self.is_role(&core, stem)).collect(),
+            Kind::Commands => self.package.commands.clone(),
+            Kind::Claude => vec!["CLAUDE".to_owned()],
+            Kind::Docs => stems().filter(|stem| !stem.contains('.')).collect(),
+        }
+    }
+
+    /// A role's core opens with front matter that gives the file's own name.
+    fn is_role(&mut self, core: &Path, stem: &str) -> bool {
+        static FRONT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?s)\A\s*---\n(.*?)\n---\s*(?:\n|\z)").unwrap());
+        static NAME: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?m)^name:\s*(\S+)\s*$").unwrap());
+        let Some(fragment) = self.fragment(&core.join(format!("{stem}{TEMPLATE_SUFFIX}"))) else {
+            return false;
+        };
+        let text = with_lf(&fragment.text);
+        let front = FRONT.captures(&text).filter(|_| !fragment.text.has_bom);
+        front.is_some_and(|front| NAME.captures(&front[1]).is_some_and(|name| name[1] == *stem))
+    }
+
+    fn artifact(&mut self, kind: Kind, name: String, notice: Arc<str>) -> Option<Artifact> {
+        let (config, package) = (self.config, self.package);
+        let core = self.templates.join(kind.core_folder());
+        let mut layers = vec![self.shipped("core".to_owned(), &core, &name)?];
+        for shared in package.shared.iter().filter(|_| kind == Kind::Roles) {
+            layers.extend(self.shipped(format!("core:{shared}"), &core, shared));
+        }
+        let architecture = config.architecture.iter().map(|choice| ("architecture", choice));
+        for (axis, choice) in architecture.chain(config.stack.iter().map(|s| ("stack", s))) {
+            let folder = self.templates.join(kind.name()).join(axis).join(choice);
+            layers.extend(self.shipped(format!("{axis}:{choice}"), &folder, &name));
+        }
+        let own_folder = self.root.join(FRAGMENTS_FOLDER).join(kind.name());
+        let own_path = own_folder.join(format!("{name}.md"));
+        if let Some(fragment) = self.fragment(&own_path) {
+            layers.push(Layer { label: PROJECT_LAYER.to_owned(), fragment, fell_back: false });
+        }
+        let label = format!("{}/{name}", kind.name());
+        Some(Artifact { kind, name, label, layers, notice, own_path })
+    }
+
+    fn shipped(&mut self, label: String, folder: &Path, name: &str) -> Option<Layer> {
+        let language = &self.config.language;
+        let is_foreign = language != ENGLISH;
+        let translation = folder.join(format!("{name}.{language}{TEMPLATE_SUFFIX}"));
+        if is_foreign && let Some(fragment) = self.fragment(&translation) {
+            return Some(Layer { label, fragment, fell_back: false });
+        }
+        let fragment = self.fragment(&folder.join(format!("{name}{TEMPLATE_SUFFIX}")))?;
+        Some(Layer { label, fragment, fell_back: is_foreign })
+    }
+
+    fn fragment(&mut self, path: &Path) -> Option<Arc<Fragment>> {
+        if !self.fragments.contains_key(path) && self.files.is_file(path) {
+            let package = self.templates.parent().unwrap_or(self.templates);
+            let base = if path.starts_with(self.root) { self.root } else { package };
+            let fragment = Fragment::read(self.files, path, slashed(path, base));
+            self.fragments.insert(path.to_owned(), Arc::new(fragment));
+        }
+        self.fragments.get(path).cloned()
+    }
+
+    fn notice(&self) -> String {
+        if self.config.suppressions.is_empty() {
+            return String::new();
+        }
+        let (heading, paragraph) = match &self.package.notice {
+            Some((heading, paragraph)) => (heading.as_str(), paragraph.as_str()),
+            None => ("## Suppressed rules", "This project has set the following rules aside."),
+        };
+        let entries = self.config.suppressions.iter().map(|entry| {
+            format!("- {}: {} (until {})\n", entry.rule.text, entry.reason.text, entry.until.text)
+        });
+        format!("{NOTICE_RULE}{heading}\n\n{paragraph}\n\n{}", entries.collect::<String>())
+    }
+}

@@ -1,0 +1,101 @@
+//! One file that artifacts are built from: a template, or a project's own fragment.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::model::{FileKind, Files, Location, ReadError};
+use crate::syntax::markdown::Blocks;
+use crate::syntax::marker::{self, Marker};
+use crate::text::{Span, Text, line_at, with_lf};
+
+/// How far before a marker the sentence that it ends is looked for.
+const MAX_LEAD_BYTES: usize = 2000;
+/// How many markers in a row may share one text.
+const MAX_STACKED: usize = 64;
+
+#[derive(Debug)]
+pub(crate) struct Fragment {
+    pub(crate) path: PathBuf,
+    /// What beadloom's reports call it.
+    pub(crate) label: String,
+    /// After an error, what could be salvaged.
+    pub(crate) text: Text,
+    pub(crate) markers: Vec<Marker>,
+    pub(super) error: Option<ReadError>,
+    dividers: OnceLock<Vec<Span>>,
+}
+
+impl Fragment {
+    pub(super) fn read(files: &dyn Files, path: &Path, label: String) -> Self {
+        let (text, error) = match files.read(path) {
+            Ok(text) => (text, None),
+            Err(error) => (error.salvage(), Some(error)),
+        };
+        let markers = marker::scan(&text);
+        Self { path: path.to_owned(), label, text, markers, error, dividers: OnceLock::new() }
+    }
+
+    pub(crate) fn location(&self, span: Span) -> Location {
+        Location::new(&self.path, span)
+    }
+
+    /// Whether it may hold markers that could not be read.
+    pub(super) fn is_opaque(&self) -> bool {
+        self.error.is_some() && self.text.is_empty()
+    }
+
+    /// The prose that a marker introduces: up to the next heading, rule or marker. Markers that
+    /// stand together share theirs, and one within a line of prose has that whole line.
+    pub(crate) fn prose(&self, index: usize) -> String {
+        let text = &*self.text;
+        let is_blank = |from: usize, to: usize| text[from..to].trim_start().is_empty();
+        let mut last = index;
+        while let Some([this, next]) = self.markers.get(last..last + 2)
+            && is_blank(this.span.end(), next.span.start())
+            && last - index < MAX_STACKED
+        {
+            last += 1;
+        }
+        let start = self.markers[last].span.end();
+        let limit = self.markers.get(last + 1).map_or(text.len(), |next| next.span.start());
+        let dividers = self.dividers();
+        let later = dividers[dividers.partition_point(|span| span.start() < start)..].iter();
+        // A heading straight after the marker is the title of its prose.
+        let is_title = |at: usize| is_blank(start, at) && text[at..].trim_start().starts_with('#');
+        let end =
+            later.map(|span| span.start()).take_while(|&at| at < limit).find(|&at| !is_title(at));
+        let following = &text[start..end.unwrap_or(limit)];
+        with_lf(format!("{}{following}", self.lead(index)).trim()).into_owned()
+    }
+
+    /// The prose before a marker on its line.
+    fn lead(&self, index: usize) -> &str {
+        let end = self.markers[index].span.start();
+        let earlier = index.checked_sub(1).map_or(0, |before| self.markers[before].span.end());
+        let floor = self.text.floor_char_boundary(end.saturating_sub(MAX_LEAD_BYTES)).max(earlier);
+        let before = &self.text[floor..end];
+        let line = line_at(before, before.len()).of(before);
+        if line.contains(char::is_alphanumeric) { line.trim_end() } else { "" }
+    }
+
+    fn dividers(&self) -> &[Span] {
+        let read = || Blocks::parse(&self.text).map(|blocks| blocks.dividers().collect());
+        self.dividers.get_or_init(|| read().unwrap_or_default())
+    }
+}
+
+/// The files at any depth in a folder. Like Python's `rglob`, it follows no link to a folder.
+pub(super) fn files_below(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    let (mut found, mut waiting) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = waiting.pop() {
+        for entry in files.list(&folder).unwrap_or_default() {
+            match entry.kind {
+                FileKind::File => found.push(folder.join(entry.name)),
+                FileKind::Folder if !entry.is_link => waiting.push(folder.join(entry.name)),
+                FileKind::Folder | FileKind::Other => {}
+            }
+        }
+    }
+    found.sort();
+    found
+}

@@ -1,0 +1,41 @@
+//! The names in a fragment: duty ids, and the roles that a declaration lists.
+
+use std::path::Path;
+
+use super::{Project, Site};
+use crate::model::{Location, Occurrence, Symbol, SymbolKind};
+use crate::text::Span;
+
+impl Project {
+    pub(crate) fn occurrences(&self, path: &Path) -> Vec<Occurrence> {
+        let Some(fragment) = self.fragments.get(path) else { return Vec::new() };
+        let symbol = |kind, span: Span| Symbol::new(kind, &self.root, span.of(&fragment.text));
+        let is_inspected = self.inspects(path);
+        let mut found = Vec::new();
+        for marker in &fragment.markers {
+            let (span, is_definition) = (marker.id, is_inspected && marker.declares());
+            found.push(Occurrence { span, symbol: symbol(SymbolKind::Duty, span), is_definition });
+            let roles = marker.roles(&fragment.text);
+            found.extend(roles.map(|span| symbol(SymbolKind::Role, span).used_at(span)));
+        }
+        found
+    }
+
+    /// The marker that holds the cursor.
+    pub(crate) fn site_at(&self, path: &Path, offset: usize) -> Option<Site> {
+        Site::all_in(self.fragments.get(path)?).find(|site| site.marker().span.touches(offset))
+    }
+
+    /// Where the role under the cursor is told the duty, or else where it could be told.
+    pub(crate) fn delivery_at(&self, path: &Path, offset: usize) -> Option<Location> {
+        let site = self.site_at(path, offset)?;
+        let text = &site.fragment.text;
+        let name = site.marker().roles(text).find(|span| span.touches(offset))?.of(text);
+        if let Some(carrier) = self.duties.get(site.id()).and_then(|duty| duty.carriers.get(name)) {
+            return Some(carrier.location());
+        }
+        let layers = &self.role(name)?.layers;
+        let layer = layers.iter().find(|layer| layer.is_own()).or(layers.first())?;
+        Some(layer.fragment.location(Span::default()))
+    }
+}

@@ -1,0 +1,243 @@
+//! Composition, configuration and duty findings, over a small template folder.
+
+use super::*;
+use crate::testing::{Fixture, path};
+
+const BASE: &str = "
+//- tpl/roles/core/dev.md.txt
+---
+name: dev
+---
+# Dev
+//- tpl/roles/core/review.md.txt
+---
+name: review
+---
+# Review
+//- tpl/roles/core/_writing.md.txt
+## Plain words
+//- tpl/agentic_flow/commands/coordinator.md.txt
+# Coordinator
+//- tpl/agentic_flow/CLAUDE.md.txt
+# __BEADLOOM_PROJECT_NAME__
+//- app/.beadloom/flow.yml
+tools: [claude]
+architecture: ddd
+stack: [python]
+";
+
+pub(crate) const CONFIG: &str =
+    "//- app/.beadloom/flow.yml\ntools: [claude]\narchitecture: ddd\nstack: [python]\n";
+
+/// A sound flow in `app/` with these files added. `~/` stands for its folder of fragments.
+pub(crate) fn fixture(files: &str) -> Fixture {
+    Fixture::new(&format!("{BASE}{}", files.trim_start().replace("- ~/", "- app/.beadloom/flow/")))
+}
+
+pub(crate) fn load(fixture: &Fixture) -> Project {
+    let mut settings = Settings { templates: Some(path("tpl")), ..Settings::default() };
+    settings.environment.today = jiff::civil::date(2030, 6, 15);
+    Project::load(&fixture.files, &settings, &Preferences::default(), &path("app"))
+}
+
+/// Each finding as its file's name, its code and the text that it underlines.
+pub(crate) fn findings(fixture: &Fixture) -> Vec<String> {
+    let mut shown = Vec::new();
+    for (file, mut findings) in load(fixture).findings {
+        let text = fixture.files.read(&file).unwrap_or_else(|error| error.salvage());
+        let name = file.file_name().unwrap().to_string_lossy();
+        findings.sort_by_key(|finding| (finding.span, finding.rule.code));
+        shown.extend(
+            findings.iter().map(|f| format!("{name} {} {}", f.rule.code, f.span.of(&text))),
+        );
+    }
+    shown
+}
+
+#[track_caller]
+pub(crate) fn check(files: &str, expected: &[&str]) {
+    assert_eq!(findings(&fixture(files)), expected);
+}
+
+#[track_caller]
+fn check_text(files: &str, label: &str, expected: &str) {
+    assert_eq!(load(&fixture(files)).artifact(label).unwrap().text(), expected);
+}
+
+#[test]
+fn layers_are_joined_in_order_with_nothing_between() {
+    let files = "
+//- app/.beadloom/flow.yml
+{tools: claude, architecture: fsd, stack: [vuejs, python, vuejs]}
+//- tpl/roles/stack/vuejs/dev.md.txt
+vue //- tpl/roles/stack/python/dev.md.txt
+python //- tpl/roles/architecture/fsd/dev.md.txt
+fsd //- tpl/roles/architecture/ddd/dev.md.txt
+ddd //- ~/roles/dev.md
+\u{feff}a\r\nb\rc";
+    let expected = "---\nname: dev\n---\n# Dev\n## Plain words\nfsd python vue \u{feff}a\nb\nc";
+    check_text(files, "roles/dev", expected);
+}
+
+#[test]
+fn each_layer_falls_back_to_english_on_its_own() {
+    let files = format!("{CONFIG}language: ru\n//- tpl/roles/core/_writing.ru.md.txt\nПросто\n");
+    let project = load(&fixture(&files));
+    let dev = project.role("dev").unwrap();
+    assert!(dev.text().ends_with("# Dev\nПросто\n"));
+    assert_eq!(dev.layers.iter().map(|layer| layer.fell_back).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn the_notice_takes_its_words_from_the_install_and_its_values_from_python() {
+    let files = format!(
+        "{CONFIG}overlays:\n  suppress:\n  - {{rule: ' Dev ', reason: yes, until: 1.10}}
+//- flow_suppression.py
+_NOTICE_HEADING = \"## Off\"
+def render_suppression_notice():
+    lines = [_NOTICE_HEADING, \"\", \"One \"\n \"two.\", \"\"]
+//- tpl/docs/core/feature.md.txt
+Feature"
+    );
+    let expected = "# Coordinator\n\n---\n\n## Off\n\nOne two.\n\n- Dev: True (until 1.1)\n";
+    check_text(&files, "commands/coordinator", expected);
+    check_text(&files, "docs/feature", "Feature");
+}
+
+#[test]
+fn roles_commands_and_shared_fragments_come_from_the_install() {
+    let project = load(&fixture(
+        "
+//- composer.py
+SHARED_ROLE_FRAGMENTS = ('_new', '_writing')
+//- agentic_flow_setup.py
+COMMAND_FILES = ('ship', 'coordinator')
+//- tpl/agentic_flow/commands/ship.md.txt
+//- tpl/roles/core/_new.md.txt
+//- tpl/roles/core/ops.md.txt
+---
+name: ops
+---
+//- tpl/roles/core/quoted.md.txt
+---
+name: 'quoted'
+---
+",
+    ));
+    let labels: Vec<_> = project.artifacts.iter().map(Artifact::reader).collect();
+    assert_eq!(
+        labels,
+        ["dev", "ops", "review", "commands/ship", "commands/coordinator", "claude/CLAUDE"]
+    );
+    let layers = project.role("ops").unwrap().layers.iter().map(|layer| &layer.label);
+    assert_eq!(layers.collect::<Vec<_>>(), ["core", "core:_new", "core:_writing"]);
+}
+
+#[test]
+fn without_flow_yml_the_stack_is_detected_from_any_name() {
+    let fixture =
+        fixture("//- ~/roles/dev.md\n//- app/node_modules/a.js/b.tsx\n//- app/.x/c.vue\n");
+    fixture.files.remove(&path("app/.beadloom/flow.yml"));
+    assert_eq!(load(&fixture).config.stack, ["javascript", "vuejs"]);
+}
+
+#[test]
+fn the_four_findings_stand_on_their_tokens() {
+    check(
+        "
+//- ~/claude/CLAUDE.md
+<!-- beadloom:duty=log roles=review,dev,qa,review -->
+<!-- beadloom:duty=bare -->
+//- ~/roles/dev.md
+<!-- beadloom:carries=log --> Keep a log.
+<!-- beadloom:carries=bare --> Be bare.
+",
+        &[
+            "CLAUDE.md duty-undelivered review",
+            "CLAUDE.md duty-unknown-role qa",
+            "CLAUDE.md duty-malformed bare",
+            "dev.md duty-undeclared bare",
+        ],
+    );
+}
+
+#[test]
+fn a_shared_fragment_counts_once_for_each_role_and_is_marked_once() {
+    let files = "//- tpl/roles/core/_writing.md.txt\n<!-- beadloom:duty=log roles=dev -->\n";
+    assert_eq!(load(&fixture(files)).verdicts.len(), 2);
+    check(files, &["_writing.md.txt duty-undelivered dev"]);
+}
+
+#[test]
+fn every_fault_of_flow_yml_is_marked_at_once() {
+    check(
+        "
+//- app/.beadloom/flow.yml
+tools: [Claude, 3]
+architecture: [ddd, ddd]
+stack:
+language: no
+overlays:
+  add: x
+  suppress:
+  - text
+  - {rule: Dev, reason: 0}
+  - {rule: Dev, reason: b, untill: c}
+",
+        &["Claude", "3", "ddd", "stack", "no", "add", "text", "rule", "0", "untill"]
+            .map(|text| &*format!("flow.yml invalid-config {text}").leak()),
+    );
+}
+
+#[test]
+fn a_flow_yml_that_does_not_parse_hides_no_duty_and_adds_no_echo() {
+    check(
+        "
+//- app/.beadloom/flow.yml
+tools: claude
+architecture: ddd
+stack: python: x
+//- tpl/roles/stack/python/dev.md.txt
+<!-- beadloom:carries=types --> Use types.
+//- ~/claude/CLAUDE.md
+<!-- beadloom:duty=types roles=dev,qa -->
+",
+        &["CLAUDE.md duty-unknown-role qa", "flow.yml syntax : x"],
+    );
+}
+
+#[test]
+fn a_fragment_that_is_not_utf8_still_delivers_its_duty() {
+    let fixture = fixture("//- ~/claude/CLAUDE.md\n<!-- beadloom:duty=log roles=dev -->\n");
+    let dev = path("app/.beadloom/flow/roles/dev.md");
+    fixture.files.write(&dev, *b"<!-- beadloom:carries=log -->\ncaf\xe9\n");
+    assert_eq!(findings(&fixture), ["dev.md syntax \u{fffd}"]);
+}
+
+#[test]
+fn without_templates_duties_are_not_judged() {
+    let fixture = fixture("//- ~/roles/dev.md\n<!-- beadloom:carries=log -->\n");
+    fixture.files.remove(&path("tpl"));
+    assert_eq!(findings(&fixture), ["flow.yml templates-not-found tools: [claude]"]);
+}
+
+#[test]
+fn a_marker_introduces_the_prose_up_to_the_next_topic() {
+    let project = load(&fixture(
+        "
+//- ~/roles/dev.md
+<!-- beadloom:carries=a -->
+<!-- beadloom:carries=b -->
+## Title
+```sh
+# no heading
+```
+## Next
+Do it <!-- beadloom:carries=c --> now.
+",
+    ));
+    let prose = |id: &str| project.duties[id].carriers["dev"].prose();
+    assert_eq!(prose("a"), "## Title\n```sh\n# no heading\n```");
+    assert_eq!(prose("b"), prose("a"));
+    assert_eq!(prose("c"), "Do it now.");
+}
