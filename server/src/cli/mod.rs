@@ -3,6 +3,7 @@
 //! A command gives its exit code. An error means wrong usage or nothing to work on, and exit code 2.
 
 mod check;
+mod compose;
 mod demo;
 mod explain;
 mod output;
@@ -45,6 +46,8 @@ enum Command {
     },
     /// Judge every project at or below each path
     Check(check::Arguments),
+    /// Print one composed artifact of an agent flow
+    Compose(compose::Arguments),
     /// Unpack an example workspace and show its findings
     Demo(demo::Arguments),
     /// Print a rule's page, or list the rules
@@ -95,6 +98,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
             Ok(crate::lsp::serve(invocation.settings).map(|()| ExitCode::SUCCESS)?)
         }
         Command::Check(arguments) => check::run(invocation, &arguments),
+        Command::Compose(arguments) => compose::run(&invocation, &arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions { shell } => {

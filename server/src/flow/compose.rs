@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::FRAGMENTS_FOLDER;
 use super::config::{Config, ENGLISH};
-use super::fragment::{Fragment, files_below};
+use super::fragment::{Fragment, files_below, identify};
 use super::package::Package;
 use crate::model::{Files, slashed};
 use crate::text::with_lf;
@@ -196,13 +196,13 @@ impl Composer<'_> {
     }
 
     fn fragment(&mut self, path: &Path) -> Option<Arc<Fragment>> {
-        if !self.fragments.contains_key(path) && self.files.is_file(path) {
+        let target = self.files.is_file(path).then(|| identify(self.files, path))?;
+        let fragment = self.fragments.entry(target).or_insert_with_key(|target| {
             let package = self.templates.parent().unwrap_or(self.templates);
             let base = if path.starts_with(self.root) { self.root } else { package };
-            let fragment = Fragment::read(self.files, path, slashed(path, base));
-            self.fragments.insert(path.to_owned(), Arc::new(fragment));
-        }
-        self.fragments.get(path).cloned()
+            Arc::new(Fragment::read(self.files, target, slashed(path, base)))
+        });
+        Some(fragment.clone())
     }
 
     fn notice(&self) -> String {

@@ -42,7 +42,6 @@ pub(crate) struct Suppression {
 #[derive(Debug)]
 pub(crate) struct Field {
     pub(crate) text: String,
-    pub(crate) span: Span,
 }
 
 impl Config {
@@ -201,7 +200,7 @@ impl<'a> Reader<'a> {
             self.refuse(span, format!("`{}` must not be blank, false or zero", entry.name()));
             return None;
         }
-        Some(Field { text, span })
+        Some(Field { text })
     }
 
     /// Says whether there were any.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use crate::model::{FileKind, Files, Location, ReadError};
 use crate::syntax::markdown::Blocks;
 use crate::syntax::marker::{self, Marker};
-use crate::text::{Span, Text, line_at, with_lf};
+use crate::text::{Encoding, LineIndex, Span, Text, line_at, with_lf};
 
 /// How far before a marker the sentence that it ends is looked for.
 const MAX_LEAD_BYTES: usize = 2000;
@@ -23,6 +23,7 @@ pub(crate) struct Fragment {
     pub(crate) markers: Vec<Marker>,
     pub(super) error: Option<ReadError>,
     dividers: OnceLock<Vec<Span>>,
+    lines: OnceLock<LineIndex>,
 }
 
 impl Fragment {
@@ -32,11 +33,25 @@ impl Fragment {
             Err(error) => (error.salvage(), Some(error)),
         };
         let markers = marker::scan(&text);
-        Self { path: path.to_owned(), label, text, markers, error, dividers: OnceLock::new() }
+        Self {
+            path: path.to_owned(),
+            label,
+            text,
+            markers,
+            error,
+            dividers: OnceLock::new(),
+            lines: OnceLock::new(),
+        }
     }
 
     pub(crate) fn location(&self, span: Span) -> Location {
         Location::new(&self.path, span)
+    }
+
+    /// Counted from one.
+    pub(crate) fn line_number(&self, offset: usize) -> u32 {
+        let lines = self.lines.get_or_init(|| LineIndex::new(self.text.body.clone()));
+        lines.position(offset, Encoding::Utf8).line + 1
     }
 
     /// Whether it may hold markers that could not be read.
@@ -82,6 +97,12 @@ impl Fragment {
         let read = || Blocks::parse(&self.text).map(|blocks| blocks.dividers().collect());
         self.dividers.get_or_init(|| read().unwrap_or_default())
     }
+}
+
+/// The name under which the rest of flowline knows a file: links to folders are resolved.
+pub(super) fn identify(files: &dyn Files, path: &Path) -> PathBuf {
+    let parts = path.parent().zip(path.file_name());
+    parts.map_or_else(|| path.to_owned(), |(folder, name)| files.resolve(folder).join(name))
 }
 
 /// The files at any depth in a folder. Like Python's `rglob`, it follows no link to a folder.

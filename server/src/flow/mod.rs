@@ -29,10 +29,10 @@ pub(crate) use fragment::Fragment;
 use package::Package;
 
 use crate::model::{Files, Finding, Preferences, Settings, Severity, slashed};
-use crate::text::{Span, line_at};
+use crate::text::{Encoding, LineIndex, Span, line_at, listed};
 
 pub(crate) const CONFIG_FILE: &str = ".beadloom/flow.yml";
-pub(crate) const FRAGMENTS_FOLDER: &str = ".beadloom/flow";
+const FRAGMENTS_FOLDER: &str = ".beadloom/flow";
 
 #[derive(Debug)]
 pub(crate) struct Project {
@@ -147,6 +147,18 @@ impl Project {
             && !self.config.suppressions.is_empty()
     }
 
+    /// Why beadloom would compose nothing, or not this artifact. Each names its file and line.
+    pub(crate) fn obstacles(&self, artifact: Option<&Artifact>) -> Vec<String> {
+        let lines = LineIndex::new(self.config.text.clone().unwrap_or_default().body);
+        let refusals = self.config.refusals.iter().map(|refusal| {
+            let line = lines.position(refusal.span.start(), Encoding::Utf8).line + 1;
+            format!("{CONFIG_FILE}:{line}: {}", refusal.message)
+        });
+        let fragments = artifact.into_iter().flat_map(|a| &a.layers).map(|layer| &layer.fragment);
+        let unread = fragments.filter_map(|f| Some(format!("{} {}", f.label, f.error.as_ref()?)));
+        self.templates.clone().err().into_iter().chain(refusals).chain(unread).collect()
+    }
+
     /// What was not checked.
     pub(crate) fn notes(&self) -> Vec<String> {
         let Ok(_) = &self.templates else {
@@ -157,9 +169,9 @@ impl Project {
                 .to_owned(),
         ];
         if self.config.text.is_none() {
-            let stack = self.config.stack.join(", ");
-            notes
-                .push(format!("there is no {CONFIG_FILE}, so claude, ddd and {stack} are assumed"));
+            let Config { tools, architecture, stack, .. } = &self.config;
+            let assumed = listed(tools.iter().chain(architecture).chain(stack));
+            notes.push(format!("there is no {CONFIG_FILE}, so {assumed} are assumed"));
         }
         if self.has_stand_in_notice() {
             notes.push(STAND_IN_NOTE.to_owned());

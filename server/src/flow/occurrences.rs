@@ -1,5 +1,6 @@
 //! The names in a fragment: duty ids, and the roles that a declaration lists.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Project, Site};
@@ -26,16 +27,20 @@ impl Project {
         Site::all_in(self.fragments.get(path)?).find(|site| site.marker().span.touches(offset))
     }
 
-    /// Where the role under the cursor is told the duty, or else where it could be told.
-    pub(crate) fn delivery_at(&self, path: &Path, offset: usize) -> Option<Location> {
+    /// The other end of the marker under the cursor. From a role, that is where it is told the
+    /// duty, or else where it could be told. From anywhere else, it is the declarations.
+    pub(crate) fn counterparts(&self, path: &Path, offset: usize) -> Option<(Span, Vec<Location>)> {
         let site = self.site_at(path, offset)?;
-        let text = &site.fragment.text;
-        let name = site.marker().roles(text).find(|span| span.touches(offset))?.of(text);
-        if let Some(carrier) = self.duties.get(site.id()).and_then(|duty| duty.carriers.get(name)) {
-            return Some(carrier.location());
-        }
-        let layers = &self.role(name)?.layers;
-        let layer = layers.iter().find(|layer| layer.is_own()).or(layers.first())?;
-        Some(layer.fragment.location(Span::default()))
+        let (text, duty) = (&site.fragment.text, self.duties.get(site.id())?);
+        let Some(role) = site.marker().roles(text).find(|span| span.touches(offset)) else {
+            let declared: BTreeSet<_> = duty.declarations.iter().map(Site::location).collect();
+            return (!declared.is_empty()).then(|| (site.marker().id, Vec::from_iter(declared)));
+        };
+        let target = duty.carriers.get(role.of(text)).map(Site::location).or_else(|| {
+            let layers = &self.role(role.of(text))?.layers;
+            let layer = layers.iter().find(|layer| layer.is_own()).or(layers.first())?;
+            Some(layer.fragment.location(Span::default()))
+        })?;
+        Some((role, vec![target]))
     }
 }

@@ -3,7 +3,7 @@
 use super::*;
 use crate::testing::{Fixture, path};
 
-const BASE: &str = "
+pub(crate) const BASE: &str = "
 //- tpl/roles/core/dev.md.txt
 ---
 name: dev

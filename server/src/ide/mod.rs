@@ -1,5 +1,6 @@
 //! Editor features, each a function of the world, a file and an offset. Knows no protocol.
 
+pub(crate) mod flow;
 mod navigate;
 mod requirements;
 #[cfg(test)]
@@ -14,7 +15,7 @@ use crate::text::Span;
 use crate::world::World;
 
 pub(crate) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
-    requirements::hover(world, path, offset)
+    flow::hover(world, path, offset).or_else(|| requirements::hover(world, path, offset))
 }
 
 /// What can be done at a span, each with the finding that it mends. The likeliest comes first.

@@ -24,6 +24,9 @@ pub(crate) fn definition(
     path: &Path,
     offset: usize,
 ) -> Option<(Span, Vec<Location>)> {
+    if let Some(found) = super::flow::definition(world, path, offset) {
+        return Some(found);
+    }
     occurrences_at(world, path, offset).into_iter().find_map(|occurrence| {
         let places = world.definitions(&occurrence.symbol).into_iter();
         let targets: Vec<_> = places.map(|(path, place)| Location::new(path, place.span)).collect();

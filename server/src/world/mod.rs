@@ -4,6 +4,7 @@
 //! have moved. The world runs no process: what it needs from git is handed to it.
 
 mod context;
+mod flow;
 mod overlay;
 mod requirements;
 mod survey;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use context::Context;
 
+use self::flow::Flows;
 use self::overlay::Overlay;
 use self::requirements::Requirements;
 use self::survey::Survey;
@@ -24,7 +26,8 @@ use crate::text::Text;
 
 /// Every rule, by domain.
 pub(crate) fn rules() -> Vec<&'static Rule> {
-    let domains = [crate::model::codes::ALL, crate::requirements::codes::ALL];
+    let domains =
+        [crate::model::codes::ALL, crate::requirements::codes::ALL, crate::flow::codes::ALL];
     domains.concat()
 }
 
@@ -58,20 +61,21 @@ trait Projects: Sync {
 
 struct Domains {
     requirements: Requirements,
+    flows: Flows,
 }
 
 impl Domains {
     fn new(settings: &Settings) -> Self {
-        Self { requirements: Requirements::new(settings) }
+        Self { requirements: Requirements::new(settings), flows: Flows::default() }
     }
 
     fn all(&self) -> impl Iterator<Item = &dyn Projects> {
-        let all: [&dyn Projects; _] = [&self.requirements];
+        let all: [&dyn Projects; _] = [&self.requirements, &self.flows];
         all.into_iter()
     }
 
     fn all_mut(&mut self) -> impl Iterator<Item = &mut dyn Projects> {
-        let all: [&mut dyn Projects; _] = [&mut self.requirements];
+        let all: [&mut dyn Projects; _] = [&mut self.requirements, &mut self.flows];
         all.into_iter()
     }
 }
@@ -104,6 +108,11 @@ impl World {
 
     pub(crate) fn requirements(&self) -> &crate::requirements::Workspace {
         &self.domains.requirements.workspace
+    }
+
+    /// A flow comes before any that it lies within.
+    pub(crate) fn flows(&self) -> impl Iterator<Item = &crate::flow::Project> {
+        self.domains.flows.projects().rev()
     }
 
     /// A file's text as its findings' spans count it; empty if it cannot be read.

@@ -1,0 +1,77 @@
+//! Agent flows, as the world sees them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::survey::Marker;
+use super::tracked::Tracked;
+use super::{Context, Judged, Projects};
+use crate::flow::Project;
+use crate::model::{Occurrence, Stale, Symbol};
+
+#[derive(Default)]
+pub(super) struct Flows(BTreeMap<PathBuf, Tracked<Project>>);
+
+impl Flows {
+    pub(super) fn projects(&self) -> impl DoubleEndedIterator<Item = &Project> {
+        self.0.values().map(|tracked| &tracked.value)
+    }
+}
+
+impl Projects for Flows {
+    fn update(&mut self, context: &Context, changed: &[PathBuf], stale: &mut Stale) {
+        let roots = context.roots(Marker::Flow);
+        self.0.retain(|root, project| {
+            let is_current = roots.contains(root)
+                && !context.is_reconfigured
+                && !project.is_affected_by(changed);
+            stale.extend(project.value.findings.keys().filter(|_| !is_current).cloned());
+            is_current
+        });
+        for root in roots {
+            self.0.entry(root).or_insert_with_key(|root| {
+                let project = Tracked::new(context.files(), |files| {
+                    Project::load(files, &context.settings, context.preferences(root), root)
+                });
+                stale.extend(project.value.findings.keys().cloned());
+                project
+            });
+        }
+    }
+
+    fn roots(&self) -> Vec<Arc<Path>> {
+        self.projects().map(|project| project.root.clone()).collect()
+    }
+
+    fn findings(&self, _: &Context, path: &Path, out: &mut Vec<Judged>) {
+        for project in self.projects() {
+            let findings = project.findings.get(path).into_iter().flatten();
+            out.extend(findings.map(|finding| (project.root.clone(), finding.clone())));
+        }
+    }
+
+    fn notes(&self) -> Vec<(Arc<Path>, String)> {
+        let notes = |project: &Project| {
+            let root = project.root.clone();
+            project.notes().into_iter().map(move |note| (root.clone(), note))
+        };
+        self.projects().flat_map(notes).collect()
+    }
+
+    fn occurrences(&self, _: &Context, path: &Path) -> Vec<Occurrence> {
+        self.projects().flat_map(|project| project.occurrences(path)).collect()
+    }
+
+    fn places(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
+        let Some(Tracked { value: project, .. }) = self.0.get(&*symbol.scope) else {
+            return Vec::new();
+        };
+        let mut places = Vec::new();
+        for path in project.fragments.keys() {
+            let found = project.occurrences(path).into_iter().filter(|one| one.symbol == *symbol);
+            places.extend(found.map(|occurrence| (path.clone(), occurrence)));
+        }
+        places
+    }
+}
