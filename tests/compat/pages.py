@@ -27,6 +27,9 @@ def lay_out(page: Path, root: Path) -> None:
             case ["", name, ":"]:
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_text(_fenced_block(lines), encoding="utf-8")
+            case ["", name, " gains:"]:
+                with (root / name).open("a", encoding="utf-8") as file:
+                    file.write(_fenced_block(lines))
             case ["", name, " is deleted."]:
                 (root / name).unlink()
             case ["In ", name, ", ", old, " becomes ", new, "."]:

@@ -95,7 +95,7 @@ impl ReadError {
 impl std::fmt::Display for ReadError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Missing => write!(f, "does not exist"),
+            Self::Missing => write!(f, "does not exist, or is not a file"),
             Self::TooLarge { bytes, limit } => {
                 write!(
                     f,

@@ -170,6 +170,19 @@ impl<'a> Editor<'a> {
         self.wait(&format!("{expected:#?}"), |editor| (editor.shown() == expected).then_some(()));
     }
 
+    /// Waits until work whose title starts so has begun and ended.
+    pub fn expect_progress(&mut self, title: &str) {
+        self.wait(title, |editor| {
+            let reports = || editor.received.iter().map(|one| &one["params"]);
+            let is_titled = |report: &&Value| {
+                report["value"]["title"].as_str().is_some_and(|shown| shown.starts_with(title))
+            };
+            let token = &reports().find(is_titled)?["token"];
+            reports()
+                .position(|report| report["token"] == *token && report["value"]["kind"] == "end")
+        });
+    }
+
     /// Waits for a diagnostic, whatever else is shown.
     pub fn diagnostic(&mut self, name: &str, code: &str) -> Value {
         self.wait(code, |editor| {

@@ -39,6 +39,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// Lays out one of the sound projects in `docs/rules/examples`.
+    pub fn example(name: &str) -> Self {
+        let sandbox = Self::new("");
+        pages::lay_out(&pages::folder().join(format!("examples/{name}.md")), &sandbox);
+        sandbox
+    }
+
     pub fn add(&self, fixture: &str) {
         for file in fixture.split("//- ").skip(1) {
             let (name, body) = file.split_once('\n').unwrap_or((file, ""));
@@ -57,6 +64,10 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn append(&self, name: &str, text: &str) {
+        self.write(name, self.read(name) + text);
     }
 
     /// Replaces the first `old` in a file, which must hold it.
@@ -103,8 +114,10 @@ impl Sandbox {
         let describe = |finding: &Value| {
             let [file, severity, code] =
                 ["file", "severity", "code"].map(|key| finding[key].as_str().unwrap());
-            let text = String::from_utf8_lossy(&fs::read(self.path(folder).join(file)).unwrap())
-                .into_owned();
+            let text = String::from_utf8_lossy(
+                &fs::read(self.path(folder).join(file)).unwrap_or_default(),
+            )
+            .into_owned();
             let marked =
                 editor::slice(text.trim_start_matches('\u{feff}'), &finding["range"], false);
             let line = finding["range"]["start"]["line"].as_u64().unwrap() + 1;

@@ -16,6 +16,7 @@ pub fn lay_out(page: &Path, sandbox: &Sandbox) -> Option<Vec<String>> {
         let parts: Vec<&str> = line.split('`').collect();
         match parts[..] {
             ["", file, ":"] => sandbox.write(file, fenced_block(&mut lines)),
+            ["", file, " gains:"] => sandbox.append(file, &fenced_block(&mut lines)),
             ["", file, " is deleted."] => sandbox.remove(file),
             ["In ", file, ", ", old, " becomes ", new, "."] => sandbox.replace(file, old, new),
             ["All of this is committed."] => sandbox.commit(".", "example"),
