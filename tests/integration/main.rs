@@ -1,4 +1,9 @@
 //! Tests that drive the real binary, as users and editors do.
 
+mod command_line;
+mod fetching;
 mod flow;
+mod layers;
+mod rule_pages;
+mod server;
 mod support;

@@ -8,6 +8,8 @@ mod flow;
 mod overlay;
 mod requirements;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod tracked;
 
 use std::collections::BTreeSet;

@@ -1,9 +1,10 @@
 //! An item's UID, file name and keys.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Report, file_name as name_of};
-use crate::model::{Change, Finding, Fix, Location};
+use crate::model::{Change, Finding, Fix, Location, slashed};
 use crate::requirements::codes::{
     HIDDEN_ITEM, INVALID_ITEM, INVALID_SOURCE, UID_COLLISION, UID_FILENAME, UID_GRAMMAR,
     UNKNOWN_KEY,
@@ -29,9 +30,10 @@ pub(super) fn collisions(graph: &Graph, member: &Member, report: &mut Report<'_>
         Some(other) => Finding::new(
             UID_COLLISION,
             span,
-            format!("`{uid}` is also the UID of {}", name_of(&other.item.path)),
+            format!("`{uid}` is also the UID of {}", with_folder(&other.item.path)),
         ),
-        None if member.is_shadowed => {
+        // Two sources under one name are refused on their declarations.
+        None if member.is_shadowed && [LOCAL, first.scope].contains(&member.scope) => {
             let message = format!(
                 "tl files `{}` under the same name, and drops this item unseen",
                 graph.label(first)
@@ -44,6 +46,11 @@ pub(super) fn collisions(graph: &Graph, member: &Member, report: &mut Report<'_>
         finding.with_related(Location::new(&*other.item.path, other.item.uid_span), "another copy")
     };
     report.add(others().take(COPIES_SHOWN).fold(finding, relate));
+}
+
+/// Copies in two registers have one file name, so the folder tells them apart.
+fn with_folder(path: &Path) -> String {
+    slashed(path, path.ancestors().nth(2).unwrap_or(path))
 }
 
 /// tl stops at a borrowed UID that it cannot mangle into a name of its own.

@@ -141,7 +141,7 @@ pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
         let Some(rule) = lookup(&config.link_rules, kind) else { continue };
         if let Some(from) = rule.from.as_ref().filter(|from| !from.contains(&item.kind)) {
             let message = format!(
-                "a `{kind}` link starts at {}, and this is a `{}`",
+                "`{kind}` links start at {}, and this item's type is `{}`",
                 listed(from.iter()),
                 item.kind
             );
@@ -150,7 +150,7 @@ pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
             && !to.contains(&target.item.kind)
         {
             let message = format!(
-                "a `{kind}` link ends at {}, and `{}` is a `{}`",
+                "`{kind}` links end at {}, and the type of `{}` is `{}`",
                 listed(to.iter()),
                 link.target,
                 target.item.kind

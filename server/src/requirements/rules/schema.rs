@@ -58,7 +58,11 @@ pub(super) fn attributes(graph: &Graph, item: &Item, report: &mut Report<'_>) {
         match entry.filter(|entry| !entry.value.is_null() && entry.value.as_str() != Some("")) {
             None if attribute.is_required => {
                 let span = entry.map_or(item.key_span("attrs"), |entry| entry.key.span);
-                report.say(SCHEMA, span, format!("a `{}` needs the attribute `{name}`", item.kind));
+                report.say(
+                    SCHEMA,
+                    span,
+                    format!("the type `{}` needs the attribute `{name}`", item.kind),
+                );
             }
             Some(entry) if !choices.is_empty() && !choices.contains(&entry.value) => {
                 let (value, allowed) = (&entry.value, listed(choices.iter().map(Repr)));
@@ -121,7 +125,7 @@ pub(super) fn type_defaults(graph: &Graph, member: &Member, report: &mut Report<
         let mut finding = Finding::new(
             NORMATIVE_MISMATCH,
             span,
-            format!("a `{}` must have `normative: {wanted}`", item.kind),
+            format!("an item of type `{}` must have `normative: {wanted}`", item.kind),
         );
         let flag = written.filter(|flag| flag.as_bool().is_some());
         finding

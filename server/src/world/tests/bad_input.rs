@@ -1,0 +1,134 @@
+//! Bad input gets one located error, and hides nothing else.
+
+use super::{CONFIG, Client, check, item, project, source};
+use crate::testing::path;
+
+/// `SR-2` rests on `SR-1`, which alone serves the intent. `SR-3` has a fault that must stay in sight.
+fn chain() -> Client {
+    let others = format!(
+        "//- app/sr/SR-2.yml\n{}//- app/sr/SR-3.yml\n{}- target: SR-9\n",
+        item("SR-2", "SR-1"),
+        item("SR-3", "SR-2")
+    );
+    check(&[project("app", "", &[]), others], &[UNRELATED])
+}
+
+const UNRELATED: &str = "app/sr/SR-3.yml error dangling-link `SR-9`";
+
+#[test]
+fn a_broken_item_blames_only_itself() {
+    for (old, new, finding) in [
+        ("type: req", "type: req\ntitle: a: b", "syntax `: b`"),
+        ("type: req", "type: req\ntitle: \"open", "syntax `\"open`"),
+        ("type: req", "type: req\ncreated: 2024-02-30", "syntax `2024-02-30`"),
+        ("type: req\n", "", "invalid-item `uid`"),
+        ("uid: SR-1", "uid: 1", "invalid-item `1`"),
+        ("type: req", "type: [req]", "invalid-item `[req]`"),
+        ("type: req", "type: req\nattrs: [a]", "invalid-item `[a]`"),
+    ] {
+        let mut client = chain();
+        client.edit("app/sr/SR-1.yml", old, new);
+        client.expect(&[&format!("app/sr/SR-1.yml error {finding}"), UNRELATED]);
+    }
+}
+
+#[test]
+fn a_half_typed_item_never_turns_its_dependents_red() {
+    let (mut client, file) = (chain(), path("app/sr/SR-2.yml"));
+    let whole = "uid: SR-2\ntitle: \"Long: passwords\"\nlinks: [{target: SR-1, type: implements}]\ntype: req";
+    for end in 0..=whole.len() {
+        client.world.set_buffer(&file, Some(whole[..end].into()));
+        client.refresh();
+        let counts: Vec<_> =
+            client.held.iter().map(|(at, found)| (*at == file, found.len())).collect();
+        assert!(matches!(counts[..], [(true, 1), (false, 1)] | [(false, 1)]), "{:#?}", client.held);
+    }
+}
+
+#[test]
+fn text_that_is_not_utf8_names_its_encoding_and_is_still_read() {
+    let text = item("SR-1", "INT-1");
+    let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
+    let mut client = chain();
+    client.write("app/sr/SR-1.yml", utf16.collect::<Vec<_>>());
+    client.refresh();
+    assert!(client.message().contains("UTF-16"), "{}", client.message());
+    assert_eq!(client.held.values().flatten().count(), 2, "{:#?}", client.held);
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_and_its_dependents_are_spared() {
+    let mut client = chain();
+    client.write("app/sr/SR-2.yml", vec![b'#'; (8 << 20) + 1]);
+    client.expect(&["app/sr/SR-2.yml error too-large ``", UNRELATED]);
+}
+
+#[test]
+fn a_broken_manifest_still_holds_its_items() {
+    let mut client = chain();
+    client.write("app/sr/.register.yml", "title: Requirements\n");
+    client.expect(&["app/sr/.register.yml error invalid-item ``", UNRELATED]);
+}
+
+#[test]
+fn a_broken_configuration_is_one_error_and_says_what_was_not_checked() {
+    let mut client = chain();
+    client.edit("app/throughline.toml", "root_types = [\"intent\"]", "root_types = intent");
+    client.expect(&[UNRELATED, "app/throughline.toml error syntax `intent`"]);
+    assert!(client.world.notes().iter().any(|(_, note)| note.contains("`grounding`")));
+}
+
+#[test]
+fn a_half_typed_source_does_not_turn_its_citations_red() {
+    let declaration = source("std", "std");
+    let mut client = Client::new(&[project("app", "", &["std:SR-1"]), project("std", "", &[])]);
+    let file = path("app/throughline.toml");
+    for end in 1..=declaration.len() {
+        let typed = &declaration[..end];
+        client.world.set_buffer(&file, Some(format!("{CONFIG}{typed}").into()));
+        client.refresh();
+        assert!(client.held.keys().all(|at| *at == file), "{typed}: {:#?}", client.held);
+    }
+    client.expect(&[]);
+}
+
+#[test]
+fn a_broken_file_in_a_source_is_reported_on_the_declaration() {
+    let app = project("app", &source("std", "std"), &["std:SR-1"]);
+    let mut client = check(&[app, project("std", "", &[])], &[]);
+    client.write("std/sr/SR-1.yml", "uid: [");
+    client.expect(&["app/throughline.toml error syntax `std`"]);
+    let (_, finding) = &client.held[&path("app/throughline.toml")][0];
+    assert_eq!(finding.related[0].0.path, path("std/sr/SR-1.yml"));
+}
+
+#[test]
+fn each_misshapen_link_is_marked_and_the_others_still_count() {
+    let mut client = chain();
+    client.edit("app/sr/SR-1.yml", "links:\n", "links:\n- INT-1\n- {type: relates}\n");
+    client.expect(&[
+        "app/sr/SR-1.yml error malformed-link `INT-1`",
+        "app/sr/SR-1.yml error malformed-link `{type: relates}`",
+        UNRELATED,
+    ]);
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_verdict() {
+    let app = project("app", "", &["SR-9"]);
+    for name in ["app/sr/SR-1.yml", "app/throughline.toml", "app/sr/.register.yml"] {
+        let mut client = Client::new(std::slice::from_ref(&app));
+        let text = client.world.text(&path(name)).replace('\n', " # noted\r\n");
+        client.write(name, format!("\u{feff}{text}"));
+        client.write("app/sr/.#SR-1.yml", "an editor's lock");
+        client.expect(&["app/sr/SR-1.yml error dangling-link `SR-9`"]);
+    }
+}
+
+#[test]
+fn a_chain_too_long_for_recursion_is_grounded() {
+    let link = |n: usize| {
+        format!("//- app/sr/SR-{n}.yml\n{}", item(&format!("SR-{n}"), &format!("SR-{}", n - 1)))
+    };
+    check(&[project("app", "", &[]), (2..5000).map(link).collect()], &[]);
+}
