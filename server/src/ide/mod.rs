@@ -2,20 +2,35 @@
 
 pub(crate) mod flow;
 mod navigate;
+mod rename;
 mod requirements;
+mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
 
 use std::path::Path;
 
-pub(crate) use navigate::definition;
+pub(crate) use navigate::{definition, highlights, references};
+pub(crate) use rename::{prepare_rename, rename};
+pub(crate) use requirements::{
+    Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, suspect_link, traced_item,
+};
+pub(crate) use symbols::{Named, document_symbols, tokens, workspace_symbols};
 
-use crate::model::{Action, Change, Finding, Fix, Hover};
+use crate::model::{Action, Change, Completions, Finding, Fix, Hover, Lens};
 use crate::text::Span;
 use crate::world::World;
 
 pub(crate) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
     flow::hover(world, path, offset).or_else(|| requirements::hover(world, path, offset))
+}
+
+pub(crate) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
+    requirements::complete(world, path, offset)
+}
+
+pub(crate) fn lenses(_world: &World, _path: &Path) -> Vec<Lens> {
+    Vec::new()
 }
 
 /// What can be done at a span, each with the finding that it mends. The likeliest comes first.
@@ -24,8 +39,13 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
     for (_, finding) in
         world.findings(path).into_iter().filter(|(_, finding)| finding.span.meets(span))
     {
-        let carried = finding.fixes.iter().cloned().map(Action::Fix);
-        actions.extend(carried.map(|action| (action, Some(finding.clone()))));
+        let fixes = finding.fixes.iter().cloned().chain(requirements::fixes(world, path, &finding));
+        actions.extend(fixes.map(|fix| (Action::Fix(fix), Some(finding.clone()))));
+    }
+    for action in requirements::actions(world, path, span).into_iter().map(Action::Fix) {
+        if actions.iter().all(|(offered, _)| *offered != action) {
+            actions.push((action, None));
+        }
     }
     actions.retain(|(action, _)| !matches!(action, Action::Fix(fix) if !is_applicable(world, fix)));
     actions

@@ -33,3 +33,30 @@ pub(crate) fn definition(
         (!targets.is_empty()).then_some((occurrence.span, targets))
     })
 }
+
+pub(crate) fn references(
+    world: &World,
+    path: &Path,
+    offset: usize,
+    with_definitions: bool,
+) -> Vec<Location> {
+    let places = occurrences_at(world, path, offset)
+        .into_iter()
+        .take(1)
+        .flat_map(|one| world.places(&one.symbol));
+    places
+        .filter(|(_, place)| with_definitions || !place.is_definition)
+        .map(|(path, place)| Location::new(path, place.span))
+        .collect()
+}
+
+/// The occurrences in this file of the name under the cursor.
+pub(crate) fn highlights(world: &World, path: &Path, offset: usize) -> Vec<Occurrence> {
+    let meant = occurrences_at(world, path, offset)
+        .into_iter()
+        .next()
+        .filter(|one| one.symbol.kind != SymbolKind::File);
+    let mut all = world.occurrences(path);
+    all.retain(|one| meant.as_ref().is_some_and(|meant| meant.symbol == one.symbol));
+    all
+}

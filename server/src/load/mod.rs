@@ -5,6 +5,7 @@ mod disk;
 mod environment;
 mod git;
 pub(crate) mod history;
+mod versions;
 mod watch;
 mod write;
 
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 
 pub(crate) use disk::Disk;
 pub(crate) use environment::{offline_variable, settings_from_environment};
+pub(crate) use versions::earlier_versions;
 pub(crate) use watch::{DiskEvent, Watcher};
 pub(crate) use write::write_atomically;
 

@@ -26,6 +26,14 @@ pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
         change_notifications: Some(OneOf::Left(true)),
     };
     let commands = super::commands::NAMES.iter().map(|name| name.to_string()).collect();
+    let tokens = SemanticTokensOptions {
+        legend: SemanticTokensLegend {
+            token_types: super::handlers::TOKEN_TYPES.into(),
+            token_modifiers: vec![SemanticTokenModifier::DECLARATION],
+        },
+        full: Some(SemanticTokensFullOptions::Bool(true)),
+        ..Default::default()
+    };
     ServerCapabilities {
         position_encoding: Some(match encoding {
             Encoding::Utf8 => PositionEncodingKind::UTF8,
@@ -38,6 +46,22 @@ pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
         }),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(":=,.@/ '\"".chars().map(String::from).collect()),
+            ..Default::default()
+        }),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        call_hierarchy_provider: Some(true.into()),
+        semantic_tokens_provider: Some(tokens.into()),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
         code_action_provider: Some(true.into()),
         execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
         ..Default::default()

@@ -53,6 +53,20 @@ impl Peer {
         });
     }
 
+    /// Has the client ask again for what it draws beside and over the text.
+    pub(super) fn redraw(&self) {
+        let Some(able) = &self.capabilities.workspace else { return };
+        if able.inlay_hint.as_ref().and_then(|able| able.refresh_support) == Some(true) {
+            drop(self.request::<request::InlayHintRefreshRequest>(()));
+        }
+        if able.code_lens.as_ref().and_then(|able| able.refresh_support) == Some(true) {
+            drop(self.request::<request::CodeLensRefresh>(()));
+        }
+        if able.semantic_tokens.as_ref().and_then(|able| able.refresh_support) == Some(true) {
+            drop(self.request::<request::SemanticTokensRefresh>(()));
+        }
+    }
+
     pub(super) fn progress(&self, title: String) -> Progress {
         static TOKENS: AtomicU64 = AtomicU64::new(0);
         let (end, ended) = oneshot::channel();

@@ -35,6 +35,8 @@ pub(super) struct Board {
     backlog: Backlog,
     deferred: FxHashSet<PathBuf>,
     deferred_until: Instant,
+    /// Hints and lenses in other files may show what was just edited.
+    is_redraw_due: bool,
     shown: FxHashMap<PathBuf, (Url, Vec<Diagnostic>)>,
     /// The unopened files that are shown, and whether each is free of errors.
     seated: BTreeMap<PathBuf, bool>,
@@ -77,6 +79,7 @@ impl Board {
             backlog: Backlog::default(),
             deferred: FxHashSet::default(),
             deferred_until: Instant::now(),
+            is_redraw_due: false,
             shown: FxHashMap::default(),
             seated: BTreeMap::new(),
             held: BTreeSet::new(),
@@ -104,16 +107,17 @@ impl Board {
     }
 
     pub(super) fn take_in(&mut self, stale: Stale, documents: &Documents) {
+        if !stale.now.is_empty() || !stale.deferred.is_empty() {
+            self.deferred.extend(stale.deferred);
+            self.deferred_until = Instant::now() + PAUSE;
+            self.is_redraw_due = true;
+        }
         for path in stale.now {
             if !documents.open.contains_key(&path) {
                 self.backlog.push(path);
             } else if !self.urgent.iter().any(|(other, _)| *other == path) {
                 self.urgent.insert(0, (path, false));
             }
-        }
-        if !stale.deferred.is_empty() {
-            self.deferred.extend(stale.deferred);
-            self.deferred_until = Instant::now() + PAUSE;
         }
     }
 
@@ -163,6 +167,9 @@ impl Session {
         }
         let started = Instant::now();
         if started >= self.board.deferred_until {
+            if std::mem::take(&mut self.board.is_redraw_due) {
+                self.peer.redraw();
+            }
             std::mem::take(&mut self.board.deferred)
                 .into_iter()
                 .for_each(|path| self.board.backlog.push(path));
@@ -174,7 +181,9 @@ impl Session {
                 board.backlog.pop().or_else(|| Some(has_room.then(|| board.held.pop_first())??.1))
             else {
                 self.report_state(false);
-                return (!self.board.deferred.is_empty())
+                return self
+                    .board
+                    .is_redraw_due
                     .then(|| self.board.deferred_until.saturating_duration_since(Instant::now()));
             };
             self.judge(&path, false);

@@ -80,12 +80,25 @@ impl Register {
         })
     }
 
+    fn reserved(&self) -> impl Iterator<Item = i64> {
+        self.fields
+            .get("reserved")
+            .into_iter()
+            .flat_map(|list| list.items())
+            .filter_map(|number| number.as_int())
+    }
+
+    /// Whether a number was given up, and must never name an item.
+    pub(crate) fn reserves(&self, digits: &str) -> bool {
+        self.reserved().any(|number| digits.parse() == Ok(number))
+    }
+
     /// The UID after the highest that is used or reserved, as `tl new` allocates it.
     pub(crate) fn next_uid<'a>(&self, uids: impl Iterator<Item = &'a str>) -> String {
         let own = uids.filter_map(super::uid::split).filter(|(prefix, _)| self.prefix == *prefix);
-        let reserved = self.fields.get("reserved").map(|list| list.items()).unwrap_or_default();
+
         let used = own.filter_map(|(_, number)| number.parse().ok());
-        let highest = used.chain(reserved.iter().filter_map(|number| number.as_int())).max();
+        let highest = used.chain(self.reserved()).max();
         let digits =
             self.fields.get("digits").and_then(|digits| digits.as_int()).unwrap_or(4).clamp(0, 30);
         format!("{}-{:02$}", self.prefix, highest.unwrap_or(0).saturating_add(1), digits as usize)

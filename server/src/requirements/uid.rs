@@ -64,6 +64,11 @@ pub(super) fn mangled(namespace: &str, name: &str) -> SmolStr {
     mangled.finish()
 }
 
+/// Whether tl can join a namespace and a prefix.
+pub(crate) fn fits_prefix(namespace: &str, prefix: &str) -> bool {
+    mangled(namespace, prefix).len() <= MAX_PREFIX
+}
+
 /// Each whole word of `text` that has the form of a UID or of `ns:UID`.
 pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Span> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';

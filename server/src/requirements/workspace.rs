@@ -198,15 +198,9 @@ impl Workspace {
         };
         if let Some(project) = mentions.first().and_then(|_| self.project_of(path)) {
             // A generated region only repeats the links that it shows.
-            let regions = project
-                .documents
-                .by_path
-                .get(path)
-                .map_or(&[][..], |document| &document.regions.regions);
-            let is_prose = |span: crate::text::Span| {
-                let next = regions.partition_point(|region| region.body.end() <= span.start());
-                regions.get(next).is_none_or(|region| span.start() < region.opener.start())
-            };
+            let document = project.documents.by_path.get(path);
+            let is_prose =
+                |span| document.is_none_or(|document| document.regions.holding(span).is_none());
             let found = dangling_mentions(
                 &project.graph,
                 mentions.iter().filter(|mention| is_prose(mention.span)),

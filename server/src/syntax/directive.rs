@@ -72,6 +72,12 @@ pub(crate) fn scan(text: &str) -> Regions {
 }
 
 impl Regions {
+    /// The region whose opener or body holds a span.
+    pub(crate) fn holding(&self, span: Span) -> Option<&Region> {
+        let next = self.regions.partition_point(|region| region.body.end() <= span.start());
+        self.regions.get(next).filter(|region| region.opener.start() <= span.start())
+    }
+
     /// throughline only counts the markers, so strays that even out pass unseen.
     pub(crate) fn is_balanced(&self) -> bool {
         self.stray_openers.len() == self.stray_closers.len()

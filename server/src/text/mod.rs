@@ -2,6 +2,7 @@
 
 mod buffer;
 mod decode;
+mod diff;
 mod edit;
 pub(crate) mod escape;
 mod lines;
@@ -10,6 +11,7 @@ mod words;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use decode::{Misencoded, Text};
+pub(crate) use diff::{Run, word_diff};
 pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
 pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
 pub(crate) use span::Span;

@@ -56,6 +56,11 @@ trait Projects: Sync {
     /// Every occurrence of a symbol; none if it is another domain's.
     fn places(&self, context: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)>;
 
+    /// The definitions that a search for symbols goes through. Items have a search of their own.
+    fn symbols(&self) -> Vec<(PathBuf, Occurrence)> {
+        Vec::new()
+    }
+
     fn definitions(&self, context: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
         self.places(context, symbol).into_iter().filter(|(_, place)| place.is_definition).collect()
     }
@@ -232,6 +237,10 @@ impl World {
 
     pub(crate) fn definitions(&self, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
         self.domains.all().flat_map(|domain| domain.definitions(&self.context, symbol)).collect()
+    }
+
+    pub(crate) fn symbols(&self) -> Vec<(PathBuf, Occurrence)> {
+        self.domains.all().flat_map(Projects::symbols).collect()
     }
 
     /// Cached sources and installed packages belong to other tools, and are never edited.

@@ -1,11 +1,13 @@
-//! Hover on a UID or a namespace.
+//! Hover on a UID, a namespace or a filter.
 
 use std::path::Path;
 
 use crate::ide::navigate::occurrences_at;
-use crate::model::{Hover, Symbol, SymbolKind};
-use crate::requirements::Source;
+use crate::model::{Hover, Occurrence, Symbol, SymbolKind};
+use crate::requirements::documents::{Directive, Kind};
 use crate::requirements::graph::{Graph, Member};
+use crate::requirements::{Source, View};
+use crate::syntax::directive::scan;
 use crate::text::escape::{code, markdown};
 use crate::text::{counted, shortened};
 use crate::world::World;
@@ -13,19 +15,69 @@ use crate::world::World;
 /// Hovers stay small enough to read, whatever a file holds.
 const LONGEST_TEXT: usize = 4000;
 const MOST_ATTRIBUTES: usize = 24;
+const MOST_MATCHES: usize = 10;
 
 pub(in crate::ide) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
-    occurrences_at(world, path, offset).into_iter().find_map(|occurrence| {
+    on_name(world, path, offset).or_else(|| on_filter(world, path, offset))
+}
+
+/// How many items a coverage rule's or a directive's filter selects.
+fn on_filter(world: &World, path: &Path, offset: usize) -> Option<Hover> {
+    let project = world.requirements().project_of(path)?;
+    let graph = &project.graph;
+    let (span, filter, view) = if *graph.config.path == *path {
+        let rule = graph.config.coverage.iter().find(|rule| rule.written.span.touches(offset))?;
+        (rule.written.span, rule.filter.clone(), View::Mangled)
+    } else {
+        let text = world.text(path);
+        let region =
+            scan(&text).regions.into_iter().find(|region| region.argument.touches(offset))?;
+        let directive =
+            Some(Directive { text: &text, region }).filter(|one| one.kind() != Some(Kind::Item))?;
+        (region.argument, directive.filter().ok()?, View::Local)
+    };
+    let markdown = match graph.select(&filter, view) {
+        Ok(selected) => {
+            let mut summary = format!("Matches {}", counted(selected.len(), "item"));
+            let borrowed = selected.iter().filter(|member| graph.is_borrowed(member)).count();
+            summary.extend((borrowed > 0).then(|| format!(", {borrowed} of them borrowed")));
+            let shown = selected.iter().take(MOST_MATCHES);
+            summary.extend(shown.map(|member| {
+                format!("\n- {} {}", code(&graph.label(member)), markdown(&caption(member)))
+            }));
+            summary + if selected.len() > MOST_MATCHES { "\n- …" } else { "" }
+        }
+        Err(failure) => markdown(&failure.why),
+    };
+    Some(Hover { span, markdown })
+}
+
+fn on_name(world: &World, path: &Path, offset: usize) -> Option<Hover> {
+    let found = occurrences_at(world, path, offset);
+    found.iter().find_map(|occurrence| {
         let markdown = match occurrence.symbol.kind {
             SymbolKind::Item => {
                 let (graph, member) = world.requirements().member_for(&occurrence.symbol, path)?;
-                describe_item(graph, member)
+                let is_on_namespace = |one: &&Occurrence| one.symbol.kind == SymbolKind::Namespace;
+                let edition = found
+                    .iter()
+                    .find(is_on_namespace)
+                    .map(|_| format!("; {}", describe_edition(graph, member.scope)));
+                describe_item(graph, member) + &edition.unwrap_or_default()
             }
             SymbolKind::Namespace => describe_namespace(world, &occurrence.symbol, path)?,
             _ => return None,
         };
         Some(Hover { span: occurrence.span, markdown })
     })
+}
+
+/// The clause number and title, on one short line.
+pub(super) fn caption(member: &Member) -> String {
+    let (item, title) = (&member.item, member.item.prose("title"));
+    let title = if title.is_empty() { item.prose("text") } else { title };
+    let clause = item.clause().filter(|clause| !title.starts_with(&**clause)).unwrap_or_default();
+    format!("{} {}", shortened(&clause, 30), shortened(&title, 70)).trim().to_owned()
 }
 
 pub(super) fn describe_item(graph: &Graph, member: &Member) -> String {
@@ -73,13 +125,18 @@ fn describe_namespace(world: &World, symbol: &Symbol, viewer: &Path) -> Option<S
     let (project, declaring) = views.min_by_key(|(project, _)| Some(&project.root) != own)?;
     let graph = &project.graph;
     let scope = graph.scope_of_label(declaring, &symbol.name).ok()??;
-    let state = match &graph.scopes[scope].root {
-        Some(root) => {
-            let (count, edition) =
-                (counted(graph.scopes[scope].item_count(), "item"), graph.edition(scope).short());
-            format!("{count}, edition {}, in {}", code(&edition), code(&root.to_string_lossy()))
-        }
-        None => "Not loaded, so its citations are not checked.".to_owned(),
+    Some(format!(
+        "Source {}\n\n{}",
+        describe_source(graph.source(scope)?),
+        describe_edition(graph, scope)
+    ))
+}
+
+fn describe_edition(graph: &Graph, scope: usize) -> String {
+    let Some(root) = &graph.scopes[scope].root else {
+        return "Not loaded, so its citations are not checked.".to_owned();
     };
-    Some(format!("Source {}\n\n{state}", describe_source(graph.source(scope)?)))
+    let (count, edition) =
+        (counted(graph.scopes[scope].item_count(), "item"), graph.edition(scope).short());
+    format!("{count}, edition {}, in {}", code(&edition), code(&root.to_string_lossy()))
 }

@@ -1,5 +1,18 @@
 //! Editor features for requirement graphs.
 
+mod complete;
+mod create;
+mod fix;
+mod hierarchy;
+mod hints;
 mod hover;
+mod rename;
+mod stamp;
 
+pub(super) use complete::complete;
+pub(super) use fix::{actions, fixes};
+pub(crate) use hierarchy::{Node, calls, item_symbols, prepare_hierarchy, traced_item};
+pub(crate) use hints::{incoming_counts, inlay_hints};
 pub(super) use hover::hover;
+pub(super) use rename::check_namespace;
+pub(crate) use stamp::suspect_link;

@@ -1,12 +1,15 @@
 //! `workspace/executeCommand`: what lenses, code actions and the editor plugins ask for.
 
+mod overview;
+
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
 use super::engine::Engine;
 
-pub(super) const NAMES: &[&str] = &["flowline.fetch"];
+pub(super) const NAMES: &[&str] =
+    &["flowline.fetch", "flowline.overview", "flowline.items", "flowline.trace"];
 
 pub(super) async fn execute(
     engine: &Engine,
@@ -15,6 +18,13 @@ pub(super) async fn execute(
     match params.command.as_str() {
         "flowline.fetch" => {
             engine.ask(|session| session.background.ask_again()).await.map(|()| None)
+        }
+        "flowline.overview" => engine.ask(|session| Some(overview::overview(session))).await,
+        "flowline.items" => {
+            engine.ask(move |session| overview::items(session, &params.arguments)).await
+        }
+        "flowline.trace" => {
+            engine.ask(move |session| overview::trace(session, &params.arguments)).await
         }
         other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }

@@ -1,7 +1,13 @@
 //! Requests, each translated to a call into `ide` and back.
 
+mod assist;
 mod edit;
 mod navigate;
+mod rename;
+mod symbols;
 
+pub(super) use assist::{code_lenses, completion, inlay_hints};
 pub(super) use edit::code_actions;
-pub(super) use navigate::{definition, hover};
+pub(super) use navigate::{definition, highlights, hover, references};
+pub(super) use rename::{prepare_rename, rename};
+pub(super) use symbols::*;

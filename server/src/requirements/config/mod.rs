@@ -13,6 +13,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 pub(crate) use advice::known_keys;
+pub(crate) use read::ATTRIBUTE_KINDS;
+pub(crate) use rules::SEVERITIES;
 pub(crate) use sources::{Declaration, Origin, Pin};
 
 use crate::model::{Finding, Severity};
@@ -42,6 +44,8 @@ pub(crate) struct Attribute {
     pub(crate) is_required: bool,
     /// Empty unless it is an enum.
     pub(crate) choices: Vec<Value>,
+    /// What a new item starts with. It plays no part in a verdict.
+    pub(crate) default: Option<Value>,
 }
 
 /// The item types that a link type may join. A missing side is free.

@@ -11,7 +11,7 @@ use crate::model::{Finding, ReadError, RuleKind};
 use crate::syntax::{Entry, toml};
 use crate::text::{Span, Text, lines, listed};
 
-pub(super) const ATTRIBUTE_KINDS: [&str; 7] =
+pub(crate) const ATTRIBUTE_KINDS: [&str; 7] =
     ["enum", "string", "text", "int", "float", "bool", "date"];
 
 /// Each role, with the status that `tl migrate` binds to it.
@@ -157,7 +157,13 @@ fn read_type<'a>(reader: &mut Reader<'a>, entry: &'a Entry) -> ItemType {
             declared.normative_attributes.push(attribute.name().into());
         }
         let name = attribute.name().into();
-        declared.attributes.push(Attribute { name, is_required: is_set("required"), choices });
+        let default = attribute.value.get("default").map(|default| default.value.clone());
+        declared.attributes.push(Attribute {
+            name,
+            is_required: is_set("required"),
+            choices,
+            default,
+        });
     }
     declared.normative_attributes.sort();
     declared

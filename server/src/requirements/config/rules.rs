@@ -11,7 +11,7 @@ use crate::syntax::filter::{self, Expr};
 use crate::syntax::{Entry, Node, Value};
 use crate::text::Span;
 
-pub(super) const SEVERITIES: [&str; 3] = ["error", "warning", "off"];
+pub(crate) const SEVERITIES: [&str; 3] = ["error", "warning", "off"];
 
 pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
     for entry in reader.section("rules") {

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::syntax::SyntaxError;
 use crate::syntax::directive::Region;
-use crate::text::Span;
+use crate::syntax::filter::{self, Expr};
+use crate::text::{Span, with_lf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
@@ -82,6 +84,19 @@ impl<'a> Directive<'a> {
             }
             _ => "",
         }
+    }
+
+    /// The filter, with any error placed in the document.
+    pub(crate) fn filter(self) -> Result<Expr, SyntaxError> {
+        let span = self.filter_span();
+        filter::parse(&with_lf(span.of(self.text)))
+            .map_err(|error| SyntaxError { span: self.place(error.span), ..error })
+    }
+
+    /// Where a part of the filter stands in the document.
+    pub(super) fn place(self, part: Span) -> Span {
+        let span = self.filter_span();
+        if span.of(self.text).contains('\r') { span } else { part.shifted(span.start()) }
     }
 
     pub(crate) fn filter_span(self) -> Span {

@@ -160,6 +160,26 @@ impl Graph {
         }
     }
 
+    /// The labels that the files of `scope` may use, each with the scope that it means.
+    pub(crate) fn labels(&self, scope: usize) -> impl Iterator<Item = (&str, usize)> {
+        let labels: Vec<&str> = match self.source(scope) {
+            Some(source) => source.labels.keys().map(SmolStr::as_str).collect(),
+            None => self.bindings.names().collect(),
+        };
+        labels
+            .into_iter()
+            .filter_map(move |label| Some((label, self.scope_of_label(scope, label).ok()??)))
+    }
+
+    /// How the files of `scope` cite an item, if they can.
+    pub(crate) fn cite(&self, scope: usize, member: &Member) -> Option<String> {
+        if member.scope == scope {
+            return Some(member.item.uid.to_string());
+        }
+        let (label, _) = self.labels(scope).find(|&(_, meant)| meant == member.scope)?;
+        Some(format!("{label}:{}", member.item.uid))
+    }
+
     /// The slot name that a target stands for in the files of `scope`, or why it has none.
     fn name_of(&self, scope: usize, target: &str) -> Result<SmolStr, Target> {
         let (scope, uid) = match Reference::classify(target) {

@@ -40,10 +40,7 @@ pub(super) fn namespaces(graph: &Graph, member: &Member, report: &mut Report<'_>
             continue;
         };
         let span = link.target_prefix(namespace.len());
-        let known: Vec<&str> = match graph.source(member.scope) {
-            Some(source) => source.labels.keys().map(|label| label.as_str()).collect(),
-            None => graph.bindings.names().collect(),
-        };
+        let known: Vec<&str> = graph.labels(member.scope).map(|(label, _)| label).collect();
         // A source that is missing may bring this name, so only a likely slip is reported then.
         let is_slip = || !graph.bindings.is_loading && nearest(namespace, &known).is_some();
         if graph.bindings.is_partial && !is_slip() {

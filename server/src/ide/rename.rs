@@ -1,0 +1,81 @@
+//! Rename, written once over occurrences. Each kind of name only says whether it may be renamed.
+
+use std::path::Path;
+
+use super::navigate::occurrences_at;
+use crate::model::{Change, Occurrence, SymbolKind};
+use crate::text::TextEdit;
+use crate::world::World;
+
+#[derive(Debug)]
+pub(crate) struct Renaming {
+    pub(crate) changes: Vec<Change>,
+    /// What the person should agree to first.
+    pub(crate) warning: Option<String>,
+}
+
+/// The name under the cursor that can be renamed, or why there is none.
+pub(crate) fn prepare_rename(
+    world: &World,
+    path: &Path,
+    offset: usize,
+) -> Result<Occurrence, String> {
+    let found = occurrences_at(world, path, offset);
+    let is_renamable = |one: &&Occurrence| {
+        matches!(one.symbol.kind, SymbolKind::Namespace | SymbolKind::Duty | SymbolKind::Agent)
+    };
+    let occurrence = found.iter().find(is_renamable).ok_or(match found.first().map(|one| one.symbol.kind) {
+        Some(SymbolKind::Item) => "A UID is permanent: stamps, signatures and other projects rely on it. Retire the item and create another instead.",
+        _ => "Only a namespace, an alias, a duty or an agent can be renamed.",
+    })?;
+    let definitions = world.definitions(&occurrence.symbol);
+    match definitions.iter().find(|(path, _)| world.is_read_only(path)) {
+        Some(_) if occurrence.symbol.kind == SymbolKind::Namespace => {
+            Err("A fetched source chose this name. Give it an `alias` instead.".to_owned())
+        }
+        Some((path, _)) => Err(not_ours(path)),
+        None => Ok(occurrence.clone()),
+    }
+}
+
+pub(crate) fn rename(
+    world: &World,
+    path: &Path,
+    offset: usize,
+    name: &str,
+) -> Result<Renaming, String> {
+    let symbol = prepare_rename(world, path, offset)?.symbol;
+    if symbol.name == name {
+        return Ok(Renaming { changes: Vec::new(), warning: None });
+    }
+    let places = world.places(&symbol);
+    if let Some((path, _)) = places.iter().find(|(path, _)| world.is_read_only(path)) {
+        return Err(not_ours(path));
+    }
+    let warning = match symbol.kind {
+        SymbolKind::Namespace => {
+            super::requirements::check_namespace(world, &symbol, name, &places)?
+        }
+        _ => check_plain_name(name).map(|()| None)?,
+    };
+    let edit = |(path, place): (_, Occurrence)| Change::Edit {
+        path,
+        edit: TextEdit::replace(place.span, name),
+    };
+    Ok(Renaming { changes: places.into_iter().map(edit).collect(), warning })
+}
+
+fn check_plain_name(name: &str) -> Result<(), String> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    is_plain
+        .then_some(())
+        .ok_or_else(|| format!("`{name}` cannot be a name here: use letters, digits, `-` and `_`."))
+}
+
+fn not_ours(path: &Path) -> String {
+    format!(
+        "This name also stands in {}, which belongs to another tool and is never edited.",
+        path.display()
+    )
+}

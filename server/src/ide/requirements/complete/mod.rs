@@ -1,0 +1,99 @@
+//! Completion. It reads the text around the cursor, since the file seldom parses at that moment.
+
+mod config;
+mod filter;
+mod item;
+mod markdown;
+mod target;
+
+use std::path::Path;
+
+use crate::model::{Completion, CompletionKind, Completions};
+use crate::requirements::graph::LOCAL;
+use crate::text::{Span, line_at};
+use crate::world::World;
+
+pub(in crate::ide) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
+    let (project, scope) = world.requirements().view_of(path)?;
+    let (graph, text) = (&project.graph, world.text(path));
+    let cursor = Cursor { text: &text, offset: text.floor_char_boundary(offset) };
+    if let Some(member) = graph.member_at(scope, path) {
+        item::complete(graph, member, cursor)
+    } else if scope == LOCAL && *graph.config.path == *path {
+        config::complete(graph, cursor)
+    } else if path.extension().is_some_and(|kind| kind == "md")
+        || project.documents.by_path.contains_key(path)
+    {
+        markdown::complete(graph, scope, cursor)
+    } else {
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    text: &'a str,
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// The line up to the cursor.
+    fn before(self) -> &'a str {
+        &self.text[line_at(self.text, self.offset).start()..self.offset]
+    }
+
+    /// The lines above, the nearest first.
+    fn lines_above(self) -> impl Iterator<Item = &'a str> {
+        self.text[..self.offset - self.before().len()]
+            .rsplit(['\r', '\n'])
+            .filter(|line| !line.trim().is_empty())
+    }
+
+    /// The part of a word that has been typed.
+    fn word(self) -> &'a str {
+        let before = self.before();
+        &before[before.trim_end_matches(is_word).len()..]
+    }
+
+    /// What a candidate replaces: `typed`, which ends at the cursor, and the rest of its word.
+    fn replacing(self, typed: &str) -> Span {
+        let rest = &self.text[self.offset..];
+        Span::new(
+            self.offset - typed.len(),
+            self.offset + rest.len() - rest.trim_start_matches(is_word).len(),
+        )
+    }
+
+    fn offer(
+        self,
+        typed: &str,
+        candidates: impl IntoIterator<Item = Completion>,
+    ) -> Option<Completions> {
+        Some(Completions::matching(self.replacing(typed), typed, candidates))
+    }
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
+}
+
+fn values<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Vec<Completion> {
+    names.into_iter().map(|name| Completion::new(CompletionKind::Value, name)).collect()
+}
+
+/// The types that are declared, held by a register or in use.
+fn item_types(graph: &crate::requirements::graph::Graph) -> std::collections::BTreeSet<String> {
+    let config = &graph.config;
+    let used: rustc_hash::FxHashSet<&str> =
+        graph.items().map(|member| member.item.kind.as_str()).collect();
+    let declared =
+        config.types.iter().map(|kind| kind.name.as_str()).chain(config.root_types.iter());
+    let held =
+        graph.scopes[LOCAL].registers.iter().filter_map(|register| register.item_type(false));
+    declared
+        .chain(used)
+        .filter(|name| !name.is_empty())
+        .map(str::to_owned)
+        .chain(held.map(String::from))
+        .collect()
+}

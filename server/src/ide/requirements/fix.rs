@@ -1,0 +1,98 @@
+//! Fixes that search the graph, and so are worked out only when asked for.
+
+use std::path::Path;
+
+use super::hover::caption;
+use super::{create, stamp};
+use crate::model::{Finding, Fix};
+use crate::requirements::codes::{DANGLING_LINK, DANGLING_MENTION, SUSPECT_LINK, UNSERVED_ROOT};
+use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::search::best;
+use crate::requirements::uid;
+use crate::text::{Span, TextEdit, line_at};
+use crate::world::World;
+
+const MOST_SUGGESTIONS: usize = 3;
+
+pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
+    let Some((project, LOCAL)) = world.requirements().view_of(path) else { return Vec::new() };
+    let (graph, text) = (&project.graph, world.text(path));
+    let (member, written) = (graph.member_at(LOCAL, path), finding.span.of(&text));
+    match member {
+        // In the configuration, these are a source's findings, which cannot be mended from here.
+        _ if *graph.config.path == *path => Vec::new(),
+        _ if finding.rule == DANGLING_LINK || finding.rule == DANGLING_MENTION => {
+            let nearest = nearest_items(graph, written)
+                .into_iter()
+                .filter(|other| member.is_none_or(|own| own.id != other.id));
+            let retarget = |other| retarget(graph, path, finding.span, other);
+            nearest.map(retarget).chain(create::missing_item(graph, written, &text)).collect()
+        }
+        Some(member) if finding.rule == SUSPECT_LINK => {
+            stamp::confirm(graph, member, finding.span, &text).into_iter().collect()
+        }
+        Some(member) if finding.rule == UNSERVED_ROOT => create::children(graph, member, &text),
+        _ => Vec::new(),
+    }
+}
+
+/// What can be done where nothing is wrong.
+pub(in crate::ide) fn actions(world: &World, path: &Path, span: Span) -> Vec<Fix> {
+    let Some((graph, member)) = world.requirements().item_at(path) else { return Vec::new() };
+    if member.scope != LOCAL || member.item.is_broken {
+        return Vec::new();
+    }
+    let text = world.text(path);
+    let mut fixes: Vec<_> = stamp::add(graph, member, span, &text).into_iter().collect();
+    if line_at(&text, member.item.uid_span.start()).meets(span) {
+        fixes.extend(create::children(graph, member, &text));
+    }
+    fixes
+}
+
+/// The title shows what the new target says, so that nobody picks a number unseen.
+pub(super) fn retarget(graph: &Graph, path: &Path, span: Span, target: &Member) -> Fix {
+    let label = graph.label(target);
+    Fix::edit(
+        format!("Change to `{label}` ({})", caption(target)),
+        path,
+        TextEdit::replace(span, &*label),
+    )
+}
+
+/// The items that a reference to nothing may have meant, the likeliest first.
+fn nearest_items<'a>(graph: &'a Graph, written: &str) -> Vec<&'a Member> {
+    let (label, name) = written.split_once(':').unwrap_or(("", written));
+    let scope =
+        if label.is_empty() { Some(LOCAL) } else { graph.scope_named(&label.to_lowercase()) };
+    let name = name.trim().to_uppercase();
+    let number =
+        |uid| uid::split(uid).map(|(prefix, number)| (prefix, number.trim_start_matches('0')));
+    let distance = |member: &'a Member| {
+        let (item, is_elsewhere) = (&member.item, scope != Some(member.scope));
+        let is_clause = item.clause().is_some_and(|clause| {
+            clause.eq_ignore_ascii_case(&name)
+                || clause.trim_start_matches(char::is_alphabetic) == name
+        });
+        let typos = match number(&name) {
+            _ if is_clause => 0,
+            Some(wanted) if number(&item.uid) == Some(wanted) => 0,
+            _ if is_elsewhere || item.uid.len().abs_diff(name.len()) > 2 => return None,
+            _ => strsim::osa_distance(&item.uid, &name),
+        };
+        // Swapped digits are a likelier slip than a wrong one.
+        let is_same_letters = typos > 0
+            && name.chars().all(|c| name.matches(c).count() == item.uid.matches(c).count());
+        (typos <= 2).then_some((
+            (
+                typos * 2 + 3 * usize::from(is_elsewhere && !is_clause),
+                !is_same_letters,
+                member.scope,
+                &item.uid,
+            ),
+            member,
+        ))
+    };
+    let found = graph.items().filter(|member| !graph.is_retired(member)).filter_map(distance);
+    best(found, MOST_SUGGESTIONS)
+}

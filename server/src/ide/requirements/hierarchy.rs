@@ -1,0 +1,97 @@
+//! Items as symbols, and their trace as a call hierarchy.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::hover::caption;
+use crate::ide::navigate::occurrences_at;
+use crate::model::{Location, SymbolKind};
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
+use crate::requirements::search::{Search, best};
+use crate::requirements::trace::Direction;
+use crate::text::Span;
+use crate::world::World;
+
+/// An item in a list or a tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Node {
+    pub(crate) label: String,
+    pub(crate) caption: String,
+    /// Its type, or that of the link by which it was reached.
+    pub(crate) detail: String,
+    pub(crate) location: Location,
+}
+
+impl Node {
+    fn new(graph: &Graph, member: &Member) -> Self {
+        let location = Location::new(&*member.item.path, member.item.uid_span);
+        Self {
+            label: graph.label(member).into(),
+            caption: caption(member),
+            detail: member.item.kind.to_string(),
+            location,
+        }
+    }
+}
+
+/// The item that is named under the cursor, or else the one that the file holds.
+pub(crate) fn traced_item<'a>(
+    world: &'a World,
+    path: &Path,
+    offset: usize,
+) -> Option<(&'a Graph, &'a Member)> {
+    let named = occurrences_at(world, path, offset)
+        .into_iter()
+        .find(|one| one.symbol.kind == SymbolKind::Item);
+    named
+        .and_then(|named| world.requirements().member_for(&named.symbol, path))
+        .or_else(|| world.requirements().item_at(path))
+}
+
+pub(crate) fn prepare_hierarchy(world: &World, path: &Path, offset: usize) -> Option<Node> {
+    traced_item(world, path, offset).map(|(graph, member)| Node::new(graph, member))
+}
+
+/// The items that link to the one in a file, or that it links to, each with its links' spans.
+pub(crate) fn calls(world: &World, path: &Path, direction: Direction) -> Vec<(Node, Vec<Span>)> {
+    let Some((graph, member)) = world.requirements().item_at(path) else { return Vec::new() };
+    let ends: Vec<(&Graph, Edge<'_>, &Member)> = match direction {
+        Direction::Incoming => world
+            .requirements()
+            .links_into(graph, member)
+            .into_iter()
+            .map(|(graph, edge)| (graph, edge, edge.from))
+            .collect(),
+        Direction::Outgoing => graph
+            .steps_from(member, direction)
+            .into_iter()
+            .filter_map(|(edge, end)| Some((graph, edge, end?)))
+            .collect(),
+    };
+    let calls = ends.chunk_by(|a, b| std::ptr::eq(a.2, b.2)).map(|links| {
+        let detail =
+            links.iter().map(|(_, edge, _)| edge.link.kind.as_str()).collect::<Vec<_>>().join(", ");
+        (
+            Node { detail, ..Node::new(links[0].0, links[0].2) },
+            links.iter().map(|(_, edge, _)| edge.link.target_span).collect(),
+        )
+    });
+    calls.collect()
+}
+
+/// The items of every project and source that fit a query, the best first.
+pub(crate) fn item_symbols(world: &World, query: &str, count: usize) -> Vec<Node> {
+    let graphs = world.requirements().projects().map(|project| &project.graph);
+    let found = graphs.flat_map(|graph| {
+        let search = Search::new(graph, LOCAL, query);
+        let ranked = search
+            .results()
+            .map(|(fit, member)| ((fit, member.scope, &member.item.uid), (graph, member)));
+        ranked.collect::<Vec<_>>()
+    });
+    let mut seen = FxHashSet::default();
+    let unique =
+        best(found, count).into_iter().filter(|(_, member)| seen.insert(&member.item.path));
+    unique.map(|(graph, member)| Node::new(graph, member)).collect()
+}

@@ -1,0 +1,48 @@
+//! What is shown beside the text: titles after references, and counts of incoming links.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::hover::caption;
+use crate::model::{Location, SymbolKind};
+use crate::text::Span;
+use crate::world::World;
+
+/// The clause number and title of each reference in a span, and the offset to show it at.
+pub(crate) fn inlay_hints(world: &World, path: &Path, within: Span) -> Vec<(usize, String)> {
+    let (requirements, text) = (world.requirements(), world.text(path));
+    let document =
+        requirements.project_of(path).and_then(|project| project.documents.by_path.get(path));
+    // A generated region spells its items out already.
+    let is_generated =
+        |span: Span| document.is_some_and(|document| document.regions.holding(span).is_some());
+    let mut references = world.occurrences(path);
+    references.retain(|one| {
+        one.symbol.kind == SymbolKind::Item
+            && !one.is_definition
+            && one.span.meets(within)
+            && !is_generated(one.span)
+    });
+    let hints = references.into_iter().filter_map(|reference| {
+        let (_, member) = requirements.member_for(&reference.symbol, path)?;
+        let is_quoted = text.get(reference.span.end()..)?.starts_with(['"', '\'', '`']);
+        Some((reference.span.end() + usize::from(is_quoted), caption(member)))
+    });
+    hints.filter(|(_, caption)| !caption.is_empty()).collect()
+}
+
+/// The span of a file's own UID, and the links into that item by type.
+pub(crate) fn incoming_counts(
+    world: &World,
+    path: &Path,
+) -> Option<(Span, BTreeMap<String, Vec<Location>>)> {
+    let (graph, member) = world.requirements().item_at(path)?;
+    let mut by_type = BTreeMap::<_, Vec<_>>::new();
+    for (_, edge) in world.requirements().links_into(graph, member) {
+        by_type
+            .entry(edge.link.kind.to_string())
+            .or_default()
+            .push(Location::new(&*edge.from.item.path, edge.link.target_span));
+    }
+    Some((member.item.uid_span, by_type))
+}

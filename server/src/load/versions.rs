@@ -1,0 +1,77 @@
+//! Earlier versions of an item's file, as far as this machine holds them. Nothing is fetched.
+
+use std::fs;
+use std::path::Path;
+
+use super::git::Git;
+use super::{Disk, cache, history};
+use crate::model::{Files, Settings};
+use crate::requirements::Pin;
+use crate::requirements::item::Item;
+use crate::text::Text;
+
+const MOST_COMMITS: &str = "--max-count=200";
+
+/// Each version with its place: the saved file, other cached editions, then the commits.
+///
+/// `pin` is that of the url source that the file lies in.
+pub(crate) fn earlier_versions(
+    settings: &Settings,
+    path: &Path,
+    pin: Option<&Pin>,
+) -> impl Iterator<Item = (String, Item)> {
+    let saved = Disk::default().read(path).ok().map(|text| ("the saved file".to_owned(), text));
+    let cached = pin.into_iter().flat_map(move |pin| in_other_editions(settings, path, pin));
+    let committed = (!settings.is_untrusted)
+        .then_some(path)
+        .into_iter()
+        .flat_map(|path| in_commits(path).unwrap_or_default());
+    saved
+        .into_iter()
+        .chain(cached)
+        .chain(committed)
+        .map(|(place, text)| (place, Item::read(path.into(), Ok(text))))
+}
+
+fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String, Text)> {
+    let (prefix, mut within_entry) = (
+        cache::entry_prefix(&pin.url),
+        path.strip_prefix(&settings.cache).unwrap_or(path).components(),
+    );
+    within_entry.next();
+    let read = |entry: fs::DirEntry| {
+        let revision = entry.file_name().to_str()?.strip_prefix(&prefix)?.to_owned();
+        let file = Some(entry.path().join(within_entry.as_path())).filter(|file| file.is_file());
+        // An edition may have moved its registers.
+        let moved = || {
+            Disk::default()
+                .survey(&entry.path(), true)
+                .into_iter()
+                .map(|(file, _)| file)
+                .find(|file| file.file_name() == path.file_name())
+        };
+        Some((format!("edition {revision}"), Disk::default().read(&file.or_else(moved)?).ok()?))
+    };
+    fs::read_dir(&settings.cache).into_iter().flatten().flatten().filter_map(read).collect()
+}
+
+fn in_commits(path: &Path) -> Option<Vec<(String, Text)>> {
+    let (git, name) = (Git::new().within(path.parent()?), path.file_name()?.to_str()?);
+    let log = git
+        .text([
+            "--literal-pathspecs",
+            "log",
+            "--no-show-signature",
+            "--format=%h",
+            MOST_COMMITS,
+            "--",
+            name,
+        ])
+        .ok()?;
+    let objects: Vec<_> = log.lines().map(|commit| format!("{commit}:./{name}")).collect();
+    let contents = history::contents(git, objects.iter().map(String::as_str)).ok()?;
+    let versions = log.lines().zip(contents).filter_map(|(commit, bytes)| {
+        Some((format!("commit {commit}"), Text::decode(&bytes).ok()?))
+    });
+    Some(versions.collect())
+}

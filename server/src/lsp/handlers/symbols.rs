@@ -1,0 +1,145 @@
+//! Symbols, the call hierarchy and semantic tokens.
+
+use tower_lsp::lsp_types::*;
+
+use crate::lsp::convert::Converter;
+use crate::lsp::session::Session;
+use crate::requirements::trace::Direction;
+use crate::{ide, model};
+
+pub(in crate::lsp) const TOKEN_TYPES: [SemanticTokenType; 5] = [
+    SemanticTokenType::KEYWORD,
+    SemanticTokenType::NAMESPACE,
+    SemanticTokenType::TYPE,
+    SemanticTokenType::FUNCTION,
+    SemanticTokenType::ENUM_MEMBER,
+];
+
+/// How a kind of name is drawn in lists, and its place in `TOKEN_TYPES`.
+fn appearance(kind: model::SymbolKind) -> (SymbolKind, u32) {
+    match kind {
+        model::SymbolKind::Namespace => (SymbolKind::NAMESPACE, 1),
+        model::SymbolKind::Item | model::SymbolKind::Bead => (SymbolKind::OBJECT, 2),
+        model::SymbolKind::Duty => (SymbolKind::EVENT, 3),
+        _ => (SymbolKind::ENUM_MEMBER, 4),
+    }
+}
+
+#[expect(deprecated, reason = "the protocol's type still has that field")]
+fn information(converter: &mut Converter<'_>, named: ide::Named) -> Option<SymbolInformation> {
+    Some(SymbolInformation {
+        location: converter.location(&named.location)?,
+        name: named.name,
+        kind: appearance(named.kind).0,
+        container_name: Some(named.detail).filter(|detail| !detail.is_empty()),
+        tags: None,
+        deprecated: None,
+    })
+}
+
+pub(in crate::lsp) fn document_symbols(
+    session: &Session,
+    params: DocumentSymbolParams,
+) -> Option<DocumentSymbolResponse> {
+    let (mut converter, path) =
+        (Converter::new(session), session.documents.path(&params.text_document.uri)?);
+    let symbols = ide::document_symbols(&session.world, &path).into_iter();
+    Some(DocumentSymbolResponse::Flat(
+        symbols.filter_map(|named| information(&mut converter, named)).collect(),
+    ))
+}
+
+pub(in crate::lsp) fn workspace_symbols(
+    session: &Session,
+    params: WorkspaceSymbolParams,
+) -> Option<Vec<SymbolInformation>> {
+    let mut converter = Converter::new(session);
+    Some(
+        ide::workspace_symbols(&session.world, &params.query)
+            .into_iter()
+            .filter_map(|named| information(&mut converter, named))
+            .collect(),
+    )
+}
+
+fn hierarchy_item(converter: &mut Converter<'_>, node: ide::Node) -> Option<CallHierarchyItem> {
+    let (Location { uri, range }, ide::Named { name, detail, kind, .. }) =
+        (converter.location(&node.location)?, node.into());
+    Some(CallHierarchyItem {
+        name,
+        kind: appearance(kind).0,
+        tags: None,
+        detail: Some(detail),
+        uri,
+        range,
+        selection_range: range,
+        data: None,
+    })
+}
+
+pub(in crate::lsp) fn prepare_hierarchy(
+    session: &Session,
+    params: CallHierarchyPrepareParams,
+) -> Option<Vec<CallHierarchyItem>> {
+    let mut converter = Converter::new(session);
+    let (path, offset) = converter.cursor(&params.text_document_position_params)?;
+    Some(vec![hierarchy_item(
+        &mut converter,
+        ide::prepare_hierarchy(&session.world, &path, offset)?,
+    )?])
+}
+
+/// The items at the far end, each with the ranges of the links, which lie in the file that links.
+fn calls(
+    session: &Session,
+    item: &CallHierarchyItem,
+    direction: Direction,
+) -> Option<Vec<(CallHierarchyItem, Vec<Range>)>> {
+    let (mut converter, path) = (Converter::new(session), session.documents.path(&item.uri)?);
+    let convert = |(node, links): (ide::Node, Vec<_>)| {
+        let linking = if direction == Direction::Incoming { &node.location.path } else { &path };
+        let ranges = links.into_iter().map(|span| converter.range(linking, span)).collect();
+        Some((hierarchy_item(&mut converter, node)?, ranges))
+    };
+    Some(ide::calls(&session.world, &path, direction).into_iter().filter_map(convert).collect())
+}
+
+pub(in crate::lsp) fn incoming_calls(
+    session: &Session,
+    params: CallHierarchyIncomingCallsParams,
+) -> Option<Vec<CallHierarchyIncomingCall>> {
+    let calls = calls(session, &params.item, Direction::Incoming)?.into_iter();
+    Some(calls.map(|(from, from_ranges)| CallHierarchyIncomingCall { from, from_ranges }).collect())
+}
+
+pub(in crate::lsp) fn outgoing_calls(
+    session: &Session,
+    params: CallHierarchyOutgoingCallsParams,
+) -> Option<Vec<CallHierarchyOutgoingCall>> {
+    let calls = calls(session, &params.item, Direction::Outgoing)?.into_iter();
+    Some(calls.map(|(to, from_ranges)| CallHierarchyOutgoingCall { to, from_ranges }).collect())
+}
+
+pub(in crate::lsp) fn semantic_tokens(
+    session: &Session,
+    params: SemanticTokensParams,
+) -> Option<SemanticTokensResult> {
+    let (mut converter, path) =
+        (Converter::new(session), session.documents.path(&params.text_document.uri)?);
+    let (mut data, mut previous) = (Vec::new(), Position::default());
+    for (span, kind, is_definition) in ide::tokens(&session.world, &path) {
+        let Range { start, end } = converter.range(&path, span);
+        if start.line == end.line {
+            data.push(SemanticToken {
+                delta_line: start.line - previous.line,
+                delta_start: start.character
+                    - if start.line == previous.line { previous.character } else { 0 },
+                length: end.character - start.character,
+                token_type: kind.map_or(0, |kind| appearance(kind).1),
+                token_modifiers_bitset: is_definition.into(),
+            });
+            previous = start;
+        }
+    }
+    Some(SemanticTokens { result_id: None, data }.into())
+}

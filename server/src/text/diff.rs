@@ -1,0 +1,36 @@
+//! What changed between two texts, word by word.
+
+use similar::{Algorithm, DiffTag};
+
+/// Diffing is quadratic, so longer texts are shown as replaced whole.
+const MOST_WORDS: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Run {
+    Kept,
+    Removed,
+    Added,
+}
+
+/// Runs of words, each joined by single spaces.
+pub(crate) fn word_diff(old: &str, new: &str) -> Vec<(Run, String)> {
+    let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>());
+    let mut runs = Vec::new();
+    if old.len().max(new.len()) > MOST_WORDS {
+        runs.extend([(Run::Removed, old.join(" ")), (Run::Added, new.join(" "))]);
+    } else {
+        for step in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
+            let (tag, before, after) = step.as_tag_tuple();
+            if tag == DiffTag::Equal {
+                runs.push((Run::Kept, old[before].join(" ")));
+            } else {
+                runs.extend([
+                    (Run::Removed, old[before].join(" ")),
+                    (Run::Added, new[after].join(" ")),
+                ]);
+            }
+        }
+    }
+    runs.retain(|(_, words)| !words.is_empty());
+    runs
+}
