@@ -86,6 +86,10 @@ impl Artifact {
         self.layers.iter().map(Layer::text).collect::<String>() + &self.notice
     }
 
+    pub(crate) fn own_layer(&self) -> Option<&Layer> {
+        self.layers.last().filter(|layer| layer.is_own())
+    }
+
     /// Whether agents read it. Document skeletons get no notice and no duty check.
     pub(crate) fn is_inspected(&self) -> bool {
         self.kind != Kind::Docs

@@ -12,6 +12,8 @@ use crate::syntax::{Entry, Node, python, yaml};
 use crate::text::{Span, Text, line_at, listed, shortened};
 
 pub(super) const ENGLISH: &str = "en";
+pub(crate) const KEYS: [&str; 6] =
+    ["tools", "architecture", "stack", "quality", "language", "overlays"];
 pub(crate) const SUPPRESSION_KEYS: [&str; 3] = ["rule", "reason", "until"];
 
 /// The valid part of what was written.
@@ -42,6 +44,7 @@ pub(crate) struct Suppression {
 #[derive(Debug)]
 pub(crate) struct Field {
     pub(crate) text: String,
+    pub(crate) span: Span,
 }
 
 impl Config {
@@ -200,7 +203,7 @@ impl<'a> Reader<'a> {
             self.refuse(span, format!("`{}` must not be blank, false or zero", entry.name()));
             return None;
         }
-        Some(Field { text })
+        Some(Field { text, span })
     }
 
     /// Says whether there were any.

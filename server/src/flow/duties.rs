@@ -55,7 +55,9 @@ impl Site {
 pub(crate) struct Duty {
     /// In scan order. One in a shared fragment is there once for each role.
     pub(crate) declarations: Vec<Site>,
-    /// Every name that they list, known or not.
+    /// The `duty` markers that declare nothing, for want of a list.
+    pub(crate) malformed: Vec<Site>,
+    /// Every name that the declarations list, known or not.
     pub(crate) owed_by: BTreeSet<SmolStr>,
     /// The first carrier in each artifact, by the artifact's reader.
     pub(crate) carriers: BTreeMap<SmolStr, Site>,
@@ -98,6 +100,8 @@ pub(super) fn gather(artifacts: &[Artifact]) -> BTreeMap<SmolStr, Duty> {
         } else if site.marker().declares() {
             duty.owed_by.extend(site.roles().into_keys().map(SmolStr::from));
             duty.declarations.push(site);
+        } else {
+            duty.malformed.push(site);
         }
     }
     duties

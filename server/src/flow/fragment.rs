@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::model::{FileKind, Files, Location, ReadError};
-use crate::syntax::markdown::Blocks;
+use crate::syntax::markdown::{Blocks, is_in_code_span};
 use crate::syntax::marker::{self, Marker};
 use crate::text::{Encoding, LineIndex, Span, Text, line_at, with_lf};
 
 /// How far before a marker the sentence that it ends is looked for.
 const MAX_LEAD_BYTES: usize = 2000;
+/// Markdown is parsed at each keystroke, at about 4 MB a second.
+const MAX_PARSED_BYTES: usize = 256 << 10;
 /// How many markers in a row may share one text.
 const MAX_STACKED: usize = 64;
 
@@ -22,8 +24,14 @@ pub(crate) struct Fragment {
     pub(crate) text: Text,
     pub(crate) markers: Vec<Marker>,
     pub(super) error: Option<ReadError>,
-    dividers: OnceLock<Vec<Span>>,
+    structure: OnceLock<Option<Structure>>,
     lines: OnceLock<LineIndex>,
+}
+
+#[derive(Debug)]
+struct Structure {
+    dividers: Vec<Span>,
+    code: Vec<Span>,
 }
 
 impl Fragment {
@@ -33,15 +41,8 @@ impl Fragment {
             Err(error) => (error.salvage(), Some(error)),
         };
         let markers = marker::scan(&text);
-        Self {
-            path: path.to_owned(),
-            label,
-            text,
-            markers,
-            error,
-            dividers: OnceLock::new(),
-            lines: OnceLock::new(),
-        }
+        let (structure, lines) = Default::default();
+        Self { path: path.to_owned(), label, text, markers, error, structure, lines }
     }
 
     pub(crate) fn location(&self, span: Span) -> Location {
@@ -73,7 +74,7 @@ impl Fragment {
         }
         let start = self.markers[last].span.end();
         let limit = self.markers.get(last + 1).map_or(text.len(), |next| next.span.start());
-        let dividers = self.dividers();
+        let dividers = self.structure().map_or(&[][..], |structure| &structure.dividers);
         let later = dividers[dividers.partition_point(|span| span.start() < start)..].iter();
         // A heading straight after the marker is the title of its prose.
         let is_title = |at: usize| is_blank(start, at) && text[at..].trim_start().starts_with('#');
@@ -93,9 +94,31 @@ impl Fragment {
         if line.contains(char::is_alphanumeric) { line.trim_end() } else { "" }
     }
 
-    fn dividers(&self) -> &[Span] {
-        let read = || Blocks::parse(&self.text).map(|blocks| blocks.dividers().collect());
-        self.dividers.get_or_init(|| read().unwrap_or_default())
+    /// Whether a place is in a code block or a code span.
+    pub(super) fn is_in_code(&self, offset: usize) -> bool {
+        let code = self.structure().map_or(&[][..], |structure| &structure.code);
+        let block = code[..code.partition_point(|span| span.start() <= offset)].last();
+        let text = &*self.text;
+        let before = &text[text.floor_char_boundary(offset.saturating_sub(MAX_LEAD_BYTES))..offset];
+        let after = &text[offset..text.floor_char_boundary(offset + MAX_LEAD_BYTES)];
+        block.is_some_and(|block| offset < block.end())
+            || is_in_code_span(
+                line_at(before, before.len()).of(before),
+                line_at(after, 0).of(after),
+            )
+    }
+
+    /// Its Markdown was needed, but is too long or too awkward to parse.
+    pub(super) fn lacks_structure(&self) -> bool {
+        matches!(self.structure.get(), Some(None))
+    }
+
+    fn structure(&self) -> Option<&Structure> {
+        let read = || {
+            let blocks = Blocks::parse(Some(&*self.text).filter(|t| t.len() <= MAX_PARSED_BYTES)?)?;
+            Some(Structure { dividers: blocks.dividers().collect(), code: blocks.code().collect() })
+        };
+        self.structure.get_or_init(read).as_ref()
     }
 }
 

@@ -2,14 +2,18 @@
 //!
 //! A flow is tens of files, so a project is simply loaded again when one of them changes.
 
+mod advice;
 pub(crate) mod codes;
 mod compose;
 mod config;
+mod drift;
 mod duties;
+mod fixes;
 mod fragment;
 mod install;
 mod occurrences;
 mod package;
+mod report;
 mod stack;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -23,10 +27,14 @@ use smol_str::SmolStr;
 use compose::Composer;
 pub(crate) use compose::{Artifact, Kind};
 use config::Config;
+pub(crate) use config::{KEYS, SUPPRESSION_KEYS};
+use drift::Drift;
+pub(crate) use drift::{Generated, Plan, State};
 use duties::Verdict;
 pub(crate) use duties::{Duty, Site};
 pub(crate) use fragment::Fragment;
 use package::Package;
+pub(crate) use report::Report;
 
 use crate::model::{Files, Finding, Preferences, Settings, Severity, slashed};
 use crate::text::{Encoding, LineIndex, Span, line_at, listed};
@@ -46,6 +54,9 @@ pub(crate) struct Project {
     pub(crate) artifacts: Vec<Artifact>,
     pub(crate) duties: BTreeMap<SmolStr, Duty>,
     pub(crate) verdicts: Vec<Verdict>,
+    pub(crate) drift: Drift,
+    /// The files in which some advice was not looked for.
+    skimmed: Vec<String>,
     pub(crate) findings: BTreeMap<PathBuf, Vec<Finding>>,
 }
 
@@ -58,8 +69,14 @@ impl Project {
     ) -> Self {
         let mut project = Self::compose(files, settings, preferences, root);
         project.verdicts = duties::judge(&project);
+        project.drift = Drift::read(files, &project);
         project.report_refusals(files, settings);
         project.report_verdicts();
+        let advice = advice::gather(&project, files, settings.environment.today);
+        project.skimmed = advice.skimmed;
+        for (path, finding) in drift::findings(&project, files).into_iter().chain(advice.findings) {
+            project.report(&path, finding);
+        }
         project
     }
 
@@ -92,6 +109,8 @@ impl Project {
             duties: duties::gather(&artifacts),
             artifacts,
             verdicts: Vec::new(),
+            drift: Drift::default(),
+            skimmed: Vec::new(),
             findings: BTreeMap::new(),
         }
     }
@@ -176,6 +195,14 @@ impl Project {
         if self.has_stand_in_notice() {
             notes.push(STAND_IN_NOTE.to_owned());
         }
+        if self.config.is_uncertain && self.drift.is_adopted {
+            notes.push(
+                "generated files were not compared, since the flow's layers are in doubt".into(),
+            );
+        }
+        for file in &self.skimmed {
+            notes.push(format!("{file} is too long or too tangled for all advice on its markers"));
+        }
         notes
     }
 
@@ -214,11 +241,18 @@ impl Project {
     /// beadloom repeats a shared fragment's finding for each role; one underline is enough.
     fn report_verdicts(&mut self) {
         let mut seen = rustc_hash::FxHashSet::default();
-        for Verdict { site, finding } in &self.verdicts {
+        let mut marked = Vec::new();
+        for verdict @ Verdict { site, finding } in &self.verdicts {
             let path = &site.fragment.path;
             if seen.insert((path, finding.span, finding.rule.code, &finding.role)) {
-                self.findings.entry(path.clone()).or_default().push(finding.clone());
+                let is_helped = marked.len() < fixes::MAX_HELPED;
+                let finding =
+                    if is_helped { fixes::helped(self, verdict) } else { finding.clone() };
+                marked.push((path.clone(), finding));
             }
+        }
+        for (path, finding) in marked {
+            self.report(&path, finding);
         }
     }
 }

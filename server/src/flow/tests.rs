@@ -1,7 +1,9 @@
 //! Composition, configuration and duty findings, over a small template folder.
 
 use super::*;
+use crate::model::{Change, Fix};
 use crate::testing::{Fixture, path};
+use crate::text::TextEdit;
 
 pub(crate) const BASE: &str = "
 //- tpl/roles/core/dev.md.txt
@@ -240,4 +242,82 @@ Do it <!-- beadloom:carries=c --> now.
     assert_eq!(prose("a"), "## Title\n```sh\n# no heading\n```");
     assert_eq!(prose("b"), prose("a"));
     assert_eq!(prose("c"), "Do it now.");
+}
+
+/// Makes the changes of a fix to the fixture's files.
+pub(crate) fn apply(fixture: &Fixture, fix: &Fix) {
+    for change in &fix.changes {
+        let old = || fixture.files.read(change.path()).unwrap();
+        match change {
+            Change::Create { path, text } => fixture.files.write(path, text.as_str()),
+            Change::Edit { path, edit } => {
+                let new = TextEdit::apply(std::slice::from_ref(edit), &old());
+                fixture.files.write(path, [old().bom(), &new].concat());
+            }
+            Change::Move { from, to } => {
+                fixture.files.write(to, &*old());
+                fixture.files.remove(from);
+            }
+        }
+    }
+}
+
+pub(crate) fn first(fixture: &Fixture, code: &str) -> Finding {
+    let found = load(fixture).findings.into_values().flatten().find(|f| f.rule.code == code);
+    found.unwrap_or_else(|| panic!("no {code} among {:?}", findings(fixture)))
+}
+
+pub(crate) fn own_text(fixture: &Fixture, name: &str) -> String {
+    fixture.files.read(&path("app/.beadloom/flow").join(name)).unwrap().to_string()
+}
+
+/// Applies the first fix of `code`, and expects `file` to read so and nothing to be left.
+#[track_caller]
+pub(crate) fn check_fix(files: &str, code: &str, file: &str, expected: &str) {
+    let fixture = fixture(files);
+    apply(&fixture, &first(&fixture, code).fixes[0]);
+    assert_eq!(own_text(&fixture, file), expected);
+    assert_eq!(findings(&fixture), [""; 0]);
+}
+
+const DECLARED: &str =
+    "//- ~/claude/CLAUDE.md\n<!-- beadloom:duty=log roles=dev -->\nKeep a log.\n\nOther matters.\n";
+const CARRIED: &str = "//- ~/roles/dev.md\n<!-- beadloom:carries=log -->\nLog it.\n";
+
+#[test]
+fn an_undelivered_duty_is_added_to_the_roles_fragment_with_its_text() {
+    let added = "\n<!-- beadloom:carries=log -->\nKeep a log.\n";
+    check_fix(DECLARED, "duty-undelivered", "roles/dev.md", added);
+    let files = format!("{DECLARED}//- ~/roles/dev.md\nA\r\nB");
+    let expected = format!("A\nB\n{added}").replace('\n', "\r\n");
+    check_fix(&files, "duty-undelivered", "roles/dev.md", &expected);
+}
+
+#[test]
+fn a_mistyped_id_is_mended_from_either_end() {
+    let files = format!("{DECLARED}{}", CARRIED.replace("=log", "=lgo"));
+    for code in ["duty-undelivered", "duty-undeclared"] {
+        check_fix(&files, code, "roles/dev.md", "<!-- beadloom:carries=log -->\nLog it.\n");
+    }
+}
+
+#[test]
+fn a_carried_duty_is_declared_for_those_who_carry_it() {
+    let expected = "\n<!-- beadloom:duty=log roles=dev -->\n";
+    check_fix(CARRIED, "duty-undeclared", "claude/CLAUDE.md", expected);
+}
+
+#[test]
+fn a_missing_list_or_a_wrong_role_is_mended() {
+    for (tail, code) in [("", "duty-malformed"), (" roles=developer", "duty-unknown-role")] {
+        let files = format!("{CARRIED}//- ~/claude/CLAUDE.md\n<!-- beadloom:duty=log{tail} -->");
+        check_fix(&files, code, "claude/CLAUDE.md", "<!-- beadloom:duty=log roles=dev -->");
+    }
+}
+
+#[test]
+fn no_fix_edits_an_installed_template() {
+    let files = "//- tpl/agentic_flow/CLAUDE.md.txt\n<!-- beadloom:duty=log roles=Dev,review -->\n";
+    assert_eq!(first(&fixture(files), "duty-unknown-role").fixes, []);
+    assert_eq!(first(&fixture(files), "duty-undelivered").fixes.len(), 1);
 }

@@ -8,6 +8,12 @@ use tree_sitter_language::LanguageFn;
 
 unsafe extern "C" {
     fn tree_sitter_flowline_filter() -> *const ();
+    fn tree_sitter_flowline_marker() -> *const ();
+}
+
+pub(super) fn marker() -> Language {
+    // SAFETY: tree-sitter generated this function.
+    unsafe { LanguageFn::from_raw(tree_sitter_flowline_marker) }.into()
 }
 
 pub(super) fn filter() -> Language {

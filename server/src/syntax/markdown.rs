@@ -37,3 +37,15 @@ impl Blocks {
             .map(|node| node.byte_range().into())
     }
 }
+
+/// Whether the text that follows `before` on its line starts inside a code span.
+pub(crate) fn is_in_code_span(before: &str, after: &str) -> bool {
+    fn runs(text: &str) -> impl Iterator<Item = usize> {
+        text.split(|c| c != '`').map(str::len).filter(|&len| len > 0)
+    }
+    let open = runs(before).fold(None, |open, run| match open {
+        None => Some(run),
+        Some(_) => open.filter(|&len| len != run),
+    });
+    open.is_some_and(|len| runs(after).any(|run| run == len))
+}

@@ -1,5 +1,7 @@
 //! The duty markers that beadloom sees in a fragment's raw text. It knows no Markdown.
 
+pub(crate) mod attempt;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -7,9 +9,9 @@ use regex::Regex;
 use super::python::is_space;
 use crate::text::Span;
 
-const OPEN: &str = "<!--";
-const CLOSE: &str = "-->";
-const ROLES: &str = "roles=";
+pub(crate) const OPEN: &str = "<!--";
+pub(crate) const CLOSE: &str = "-->";
+pub(crate) const ROLES: &str = "roles=";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
@@ -83,11 +85,15 @@ fn role_list(text: &str, tail: Span) -> Option<Span> {
     let written = tail.of(text);
     written.match_indices(ROLES).find_map(|(at, _)| {
         let rest = &written[at + ROLES.len()..];
-        let is_listed = |c: char| c.is_ascii_alphanumeric() || "_,.-".contains(c);
-        let len = rest.find(|c| !is_listed(c)).unwrap_or(rest.len());
+        let len = rest.find(|c| !is_listable(c)).unwrap_or(rest.len());
         (len > 0 && !written[..at].ends_with(is_word))
             .then(|| Span::at(tail.start() + at + ROLES.len(), len))
     })
+}
+
+/// Whether a list of roles goes on past this character.
+pub(crate) fn is_listable(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_,.-".contains(c)
 }
 
 /// As much of the start of `text` as beadloom takes for an id.

@@ -1,0 +1,70 @@
+//! Project fragments that reach nobody, or that run into the text after them.
+
+use std::path::Path;
+
+use super::Advice;
+use crate::flow::fragment::files_below;
+use crate::flow::{Artifact, FRAGMENTS_FOLDER, Kind, Project, codes, fixes};
+use crate::model::{Change, Files, Finding, Fix};
+use crate::text::{Span, TextEdit, did_you_mean, line_at, line_ending, listed};
+
+pub(super) fn advise(project: &Project, files: &dyn Files, advice: &mut Advice) {
+    for path in files_below(files, &project.root.join(FRAGMENTS_FOLDER)) {
+        if project.reached_by(&path).next().is_none() && is_meant_as_fragment(project, &path) {
+            advice.give(&path, unused(project, files, &path));
+        }
+    }
+    for artifact in project.artifacts.iter().filter(|artifact| !artifact.notice.is_empty()) {
+        let Some(fragment) = artifact.own_layer().map(|layer| &layer.fragment) else { continue };
+        let (text, path) = (&*fragment.text, &fragment.path);
+        let last = line_at(text, text.len()).trimmed(text);
+        if !last.is_empty() {
+            let message = "no line break ends this fragment, so the `---` of the suppression \
+                notice turns this line into a heading";
+            let fix =
+                Fix::edit("End the line", path, TextEdit::insert(text.len(), line_ending(text)));
+            advice.give(path, Finding::new(codes::FRAGMENT_UNENDED, last, message).with_fix(fix));
+        }
+    }
+}
+
+/// Editors' leftovers and a README are not.
+fn is_meant_as_fragment(project: &Project, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let has_markers = project.fragments.get(path).is_some_and(|f| !f.markers.is_empty());
+    let is_text = [".md", ".txt", ".markdown", ".mdx"].iter().any(|end| name.ends_with(end))
+        || project.artifacts.iter().any(|artifact| artifact.name.to_lowercase() == name);
+    has_markers || is_text && !name.starts_with('.') && !name.starts_with("readme.")
+}
+
+fn unused(project: &Project, files: &dyn Files, path: &Path) -> Finding {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.split('.').next().unwrap_or_default();
+    let folder = path.parent().unwrap_or(path);
+    let is_beside = |artifact: &&Artifact| artifact.own_path.parent() == Some(folder);
+    let beside: Vec<_> = project.artifacts.iter().filter(is_beside).collect();
+    let same = |artifact: &&Artifact| artifact.name.eq_ignore_ascii_case(stem);
+    let nearest = fixes::nearest_name(stem, beside.iter().map(|artifact| artifact.name.as_str()));
+    let meant = project.artifacts.iter().find(same);
+    let meant = meant.or(beside.iter().copied().find(|artifact| Some(&*artifact.name) == nearest));
+    let why = if beside.is_empty() {
+        format!("fragments lie in {}", listed(Kind::ALL.map(|kind| format!("{}/", kind.name()))))
+    } else if project.package.shared.iter().any(|shared| shared == stem) {
+        "a project cannot add to a shared fragment, only to each role".to_owned()
+    } else if beside.iter().any(same) {
+        "a project's fragment is named `NAME.md`, whatever its language".to_owned()
+    } else {
+        format!("this folder takes {}", listed(beside.iter().map(|a| format!("{}.md", a.name))))
+    };
+    let target = meant.map(|artifact| format!("{}.md", artifact.label));
+    let message =
+        format!("beadloom never composes this file: {why}{}", did_you_mean(target.as_ref()));
+    let text = files.read(path).unwrap_or_else(|error| error.salvage());
+    let first_line = line_at(&text, Span::new(0, text.len()).trimmed(&text).start());
+    let mut finding = Finding::new(codes::FRAGMENT_UNUSED, first_line, message);
+    if let Some((artifact, target)) = meant.zip(target).filter(|(a, _)| a.own_layer().is_none()) {
+        let change = Change::Move { from: path.to_owned(), to: artifact.own_path.clone() };
+        finding.fixes.push(Fix::new(format!("Move to `{target}`"), vec![change]));
+    }
+    finding
+}

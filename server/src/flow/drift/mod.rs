@@ -1,0 +1,228 @@
+//! The generated files on disk, classified against their compositions as beadloom classifies them.
+
+mod claude;
+mod findings;
+mod manifest;
+mod origin;
+mod repair;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+pub(super) use claude::{Region, regions};
+pub(super) use findings::findings;
+use manifest::{Manifest, digest};
+pub(crate) use repair::Plan;
+
+use super::compose::{Layer, NOTICE_RULE};
+use super::{Artifact, Kind, Project};
+use crate::model::{Files, ReadError};
+use crate::text::{Text, with_lf};
+
+#[derive(Debug, Default)]
+pub(crate) struct Drift {
+    /// Whether beadloom would check the role and command files under `.claude`.
+    pub(super) is_adopted: bool,
+    pub(crate) generated: Vec<Generated>,
+    /// What each declared tool finds in its folder of agents, whoever put it there.
+    pub(super) role_files: Vec<String>,
+    manifest: Manifest,
+    project_name: String,
+}
+
+/// A file that an artifact is written to, whether or not it exists.
+#[derive(Debug)]
+pub(crate) struct Generated {
+    pub(crate) path: PathBuf,
+    /// The path from the project's root, which is its key in the manifest.
+    pub(crate) name: String,
+    /// An index into the project's artifacts.
+    artifact: usize,
+    pub(crate) read: Result<Text, ReadError>,
+    pub(crate) state: State,
+    /// A declared tool reads it.
+    is_wanted: bool,
+    /// beadloom reports on it.
+    is_judged: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    Clean,
+    Stale,
+    HandEdited,
+    Missing,
+    Unverified,
+    /// The file or its composition could not be read in full.
+    Unknown,
+}
+
+impl Drift {
+    pub(super) fn read(files: &dyn Files, project: &Project) -> Self {
+        let mut drift = Self {
+            manifest: Manifest::read(files, &project.root),
+            project_name: claude::project_name(files, &project.root),
+            role_files: role_files(files, project),
+            generated: targets(files, project),
+            is_adopted: false,
+        };
+        drift.is_adopted = drift.has_been_adopted(project);
+        let judge = |file| (drift.classify(project, file), drift.is_judged(project, file));
+        let judged: Vec<_> = drift.generated.iter().map(judge).collect();
+        for (file, verdict) in drift.generated.iter_mut().zip(judged) {
+            (file.state, file.is_judged) = verdict;
+        }
+        drift
+    }
+
+    /// Fills in the project's name, which only CLAUDE.md gets.
+    pub(super) fn named(&self, artifact: &Artifact, text: String) -> String {
+        match artifact.kind {
+            Kind::Claude => text.replace(claude::NAME_PLACEHOLDER, &self.project_name),
+            _ => text,
+        }
+    }
+
+    fn recorded(&self, file: &Generated) -> Option<&String> {
+        self.manifest.written.get(&file.name)
+    }
+
+    fn has_been_adopted(&self, project: &Project) -> bool {
+        let scaffold = || self.generated.iter().filter(|file| file.is_scaffold(project));
+        scaffold().any(Generated::exists)
+            && (project.config.text.is_some()
+                || scaffold().any(|file| self.recorded(file).is_some())
+                || scaffold().all(Generated::exists))
+    }
+
+    fn is_judged(&self, project: &Project, file: &Generated) -> bool {
+        let is_recorded = self.recorded(file).is_some();
+        match (file.artifact(project).kind, file.exists()) {
+            (Kind::Claude, true) => is_recorded || file.is_stamped() || self.is_adopted,
+            (Kind::Claude, false) => is_recorded,
+            (Kind::Roles, true) if project.config.text.is_some() => file.is_wanted,
+            _ => self.is_adopted && file.is_scaffold(project),
+        }
+    }
+
+    fn classify(&self, project: &Project, file: &Generated) -> State {
+        let artifact = file.artifact(project);
+        let is_sound = !project.config.is_uncertain
+            && artifact.layers.iter().all(|layer| layer.fragment.error.is_none());
+        let on_disk = match file.text() {
+            Some(text) if is_sound => comparable(artifact, text),
+            _ if file.exists() => return State::Unknown,
+            _ => return State::Missing,
+        };
+        let is_claude = artifact.kind == Kind::Claude;
+        let is_accounted = if is_claude { file.is_stamped() } else { self.manifest.is_usable };
+        let shipped = &artifact.layers[..artifact.layers.len() - artifact.own_layer().iter().len()];
+        let is_made_of = |layers| self.is_composed_of(project, artifact, layers, &on_disk);
+        match self.recorded(file) {
+            None if is_claude && !is_accounted => State::Unverified,
+            _ if is_made_of(&artifact.layers) => State::Clean,
+            _ if is_made_of(shipped) => State::Stale,
+            None if !is_accounted => State::Unverified,
+            Some(recorded) if *recorded == digest(&on_disk) => State::Stale,
+            _ => State::HandEdited,
+        }
+    }
+
+    fn is_composed_of(
+        &self,
+        project: &Project,
+        artifact: &Artifact,
+        layers: &[Layer],
+        text: &str,
+    ) -> bool {
+        let body = self.named(artifact, layers.iter().map(Layer::text).collect());
+        let notice = self.named(artifact, artifact.notice.to_string());
+        if !project.has_stand_in_notice() {
+            return text == comparable(artifact, body + &notice);
+        }
+        // beadloom's own heading and paragraph are unknown, so any one line stands for each.
+        fn entries(notice: &str) -> Option<&str> {
+            notice.strip_prefix(NOTICE_RULE)?.splitn(5, '\n').nth(4)
+        }
+        text.strip_prefix(&comparable(artifact, body)).and_then(entries) == entries(&notice)
+    }
+}
+
+impl Generated {
+    pub(crate) fn artifact<'a>(&self, project: &'a Project) -> &'a Artifact {
+        &project.artifacts[self.artifact]
+    }
+
+    fn exists(&self) -> bool {
+        self.read != Err(ReadError::Missing)
+    }
+
+    /// As Python reads it.
+    fn text(&self) -> Option<String> {
+        self.read.as_ref().ok().map(|text| [text.bom(), &with_lf(text)].concat())
+    }
+
+    fn is_stamped(&self) -> bool {
+        self.read.as_ref().is_ok_and(|text| text.contains(claude::STAMP))
+    }
+
+    /// A role or command under `.claude`. These show that a project has adopted the flow.
+    fn is_scaffold(&self, project: &Project) -> bool {
+        self.name.starts_with(".claude/") && self.artifact(project).kind != Kind::Claude
+    }
+}
+
+impl Project {
+    /// The generated file at this path, unless it is a file of the project's own by that name.
+    pub(crate) fn generated(&self, path: &Path) -> Option<&Generated> {
+        self.drift.generated.iter().find(|file| file.path == path && file.is_judged)
+    }
+}
+
+fn comparable(artifact: &Artifact, text: String) -> String {
+    if artifact.kind == Kind::Claude { claude::blanked(&text) } else { text }
+}
+
+fn agents_folder(tool: &str) -> String {
+    format!(".{tool}/agents")
+}
+
+fn targets(files: &dyn Files, project: &Project) -> Vec<Generated> {
+    let tools = &project.config.tools;
+    let mut found = Vec::new();
+    for (index, artifact) in project.artifacts.iter().enumerate() {
+        let mut add = |folder: &str, is_wanted| {
+            let name = format!("{folder}/{}.md", artifact.name);
+            let path = project.root.join(&name);
+            let read =
+                if files.is_file(&path) { files.read(&path) } else { Err(ReadError::Missing) };
+            let (artifact, state, is_judged) = (index, State::Unknown, false);
+            found.push(Generated { path, name, artifact, read, state, is_wanted, is_judged });
+        };
+        match artifact.kind {
+            Kind::Roles => {
+                // beadloom misses Claude's role files even where only Cursor is declared.
+                add(&agents_folder("claude"), tools.iter().any(|tool| tool == "claude"));
+                let others = tools.iter().filter(|tool| *tool != "claude");
+                others.for_each(|tool| add(&agents_folder(tool), true));
+            }
+            Kind::Commands => add(".claude/commands", true),
+            Kind::Claude => add(".claude", true),
+            Kind::Docs => {}
+        }
+    }
+    found
+}
+
+fn role_files(files: &dyn Files, project: &Project) -> Vec<String> {
+    let mut found = Vec::new();
+    for folder in project.config.tools.iter().map(|tool| agents_folder(tool)) {
+        for entry in files.list(&project.root.join(&folder)).unwrap_or_default() {
+            if Path::new(&entry.name).extension().is_some_and(|extension| extension == "md") {
+                found.push(format!("{folder}/{}", entry.name.to_string_lossy()));
+            }
+        }
+    }
+    found
+}

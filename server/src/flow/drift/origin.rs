@@ -1,0 +1,101 @@
+//! Lines up a generated file with its composition: where each line came from, and which are new.
+
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+
+use super::{Generated, claude};
+use crate::flow::compose::Layer;
+use crate::flow::{Kind, Project};
+use crate::model::Location;
+use crate::text::{Span, line_at, lines, with_lf};
+
+/// Comparing takes quadratic time at worst. Real artifacts have under a thousand lines.
+const MAX_LINES: usize = 5000;
+
+pub(super) struct HandEdits {
+    /// The first line that is not the composition's.
+    pub(super) first: Span,
+    pub(super) added: String,
+    /// Lines of the composition were changed or taken out, which no fragment can do.
+    pub(super) has_removals: bool,
+}
+
+struct Alignment {
+    /// The file's lines.
+    lines: Vec<Span>,
+    /// From the composition's lines to the file's.
+    steps: Vec<DiffOp>,
+}
+
+fn align(composed: &str, text: &str) -> Option<Alignment> {
+    let spans: Vec<_> = lines(text).collect();
+    let old: Vec<_> = composed.split('\n').collect();
+    let new: Vec<_> = spans.iter().map(|line| line.of(text)).collect();
+    let is_small = old.len().max(new.len()) <= MAX_LINES;
+    let steps = is_small.then(|| capture_diff_slices(Algorithm::Myers, &old, &new))?;
+    Some(Alignment { lines: spans, steps })
+}
+
+pub(super) fn hand_edits(project: &Project, file: &Generated) -> Option<HandEdits> {
+    let text = file.read.as_ref().ok()?;
+    let composed = project.drift.rendered(project, file, file.artifact(project).text());
+    let Alignment { lines, steps } = align(&composed, text)?;
+    let changes: Vec<_> = steps.iter().filter(|step| step.tag() != DiffTag::Equal).collect();
+    let new_lines = |step: &DiffOp| lines[step.new_range()].iter().copied();
+    let paragraph = |step: &&DiffOp| {
+        let span = new_lines(step).reduce(Span::cover)?;
+        let added = with_lf(span.of(text)).trim_matches('\n').to_owned();
+        (!added.trim().is_empty()).then_some(added)
+    };
+    let written = changes.iter().flat_map(|step| new_lines(step)).find(|line| !line.is_empty());
+    let near = changes.first().and_then(|step| lines.get(step.new_range().start).copied());
+    let old: Vec<_> = composed.split('\n').collect();
+    let removes = |step: &&DiffOp| old[step.old_range()].iter().any(|line| !line.is_empty());
+    Some(HandEdits {
+        first: written.or(near).unwrap_or(line_at(text, 0)),
+        added: changes.iter().filter_map(paragraph).collect::<Vec<_>>().join("\n\n"),
+        has_removals: changes.iter().any(removes),
+    })
+}
+
+/// Where a line of a generated file came from.
+pub(crate) struct Origin<'a> {
+    /// Nothing for the suppression notice, which comes from `flow.yml`.
+    pub(crate) layer: Option<&'a Layer>,
+    pub(crate) location: Location,
+}
+
+impl Generated {
+    /// A line that the composition lacks is traced to the line above it.
+    pub(crate) fn origin<'a>(&self, project: &'a Project, offset: usize) -> Option<Origin<'a>> {
+        let artifact = self.artifact(project);
+        let composed = project.drift.named(artifact, artifact.text());
+        let Alignment { lines, steps } = align(&composed, self.read.as_ref().ok()?)?;
+        let line = lines.partition_point(|line| line.start() <= offset) - 1;
+        let (_, old, new) = steps.iter().find(|s| s.new_range().contains(&line))?.as_tag_tuple();
+        let mut number = (old.start + line - new.start).min(old.end.saturating_sub(1));
+        for layer in &artifact.layers {
+            let text = &*layer.fragment.text;
+            let own: Vec<_> = crate::text::lines(text).collect();
+            // A layer's unended last line runs on into the next layer.
+            let breaks = own.len() - 1;
+            if number < breaks || number == breaks && !own[breaks].is_empty() {
+                let location = layer.fragment.location(own[number]);
+                return Some(Origin { layer: Some(layer), location });
+            }
+            number -= breaks;
+        }
+        let rule = project.config.suppressions.first()?.rule.span;
+        Some(Origin { layer: None, location: Location::new(project.config_path(), rule) })
+    }
+
+    /// Whether beadloom fills this place from facts about the project.
+    pub(crate) fn is_in_auto_region(&self, project: &Project, offset: usize) -> bool {
+        let holds = |text: &str| {
+            claude::regions(text)
+                .iter()
+                .any(|r| r.is_regenerated() && r.span.range().contains(&offset))
+        };
+        self.artifact(project).kind == Kind::Claude
+            && self.read.as_ref().is_ok_and(|text| holds(text))
+    }
+}

@@ -1,0 +1,162 @@
+use crate::flow::tests::*;
+use crate::model::{Files, Severity};
+use crate::testing::{Fixture, path};
+
+const DEV: &str = "app/.claude/agents/dev.md";
+const CLAUDE: &str = "app/.claude/CLAUDE.md";
+const MANIFEST: &str = "app/.beadloom/flow-manifest.json";
+const OWN_DEV: &str = "app/.beadloom/flow/roles/dev.md";
+const REGION: &str =
+    "<!-- beadloom:auto-start project-info -->\nTo come.\n<!-- beadloom:auto-end -->\n";
+
+fn repair(fixture: &Fixture) {
+    for (path, text) in load(fixture).repairs().unwrap().writes {
+        fixture.files.write(&path, text);
+    }
+}
+
+fn scaffolded(files: &str) -> Fixture {
+    let core = "<!-- beadloom:composed -->\n# __BEADLOOM_PROJECT_NAME__\n";
+    let fixture = fixture(&format!("//- tpl/agentic_flow/CLAUDE.md.txt\n{core}{REGION}{files}"));
+    repair(&fixture);
+    fixture
+}
+
+fn read(fixture: &Fixture, name: &str) -> String {
+    fixture.files.read(&path(name)).unwrap().to_string()
+}
+
+fn edit(fixture: &Fixture, name: &str, old: &str, new: &str) {
+    fixture.files.write(&path(name), read(fixture, name).replace(old, new));
+}
+
+#[track_caller]
+fn check_drift(fixture: &Fixture, expected: &[&str]) {
+    assert_eq!(findings(fixture), expected);
+}
+
+#[test]
+fn drift_is_judged_only_where_the_flow_is_adopted() {
+    check("//- app/.claude/CLAUDE.md\nOur own.\n", &[]);
+    check_drift(&scaffolded(""), &[]);
+}
+
+#[test]
+fn a_stale_or_missing_file_is_repaired_and_a_hand_edit_is_kept() {
+    let fixture = scaffolded("//- ~/roles/dev.md\nOld\n");
+    edit(&fixture, OWN_DEV, "Old", "New");
+    edit(&fixture, "app/.claude/agents/review.md", "# Review\n", "# Review\nBy hand.\n");
+    fixture.files.remove(&path("app/.claude/commands"));
+    let edited = "review.md artifact-hand-edited By hand.";
+    check_drift(
+        &fixture,
+        &["flow.yml artifact-missing tools: [claude]", "dev.md artifact-stale ---", edited],
+    );
+    repair(&fixture);
+    check_drift(&fixture, &[edited]);
+    assert_eq!(load(&fixture).repairs().unwrap().writes, []);
+}
+
+#[test]
+fn crlf_is_clean_and_stays_but_a_bom_is_an_edit() {
+    let fixture = scaffolded("");
+    edit(&fixture, DEV, "\n", "\r\n");
+    check_drift(&fixture, &[]);
+    fixture.files.write(&path(OWN_DEV), "Ours\n");
+    repair(&fixture);
+    assert!(read(&fixture, DEV).ends_with("words\r\nOurs\r\n"));
+    edit(&fixture, DEV, "---\r\nname", "\u{feff}---\r\nname");
+    check_drift(&fixture, &["dev.md artifact-hand-edited ---"]);
+}
+
+#[test]
+fn claude_md_gets_the_name_and_keeps_its_regions() {
+    let fixture = scaffolded("//- app/package.json\n{\"name\": \"@acme/shop\"}");
+    edit(&fixture, CLAUDE, "To come.", "Facts.");
+    check_drift(&fixture, &[]);
+    fixture.files.write(&path("app/pyproject.toml"), "[tool.x]\n name = 'till'\n");
+    check_drift(&fixture, &["CLAUDE.md artifact-stale <!-- beadloom:composed -->"]);
+    assert!(read(&fixture, CLAUDE).contains("# shop\n"));
+    repair(&fixture);
+    assert!(
+        read(&fixture, CLAUDE)
+            .ends_with(&format!("# till\n{}", REGION.replace("To come", "Facts")))
+    );
+}
+
+#[test]
+fn without_a_manifest_a_difference_is_unverified_unless_the_file_is_stamped() {
+    let fixture = scaffolded("");
+    fixture.files.remove(&path(MANIFEST));
+    edit(&fixture, DEV, "# Dev", "# Ours");
+    edit(&fixture, CLAUDE, "# app", "# Ours");
+    fixture.files.remove(&path("app/.claude/agents/review.md"));
+    assert_eq!(first(&fixture, "artifact-missing").severity, Severity::Warning);
+    let expected = [
+        "flow.yml artifact-missing tools: [claude]",
+        "flow.yml manifest-unusable tools: [claude]",
+        "CLAUDE.md artifact-hand-edited # Ours",
+        "dev.md artifact-unverified # Ours",
+    ];
+    check_drift(&fixture, &expected);
+}
+
+#[test]
+fn the_files_of_a_dropped_tool_are_orphans() {
+    let fixture = scaffolded(&CONFIG.replace("[claude]", "[claude, cursor]"));
+    edit(&fixture, "app/.beadloom/flow.yml", ", cursor", "");
+    check_drift(&fixture, &["dev.md role-file-orphaned ---", "review.md role-file-orphaned ---"]);
+}
+
+#[test]
+fn a_hand_edit_moves_to_the_fragment_and_stays_recorded() {
+    let fixture = scaffolded("");
+    edit(&fixture, DEV, "# Dev\n", "# Dev\n\nBy hand.\n");
+    apply(&fixture, &first(&fixture, "artifact-hand-edited").fixes[0]);
+    assert_eq!(read(&fixture, OWN_DEV), "\nBy hand.\n");
+    check_drift(&fixture, &[]);
+    edit(&fixture, OWN_DEV, "hand", "fragment");
+    apply(&fixture, &first(&fixture, "artifact-stale").fixes[0]);
+    check_drift(&fixture, &[]);
+}
+
+#[test]
+fn nothing_is_written_from_a_guess() {
+    let fixture = scaffolded("");
+    fixture.files.write(&path(OWN_DEV), *b"caf\xe9");
+    assert_eq!(load(&fixture).repairs().unwrap().writes, []);
+    fixture.files.write(&path(MANIFEST), "<<<<<<< ours");
+    assert!(load(&fixture).repairs().unwrap_err().contains("flow-manifest.json"));
+    edit(&fixture, "app/.beadloom/flow.yml", "python", "pyhton");
+    assert!(load(&fixture).repairs().unwrap_err().contains("pyhton"));
+}
+
+#[test]
+fn a_notice_in_unknown_words_still_compares_by_its_entries() {
+    let source =
+        "_NOTICE_HEADING = '## Off'\ndef render_suppression_notice(): [_NOTICE_HEADING, 'So.']";
+    let suppress = "overlays: {suppress: [{rule: Dev, reason: a, until: b}]}";
+    let fixture = scaffolded(&format!("{CONFIG}{suppress}//- flow_suppression.py\n{source}"));
+    fixture.files.remove(&path("flow_suppression.py"));
+    check_drift(&fixture, &[]);
+    edit(&fixture, "app/.beadloom/flow.yml", "until: b", "until: c");
+    assert_eq!(first(&fixture, "artifact-stale").fixes, []);
+}
+
+#[test]
+fn each_line_is_traced_to_its_fragment_despite_edits() {
+    let fixture = scaffolded("//- ~/roles/dev.md\nOne\r\nTwo");
+    edit(&fixture, DEV, "# Dev\n", "Added\n# Dev\n");
+    let project = load(&fixture);
+    for (line, layer) in
+        [("# Dev", "core"), ("## Plain words", "core:_writing"), ("Two", "project")]
+    {
+        let offset = read(&fixture, DEV).find(line).unwrap();
+        let origin = project.generated(&path(DEV)).unwrap().origin(&project, offset).unwrap();
+        let source = fixture.files.read(&origin.location.path).unwrap();
+        assert_eq!(
+            (origin.location.span.of(&source), &*origin.layer.unwrap().label),
+            (line, layer)
+        );
+    }
+}

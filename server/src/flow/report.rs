@@ -1,0 +1,181 @@
+//! The duty report as data: beadloom's fields in beadloom's order, with places added.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::duties::{self, Verdict};
+use super::{Artifact, Duty, Fragment, Kind, Project, Site};
+use crate::model::RuleKind;
+use crate::syntax::marker::Verb;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Report {
+    pub(crate) root: PathBuf,
+    pub(crate) version: Option<String>,
+    pub(crate) templates: PathBuf,
+    pub(crate) roles: Vec<String>,
+    pub(crate) matrix: Vec<Row>,
+    pub(crate) declarations: Vec<Declaration>,
+    /// Pairs of an artifact's label and a duty.
+    pub(crate) carried: Vec<(String, String)>,
+    pub(crate) findings: Vec<Fault>,
+    /// Files that beadloom would stop at.
+    pub(crate) refusals: Vec<Refusal>,
+    pub(crate) inspected: Vec<String>,
+    pub(crate) role_files: Vec<String>,
+    pub(crate) not_inspected: Vec<Omission>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub(crate) struct Place {
+    /// beadloom's label for the file.
+    pub(crate) source: String,
+    pub(crate) path: PathBuf,
+    /// Counted from one.
+    pub(crate) line: u32,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Row {
+    pub(crate) duty: String,
+    pub(crate) declared: Vec<Place>,
+    /// One for each role, then one for each other artifact that carries the duty.
+    pub(crate) cells: Vec<Cell>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Cell {
+    pub(crate) role: String,
+    pub(crate) owes: bool,
+    pub(crate) told: Option<Place>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Declaration {
+    duty: String,
+    roles: Vec<String>,
+    #[serde(flatten)]
+    place: Place,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Fault {
+    kind: &'static str,
+    pub(crate) code: &'static str,
+    duty: String,
+    role: Option<String>,
+    #[serde(flatten)]
+    pub(crate) place: Place,
+    pub(crate) message: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Refusal {
+    pub(crate) source: String,
+    pub(crate) message: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Omission {
+    pub(crate) source: String,
+    pub(crate) why: &'static str,
+}
+
+impl Project {
+    /// Without templates there is no report, only the reason.
+    pub(crate) fn duty_report(&self) -> Result<Report, String> {
+        let inspected = self.artifacts.iter().filter(|artifact| artifact.is_inspected());
+        let sites = || duties::sites(&self.artifacts);
+        let carriers = sites().filter(|(_, site)| site.marker().verb == Verb::Carries);
+        let carried: BTreeSet<_> =
+            carriers.map(|(a, site)| (a.label.clone(), site.id().into())).collect();
+        Ok(Report {
+            root: self.root.to_path_buf(),
+            version: self.package.version.clone(),
+            templates: self.templates.clone()?,
+            roles: self.roles().map(|role| role.name.clone()).collect(),
+            matrix: self.duties.iter().map(|(id, duty)| self.row(id, duty)).collect(),
+            declarations: sites().filter_map(|(_, site)| declaration(&site)).collect(),
+            carried: carried.into_iter().collect(),
+            findings: self.verdicts.iter().map(fault).collect(),
+            refusals: self.refusals(),
+            inspected: inspected.map(|artifact| artifact.label.clone()).collect(),
+            role_files: self.drift.role_files.clone(),
+            not_inspected: self.omissions(),
+        })
+    }
+
+    pub(crate) fn row(&self, id: &str, duty: &Duty) -> Row {
+        let mut seen = BTreeSet::new();
+        let declared = duty.declarations.iter().filter(|site| seen.insert(site.location()));
+        let cell = |artifact: &Artifact| {
+            let role = artifact.reader();
+            let told = duty.carriers.get(role).map(place);
+            (artifact.kind == Kind::Roles || told.is_some()).then(|| Cell {
+                role: role.to_owned(),
+                owes: duty.owed_by.contains(role),
+                told,
+            })
+        };
+        let cells = self.artifacts.iter().filter_map(cell).collect();
+        Row { duty: id.to_owned(), declared: declared.map(place).collect(), cells }
+    }
+
+    fn refusals(&self) -> Vec<Refusal> {
+        let mut found = Vec::new();
+        for (path, findings) in &self.findings {
+            let is_input = self.generated(path).is_none();
+            for finding in findings.iter().filter(|f| is_input && f.rule.kind == RuleKind::Refusal)
+            {
+                found.push(Refusal {
+                    source: self.relative(path),
+                    message: finding.message.clone(),
+                });
+            }
+        }
+        found
+    }
+
+    fn omissions(&self) -> Vec<Omission> {
+        let prompt = Omission {
+            source: "the coordinator's launch prompt".to_owned(),
+            why: "it is in no file, so a duty given only there cannot be checked",
+        };
+        let unread = self.uninspected().map(|fragment| Omission {
+            source: fragment.label.clone(),
+            why: "it has markers, but is no part of any role, command or CLAUDE.md of this flow",
+        });
+        std::iter::once(prompt).chain(unread).collect()
+    }
+}
+
+fn place(site: &Site) -> Place {
+    place_in(&site.fragment, site.marker().id.start())
+}
+
+fn place_in(fragment: &Fragment, offset: usize) -> Place {
+    let line = fragment.line_number(offset);
+    Place { source: fragment.label.clone(), path: fragment.path.clone(), line }
+}
+
+fn declaration(site: &Site) -> Option<Declaration> {
+    let roles = site.roles().into_keys().map(str::to_owned).collect();
+    site.marker().declares().then(|| Declaration {
+        duty: site.id().into(),
+        roles,
+        place: place(site),
+    })
+}
+
+fn fault(Verdict { site, finding }: &Verdict) -> Fault {
+    Fault {
+        kind: finding.rule.code.trim_start_matches("duty-"),
+        code: finding.rule.code,
+        duty: site.id().to_owned(),
+        role: finding.role.as_deref().map(str::to_owned),
+        place: place_in(&site.fragment, finding.span.start()),
+        message: finding.message.clone(),
+    }
+}

@@ -1,0 +1,89 @@
+//! Comments that look meant as duty markers, tokenised by our lenient grammar.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{CLOSE, Verb};
+use crate::syntax::grammars;
+use crate::text::{Span, lines};
+
+/// No comment that is longer was meant as a marker.
+const MAX_BYTES: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    Open,
+    Keyword(Verb),
+    /// `=` or `:`.
+    Operator,
+    Id,
+    /// `roles=`, however it is spelt.
+    RolesKey,
+    Word,
+    Separator,
+    /// A quote or a bracket.
+    Quote,
+    /// A `>` that does not close the comment, with any dashes before it.
+    Arrow,
+    Punctuation,
+    Close,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) kind: TokenKind,
+    pub(crate) span: Span,
+}
+
+/// Each comment that mentions beadloom. One that is never closed ends with its paragraph.
+pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Span> {
+    static OPEN: LazyLock<Regex> = LazyLock::new(|| Regex::new("<(![-–—]+|--+)").unwrap());
+    static BEAD: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i-u)bead").unwrap());
+    let mut opens = OPEN.find_iter(text).map(|open| open.start()).peekable();
+    let comments = std::iter::from_fn(move || {
+        let start = opens.next()?;
+        let limit = text.floor_char_boundary(start + MAX_BYTES);
+        let rest = &text[start..opens.peek().map_or(limit, |&next| next.min(limit))];
+        let blank = lines(rest).find(|line| line.of(rest).trim().is_empty());
+        let paragraph = blank.map_or(rest.len(), Span::start);
+        // A `-->` in a later paragraph closes it only where beadloom would take it so.
+        let close = rest.find(CLOSE).filter(|&at| at < paragraph || !rest[..at].contains('>'));
+        Some(Span::at(start, close.map_or(paragraph, |at| at + CLOSE.len())))
+    });
+    comments.filter(|span| BEAD.is_match(span.of(text)))
+}
+
+/// The tokens of a candidate, if it has a marker's keyword and is not just prose about one.
+pub(crate) fn tokens(text: &str, candidate: Span) -> Option<Vec<Token>> {
+    let tree = grammars::parse(&grammars::marker(), candidate.of(text))?;
+    let marker = tree.root_node().child(0).filter(|node| node.kind() == "marker")?;
+    let (mut tokens, mut waiting) = (Vec::new(), vec![marker]);
+    while let Some(node) = waiting.pop() {
+        let span = Span::from(node.byte_range()).shifted(candidate.start());
+        tokens.extend(kind(node.kind()).map(|kind| Token { kind, span }));
+        let children: Vec<_> = node.children(&mut node.walk()).collect();
+        waiting.extend(children.into_iter().rev());
+    }
+    let at = tokens.iter().position(|token| matches!(token.kind, TokenKind::Keyword(_)))?;
+    let is_assigned = tokens.get(at + 1).is_some_and(|next| next.kind == TokenKind::Operator);
+    (is_assigned || at == 1 && tokens[at].span.of(text).contains(':')).then_some(tokens)
+}
+
+fn kind(name: &str) -> Option<TokenKind> {
+    Some(match name {
+        "open" => TokenKind::Open,
+        "duty_keyword" => TokenKind::Keyword(Verb::Duty),
+        "carries_keyword" => TokenKind::Keyword(Verb::Carries),
+        "operator" => TokenKind::Operator,
+        "id" => TokenKind::Id,
+        "roles_key" => TokenKind::RolesKey,
+        "word" | "role" => TokenKind::Word,
+        "separator" => TokenKind::Separator,
+        "quote" => TokenKind::Quote,
+        "arrow" => TokenKind::Arrow,
+        "punctuation" => TokenKind::Punctuation,
+        "close" => TokenKind::Close,
+        _ => return None,
+    })
+}
