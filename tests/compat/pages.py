@@ -32,6 +32,8 @@ def lay_out(page: Path, root: Path) -> None:
                     file.write(_fenced_block(lines))
             case ["", name, " is deleted."]:
                 (root / name).unlink()
+            case ["", name, " has no final line break."]:
+                (root / name).write_bytes((root / name).read_bytes().rstrip())
             case ["In ", name, ", ", old, " becomes ", new, "."]:
                 text = (root / name).read_text(encoding="utf-8")
                 (root / name).write_text(text.replace(old, new, 1), encoding="utf-8")

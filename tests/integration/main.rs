@@ -3,6 +3,7 @@
 mod command_line;
 mod fetching;
 mod flow;
+mod flow_files;
 mod layers;
 mod rule_pages;
 mod server;

@@ -1,4 +1,4 @@
-//! `flowline compose`: one artifact of an agent flow, as beadloom composes it.
+//! `flowline compose`: one artifact of an agent flow, as beadloom composes it, or all to disk.
 
 use std::io::IsTerminal;
 use std::path::Path;
@@ -16,10 +16,14 @@ use crate::world::World;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    #[arg(value_parser = Kind::ALL.map(Kind::name))]
-    kind: String,
+    #[arg(value_parser = Kind::ALL.map(Kind::name), required_unless_present = "write")]
+    kind: Option<String>,
     /// A role, a command, CLAUDE or a document
-    name: String,
+    #[arg(required_unless_present = "write")]
+    name: Option<String>,
+    /// Rewrite stale and missing generated files; never one that was edited by hand
+    #[arg(long, conflicts_with_all = ["kind", "name"])]
+    write: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -34,7 +38,24 @@ pub(super) enum Format {
 pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {
     let world = open(invocation);
     let project = the_flow(&world, &invocation.folder)?;
-    print(project, &arguments.kind, &arguments.name, arguments.format)
+    match arguments.kind.as_ref().zip(arguments.name.as_ref()) {
+        Some((kind, name)) => print(project, kind, name, arguments.format),
+        None => write(project, arguments.format),
+    }
+}
+
+fn write(project: &Project, format: Format) -> Result<ExitCode> {
+    let outcome = load::write_artifacts(project);
+    if format == Format::Json {
+        output::print_json(&outcome)?;
+    } else {
+        let files: String = outcome.written.iter().map(|name| format!("wrote {name}\n")).collect();
+        output::print(&escape::terminal(&files))?;
+        outcome.errors.iter().for_each(|error| output::complain(&escape::terminal(error)));
+        outcome.notes.iter().for_each(|note| output::remark(&format!("note: {note}")));
+        output::print(&format!("{}\n", outcome.summary()))?;
+    }
+    Ok(output::exit_code(!outcome.errors.is_empty()))
 }
 
 /// Another kind of project below the folder must not hide a flow above it.

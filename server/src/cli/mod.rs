@@ -5,6 +5,7 @@
 mod check;
 mod compose;
 mod demo;
+mod duties;
 mod explain;
 mod output;
 mod report;
@@ -46,8 +47,10 @@ enum Command {
     },
     /// Judge every project at or below each path
     Check(check::Arguments),
-    /// Print one composed artifact of an agent flow
+    /// Print one composed artifact of an agent flow, or write its generated files
     Compose(compose::Arguments),
+    /// Show who owes each duty of an agent flow, and who is told it
+    Duties(duties::Arguments),
     /// Unpack an example workspace and show its findings
     Demo(demo::Arguments),
     /// Print a rule's page, or list the rules
@@ -99,6 +102,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         }
         Command::Check(arguments) => check::run(invocation, &arguments),
         Command::Compose(arguments) => compose::run(&invocation, &arguments),
+        Command::Duties(arguments) => duties::run(&invocation, &arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions { shell } => {

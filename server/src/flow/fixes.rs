@@ -44,12 +44,12 @@ pub(super) fn append(artifact: &Artifact, paragraph: &str) -> (Change, String) {
     let breaks = before.len() - before.trim_end_matches('\n').len();
     let added =
         format!("{}{}\n", "\n".repeat(2_usize.saturating_sub(breaks)), paragraph.trim_end());
-    let path = artifact.own_path.clone();
-    let change = match artifact.own_layer().map(|layer| &*layer.fragment.text) {
+    let change = match artifact.own_layer().map(|layer| &layer.fragment) {
         Some(own) => {
-            Change::Edit { path, edit: TextEdit::insert(own.len(), with_line_ending(&added, own)) }
+            let edit = TextEdit::insert(own.text.len(), with_line_ending(&added, &own.text));
+            Change::Edit { path: own.path.clone(), edit }
         }
-        None => Change::Create { path, text: added.clone() },
+        None => Change::Create { path: artifact.own_path.clone(), text: added.clone() },
     };
     (change, added)
 }

@@ -29,12 +29,12 @@ pub(crate) use compose::{Artifact, Kind};
 use config::Config;
 pub(crate) use config::{KEYS, SUPPRESSION_KEYS};
 use drift::Drift;
-pub(crate) use drift::{Generated, Plan, State};
+pub(crate) use drift::{Generated, State, may_be_generated};
 use duties::Verdict;
 pub(crate) use duties::{Duty, Site};
 pub(crate) use fragment::Fragment;
 use package::Package;
-pub(crate) use report::Report;
+pub(crate) use report::{Cell, Report, Row};
 
 use crate::model::{Files, Finding, Preferences, Settings, Severity, slashed};
 use crate::text::{Encoding, LineIndex, Span, line_at, listed};
@@ -166,14 +166,17 @@ impl Project {
             && !self.config.suppressions.is_empty()
     }
 
-    /// Why beadloom would compose nothing, or not this artifact. Each names its file and line.
-    pub(crate) fn obstacles(&self, artifact: Option<&Artifact>) -> Vec<String> {
+    /// Why beadloom would compose nothing, or not these artifacts.
+    pub(crate) fn obstacles<'a>(
+        &self,
+        artifacts: impl IntoIterator<Item = &'a Artifact>,
+    ) -> Vec<String> {
         let lines = LineIndex::new(self.config.text.clone().unwrap_or_default().body);
         let refusals = self.config.refusals.iter().map(|refusal| {
             let line = lines.position(refusal.span.start(), Encoding::Utf8).line + 1;
             format!("{CONFIG_FILE}:{line}: {}", refusal.message)
         });
-        let fragments = artifact.into_iter().flat_map(|a| &a.layers).map(|layer| &layer.fragment);
+        let fragments = artifacts.into_iter().flat_map(|a| &a.layers).map(|layer| &layer.fragment);
         let unread = fragments.filter_map(|f| Some(format!("{} {}", f.label, f.error.as_ref()?)));
         self.templates.clone().err().into_iter().chain(refusals).chain(unread).collect()
     }

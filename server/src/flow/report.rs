@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::duties::{self, Verdict};
 use super::{Artifact, Duty, Fragment, Kind, Project, Site};
-use crate::model::RuleKind;
 use crate::syntax::marker::Verb;
 
 #[derive(Debug, Serialize)]
@@ -22,7 +21,7 @@ pub(crate) struct Report {
     pub(crate) carried: Vec<(String, String)>,
     pub(crate) findings: Vec<Fault>,
     /// Files that beadloom would stop at.
-    pub(crate) refusals: Vec<Refusal>,
+    pub(crate) refusals: Vec<String>,
     pub(crate) inspected: Vec<String>,
     pub(crate) role_files: Vec<String>,
     pub(crate) not_inspected: Vec<Omission>,
@@ -72,12 +71,6 @@ pub(crate) struct Fault {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Refusal {
-    pub(crate) source: String,
-    pub(crate) message: String,
-}
-
-#[derive(Debug, Serialize)]
 pub(crate) struct Omission {
     pub(crate) source: String,
     pub(crate) why: &'static str,
@@ -100,14 +93,14 @@ impl Project {
             declarations: sites().filter_map(|(_, site)| declaration(&site)).collect(),
             carried: carried.into_iter().collect(),
             findings: self.verdicts.iter().map(fault).collect(),
-            refusals: self.refusals(),
+            refusals: self.obstacles(&self.artifacts),
             inspected: inspected.map(|artifact| artifact.label.clone()).collect(),
             role_files: self.drift.role_files.clone(),
             not_inspected: self.omissions(),
         })
     }
 
-    pub(crate) fn row(&self, id: &str, duty: &Duty) -> Row {
+    fn row(&self, id: &str, duty: &Duty) -> Row {
         let mut seen = BTreeSet::new();
         let declared = duty.declarations.iter().filter(|site| seen.insert(site.location()));
         let cell = |artifact: &Artifact| {
@@ -123,21 +116,6 @@ impl Project {
         Row { duty: id.to_owned(), declared: declared.map(place).collect(), cells }
     }
 
-    fn refusals(&self) -> Vec<Refusal> {
-        let mut found = Vec::new();
-        for (path, findings) in &self.findings {
-            let is_input = self.generated(path).is_none();
-            for finding in findings.iter().filter(|f| is_input && f.rule.kind == RuleKind::Refusal)
-            {
-                found.push(Refusal {
-                    source: self.relative(path),
-                    message: finding.message.clone(),
-                });
-            }
-        }
-        found
-    }
-
     fn omissions(&self) -> Vec<Omission> {
         let prompt = Omission {
             source: "the coordinator's launch prompt".to_owned(),
@@ -148,6 +126,12 @@ impl Project {
             why: "it has markers, but is no part of any role, command or CLAUDE.md of this flow",
         });
         std::iter::once(prompt).chain(unread).collect()
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.source, self.line)
     }
 }
 

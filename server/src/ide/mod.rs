@@ -26,27 +26,29 @@ pub(crate) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
 }
 
 pub(crate) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
-    requirements::complete(world, path, offset)
+    flow::complete(world, path, offset).or_else(|| requirements::complete(world, path, offset))
 }
 
-pub(crate) fn lenses(_world: &World, _path: &Path) -> Vec<Lens> {
-    Vec::new()
+pub(crate) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
+    flow::lenses(world, path)
 }
 
 /// What can be done at a span, each with the finding that it mends. The likeliest comes first.
 pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Option<Finding>)> {
     let mut actions = Vec::new();
-    for (_, finding) in
+    for (root, finding) in
         world.findings(path).into_iter().filter(|(_, finding)| finding.span.meets(span))
     {
         let fixes = finding.fixes.iter().cloned().chain(requirements::fixes(world, path, &finding));
         actions.extend(fixes.map(|fix| (Action::Fix(fix), Some(finding.clone()))));
+        actions.extend(flow::rewrite(&root, &finding).map(|run| (run, Some(finding.clone()))));
     }
     for action in requirements::actions(world, path, span).into_iter().map(Action::Fix) {
         if actions.iter().all(|(offered, _)| *offered != action) {
             actions.push((action, None));
         }
     }
+    actions.extend(flow::previews(world, path).map(|command| (Action::Run(command), None)));
     actions.retain(|(action, _)| !matches!(action, Action::Fix(fix) if !is_applicable(world, fix)));
     actions
 }

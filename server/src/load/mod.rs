@@ -1,5 +1,6 @@
 //! Everything that touches the machine: the disk, git, the source cache and the environment.
 
+mod artifacts;
 pub(crate) mod cache;
 mod disk;
 mod environment;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub(crate) use artifacts::write_artifacts;
 pub(crate) use disk::Disk;
 pub(crate) use environment::{offline_variable, settings_from_environment};
 pub(crate) use versions::earlier_versions;

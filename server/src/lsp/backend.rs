@@ -70,7 +70,7 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        Ok(())
+        self.engine.ask(|session| session.previews = Default::default()).await
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {

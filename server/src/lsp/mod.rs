@@ -15,6 +15,7 @@ mod handlers;
 mod options;
 mod outbox;
 mod peer;
+mod previews;
 mod publish;
 mod session;
 mod transport;

@@ -13,6 +13,7 @@ use super::engine::Engine;
 use super::options::Options;
 use super::outbox::Outbox;
 use super::peer::Peer;
+use super::previews::Previews;
 use super::publish::Board;
 use crate::load::{Disk, DiskEvent, Watcher};
 use crate::model::Settings;
@@ -29,6 +30,7 @@ pub(super) struct Session {
     pub(super) background: Background,
     pub(super) board: Board,
     pub(super) options: Options,
+    pub(super) previews: Previews,
     folders: Vec<PathBuf>,
     /// What the flags and the environment asked for.
     launched: Settings,
@@ -55,6 +57,7 @@ impl Session {
             encoding: Encoding::Utf16,
             background: Background::default(),
             board: Board::new(outbox),
+            previews: Previews::default(),
             folders: Vec::new(),
             is_started: false,
             is_indexing: false,
@@ -110,6 +113,10 @@ impl Session {
             return;
         };
         self.world.set_buffer(&path, Some(text.into()));
+        if crate::flow::may_be_generated(&path) {
+            let path = path.clone();
+            self.engine.tell(|session| session.announce_if_generated(path));
+        }
         self.board.demand(path);
     }
 
@@ -183,6 +190,7 @@ impl Session {
             return None;
         }
         self.settle();
+        self.previews.refresh(&self.world);
         self.publish()
     }
 

@@ -18,6 +18,9 @@ pub fn lay_out(page: &Path, sandbox: &Sandbox) -> Option<Vec<String>> {
             ["", file, ":"] => sandbox.write(file, fenced_block(&mut lines)),
             ["", file, " gains:"] => sandbox.append(file, &fenced_block(&mut lines)),
             ["", file, " is deleted."] => sandbox.remove(file),
+            ["", file, " has no final line break."] => {
+                sandbox.write(file, sandbox.read(file).trim_end())
+            }
             ["In ", file, ", ", old, " becomes ", new, "."] => sandbox.replace(file, old, new),
             ["All of this is committed."] => sandbox.commit(".", "example"),
             ["Findings:"] => {

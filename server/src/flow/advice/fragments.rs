@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::Advice;
-use crate::flow::fragment::files_below;
+use crate::flow::fragment::{files_below, identify};
 use crate::flow::{Artifact, FRAGMENTS_FOLDER, Kind, Project, codes, fixes};
 use crate::model::{Change, Files, Finding, Fix};
 use crate::text::{Span, TextEdit, did_you_mean, line_at, line_ending, listed};
 
 pub(super) fn advise(project: &Project, files: &dyn Files, advice: &mut Advice) {
     for path in files_below(files, &project.root.join(FRAGMENTS_FOLDER)) {
+        let path = identify(files, &path);
         if project.reached_by(&path).next().is_none() && is_meant_as_fragment(project, &path) {
             advice.give(&path, unused(project, files, &path));
         }

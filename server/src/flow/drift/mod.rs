@@ -13,9 +13,9 @@ use std::path::{Path, PathBuf};
 pub(super) use claude::{Region, regions};
 pub(super) use findings::findings;
 use manifest::{Manifest, digest};
-pub(crate) use repair::Plan;
 
 use super::compose::{Layer, NOTICE_RULE};
+use super::fragment::identify;
 use super::{Artifact, Kind, Project};
 use crate::model::{Files, ReadError};
 use crate::text::{Text, with_lf};
@@ -180,6 +180,14 @@ impl Project {
     }
 }
 
+/// A quick test by name, which spares loading any flow.
+pub(crate) fn may_be_generated(path: &Path) -> bool {
+    path.ends_with("CLAUDE.md")
+        || path
+            .parent()
+            .is_some_and(|folder| folder.ends_with("agents") || folder.ends_with("commands"))
+}
+
 fn comparable(artifact: &Artifact, text: String) -> String {
     if artifact.kind == Kind::Claude { claude::blanked(&text) } else { text }
 }
@@ -194,7 +202,7 @@ fn targets(files: &dyn Files, project: &Project) -> Vec<Generated> {
     for (index, artifact) in project.artifacts.iter().enumerate() {
         let mut add = |folder: &str, is_wanted| {
             let name = format!("{folder}/{}.md", artifact.name);
-            let path = project.root.join(&name);
+            let path = identify(files, &project.root.join(&name));
             let read =
                 if files.is_file(&path) { files.read(&path) } else { Err(ReadError::Missing) };
             let (artifact, state, is_judged) = (index, State::Unknown, false);

@@ -1,8 +1,9 @@
 //! What to write so that generated files agree with their compositions. It loses no hand edit.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use super::manifest::{Manifest, digest};
+use super::manifest::{MANIFEST_FILE, Manifest, digest};
 use super::origin::HandEdits;
 use super::{Drift, Generated, State, claude, comparable};
 use crate::flow::compose::Layer;
@@ -11,57 +12,62 @@ use crate::model::{Change, Fix};
 use crate::text::{Span, Text, TextEdit, with_line_ending};
 
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
-    /// Whole files, with the manifest last.
-    pub(crate) writes: Vec<(PathBuf, String)>,
-    /// The files that are out of step and stay so, each with the reason.
-    pub(crate) kept: Vec<(String, String)>,
+pub(crate) struct Plan<'a> {
+    /// Each with its whole new text.
+    pub(crate) writes: Vec<(&'a Generated, String)>,
+    /// What the manifest should then record, by name.
+    pub(crate) digests: BTreeMap<String, String>,
+    /// Why each file that stays out of step is left alone.
+    pub(crate) kept: Vec<String>,
     pub(crate) notes: Vec<String>,
 }
 
 impl Project {
-    /// Gives the reason if nothing may be written.
-    pub(crate) fn repairs(&self) -> Result<Plan, String> {
-        if let Some(why) = self.why_not_writable() {
-            return Err(why);
-        }
-        let (drift, mut plan, mut digests) = (&self.drift, Plan::default(), Vec::new());
+    /// Gives the reasons if nothing may be written.
+    pub(crate) fn repairs(&self) -> Result<Plan<'_>, Vec<String>> {
+        self.check_writable()?;
+        let (drift, mut plan) = (&self.drift, Plan::default());
         for file in drift.generated.iter().filter(|file| drift.is_maintained(file)) {
             if let Some(why) = why_kept(self, file) {
-                plan.kept.push((file.name.clone(), why));
+                let said =
+                    if file.state == State::Unverified { &mut plan.notes } else { &mut plan.kept };
+                said.push(format!("{} was left alone: {why}", file.name));
                 continue;
             }
             let text = drift.rendered(self, file, file.artifact(self).text());
             if file.state != State::Clean {
                 let old = file.read.as_deref().unwrap_or_default();
-                plan.writes.push((file.path.clone(), with_line_ending(&text, old)));
+                plan.writes.push((file, with_line_ending(&text, old)));
                 plan.notes.extend(regions_note(self, file, &text));
             }
             // A clean file is recorded too, or its next change would read as a hand edit.
-            digests.push(entry(self, file, text));
-        }
-        digests.retain(|(name, digest)| drift.manifest.written.get(name) != Some(digest));
-        if !digests.is_empty() {
-            let old = drift.manifest.text().map_or("", |text| text);
-            let text = with_line_ending(&drift.manifest.with(digests), old);
-            plan.writes.push((drift.manifest.path.clone(), text));
+            plan.digests.extend([entry(self, file, text)]);
         }
         Ok(plan)
     }
 
-    fn why_not_writable(&self) -> Option<String> {
+    /// The manifest's path and new text, unless it has these digests already.
+    pub(crate) fn manifest_with(
+        &self,
+        digests: BTreeMap<String, String>,
+    ) -> Option<(&Path, String)> {
         let manifest = &self.drift.manifest;
-        if let Err(why) = &self.templates {
-            Some(why.clone())
-        } else if let Some(refusal) = self.config.refusals.first() {
-            Some(format!("beadloom would refuse flow.yml: {}", refusal.message))
-        } else if self.config.is_uncertain {
-            Some("there is no flow.yml, and the stack could not be told".to_owned())
-        } else if manifest.read.is_some() && !manifest.is_usable {
-            Some(format!("{} cannot be read; mend or delete it", self.relative(&manifest.path)))
-        } else {
-            self.has_stand_in_notice().then(|| STAND_IN_NOTE.to_owned())
+        let old = manifest.text().map_or("", |text| text);
+        let is_new =
+            digests.iter().any(|(name, digest)| manifest.written.get(name) != Some(digest));
+        is_new.then(|| (&*manifest.path, with_line_ending(&manifest.with(digests), old)))
+    }
+
+    fn check_writable(&self) -> Result<(), Vec<String>> {
+        let (mut reasons, manifest) = (self.obstacles(None), &self.drift.manifest);
+        if reasons.is_empty() && self.config.is_uncertain {
+            reasons.push("there is no flow.yml, and the stack could not be told".to_owned());
         }
+        if manifest.read.is_some() && !manifest.is_usable {
+            reasons.push(format!("{MANIFEST_FILE} cannot be read; mend or delete it"));
+        }
+        reasons.extend(self.has_stand_in_notice().then(|| STAND_IN_NOTE.to_owned()));
+        if reasons.is_empty() { Ok(()) } else { Err(reasons) }
     }
 }
 
@@ -132,7 +138,10 @@ pub(super) fn regenerating(project: &Project, file: &Generated) -> Option<Fix> {
 pub(super) fn moving(project: &Project, file: &Generated, edits: &HandEdits) -> Option<Fix> {
     let artifact = file.artifact(project);
     // In a file that beadloom may never have written, a difference need not be an edit.
-    if edits.added.is_empty() || edits.has_removals && file.state == State::Unverified {
+    if edits.added.is_empty()
+        || !fixes::is_appendable(artifact)
+        || edits.has_removals && file.state == State::Unverified
+    {
         return None;
     }
     let (change, added) = fixes::append(artifact, &edits.added);
@@ -146,7 +155,7 @@ pub(super) fn moving(project: &Project, file: &Generated, edits: &HandEdits) -> 
 
 fn rewriting(project: &Project, file: &Generated, composed: String) -> Option<Vec<Change>> {
     // No edit can take a byte order mark away.
-    if project.why_not_writable().is_some() || file.read.as_ref().is_ok_and(|text| text.has_bom) {
+    if project.check_writable().is_err() || file.read.as_ref().is_ok_and(|text| text.has_bom) {
         return None;
     }
     let (manifest, text) =

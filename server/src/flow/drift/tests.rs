@@ -10,8 +10,11 @@ const REGION: &str =
     "<!-- beadloom:auto-start project-info -->\nTo come.\n<!-- beadloom:auto-end -->\n";
 
 fn repair(fixture: &Fixture) {
-    for (path, text) in load(fixture).repairs().unwrap().writes {
-        fixture.files.write(&path, text);
+    let project = load(fixture);
+    let plan = project.repairs().unwrap();
+    let files = plan.writes.into_iter().map(|(file, text)| (&*file.path, text));
+    for (path, text) in files.chain(project.manifest_with(plan.digests)) {
+        fixture.files.write(path, text);
     }
 }
 
@@ -54,7 +57,7 @@ fn a_stale_or_missing_file_is_repaired_and_a_hand_edit_is_kept() {
     );
     repair(&fixture);
     check_drift(&fixture, &[edited]);
-    assert_eq!(load(&fixture).repairs().unwrap().writes, []);
+    assert_eq!(load(&fixture).repairs().unwrap().writes.len(), 0);
 }
 
 #[test]
@@ -124,11 +127,11 @@ fn a_hand_edit_moves_to_the_fragment_and_stays_recorded() {
 fn nothing_is_written_from_a_guess() {
     let fixture = scaffolded("");
     fixture.files.write(&path(OWN_DEV), *b"caf\xe9");
-    assert_eq!(load(&fixture).repairs().unwrap().writes, []);
+    assert_eq!(load(&fixture).repairs().unwrap().writes.len(), 0);
     fixture.files.write(&path(MANIFEST), "<<<<<<< ours");
-    assert!(load(&fixture).repairs().unwrap_err().contains("flow-manifest.json"));
+    assert!(load(&fixture).repairs().unwrap_err()[0].contains("flow-manifest.json"));
     edit(&fixture, "app/.beadloom/flow.yml", "python", "pyhton");
-    assert!(load(&fixture).repairs().unwrap_err().contains("pyhton"));
+    assert!(load(&fixture).repairs().unwrap_err()[0].contains("pyhton"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::flow::{Artifact, Project};
+use crate::flow::{Artifact, CONFIG_FILE, Project, STAND_IN_NOTE};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Composition {
@@ -26,6 +26,8 @@ struct Layer {
     /// What beadloom's reports call the file.
     source: String,
     path: PathBuf,
+    /// Where it starts in the composed text, counted from one.
+    line: usize,
     text: String,
 }
 
@@ -39,13 +41,14 @@ impl Composition {
             })
             .collect();
         if project.has_stand_in_notice() && artifact.is_inspected() {
-            notes.push(crate::flow::STAND_IN_NOTE.to_owned());
+            notes.push(STAND_IN_NOTE.to_owned());
         }
-        let layers = artifact.layers.iter().map(|layer| Layer {
-            label: layer.label.clone(),
-            source: layer.fragment.label.clone(),
-            path: layer.fragment.path.clone(),
-            text: layer.text(),
+        notes.extend(project.obstacles([artifact]));
+        let layers = artifact.layers.iter().scan(1, |next, layer| {
+            let (line, text) = (*next, layer.text());
+            *next += text.matches('\n').count();
+            let (source, path) = (layer.fragment.label.clone(), layer.fragment.path.clone());
+            Some(Layer { label: layer.label.clone(), source, path, line, text })
         });
         Self {
             root: project.root.to_path_buf(),
@@ -56,5 +59,19 @@ impl Composition {
             notes,
             text: artifact.text(),
         }
+    }
+
+    /// The text with a line before each layer that names it. The lines show in rendered Markdown.
+    pub(crate) fn labelled(&self) -> String {
+        let layers = self.layers.iter().map(|layer| (&*layer.label, &*layer.source, &layer.text));
+        let notice = ("suppressions", CONFIG_FILE, &self.notice);
+        let mut labelled =
+            format!("{}, as composed now. To change it, edit its layers.\n", self.label);
+        labelled.extend(self.notes.iter().map(|note| format!("Note: {note}.\n")));
+        for (label, source, text) in layers.chain((!self.notice.is_empty()).then_some(notice)) {
+            let gap = if labelled.ends_with('\n') { "\n" } else { "\n\n" };
+            labelled += &format!("{gap}━━━━ {label} ━━━━ {source}\n\n{text}");
+        }
+        labelled
     }
 }

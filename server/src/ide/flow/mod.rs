@@ -1,7 +1,11 @@
 //! Editor features for agent flows.
 
+mod complete;
+mod complete_config;
 mod composition;
+mod generated;
 mod hover;
+mod report;
 #[cfg(test)]
 mod tests;
 
@@ -9,19 +13,86 @@ use std::path::Path;
 
 pub(crate) use composition::Composition;
 
-use crate::model::{Hover, Location};
+use crate::flow::{Artifact, Project, codes};
+use crate::model::{Action, Command, Completions, Finding, Hover, Lens, Location};
 use crate::text::Span;
 use crate::world::World;
 
+pub(crate) const PREVIEW: &str = "flowline.preview";
+pub(crate) const WRITE_ARTIFACTS: &str = "flowline.writeArtifacts";
+
 pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
-    world.flows().find_map(|project| hover::on_marker(project, path, offset))
+    world.flows().find_map(|project| {
+        hover::on_marker(project, path, offset).or_else(|| generated::hover(project, path, offset))
+    })
 }
 
-/// The jumps that depend on more than a name: a role leads to its carrier of that very duty.
+/// The jumps that depend on more than a name: a role leads to its carrier of that very duty, and
+/// a line of a generated file to the line that it came from.
 pub(super) fn definition(
     world: &World,
     path: &Path,
     offset: usize,
 ) -> Option<(Span, Vec<Location>)> {
-    world.flows().find_map(|project| project.counterparts(path, offset))
+    world.flows().find_map(|project| {
+        project.counterparts(path, offset).or_else(|| generated::definition(project, path, offset))
+    })
+}
+
+pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
+    world.flows().find_map(|project| match path == project.config_path() {
+        true => complete_config::in_config(project, offset),
+        false => complete::in_fragment(project, path, offset),
+    })
+}
+
+/// The artifacts that a fragment reaches, or the one that a generated file holds.
+pub(crate) fn artifacts_of<'a>(world: &'a World, path: &Path) -> Vec<(&'a Project, &'a Artifact)> {
+    let mut found = Vec::new();
+    for project in world.flows() {
+        let written = project.generated(path).map(|file| file.artifact(project));
+        found.extend(project.reached_by(path).chain(written).map(|artifact| (project, artifact)));
+    }
+    found
+}
+
+/// What to say of a generated file.
+pub(crate) fn banner(world: &World, path: &Path) -> Option<String> {
+    world.flows().find_map(|project| Some(generated::banner(project, project.generated(path)?)))
+}
+
+/// One command for each artifact of the file. They are code actions too, for clients without lenses.
+pub(super) fn previews(world: &World, path: &Path) -> impl Iterator<Item = Command> {
+    let artifacts = artifacts_of(world, path);
+    let is_shared = artifacts.windows(2).any(|pair| pair[0].0.root != pair[1].0.root);
+    artifacts.into_iter().map(move |(project, artifact)| {
+        let folder = project.root.file_name().filter(|_| is_shared);
+        let whose = folder.map(|name| format!(" of {}", name.display())).unwrap_or_default();
+        Command {
+            title: format!("Show composed {}{whose}", artifact.label),
+            name: PREVIEW,
+            arguments: vec![project.root.to_string_lossy().into(), artifact.label.as_str().into()],
+        }
+    })
+}
+
+pub(super) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
+    let banner = banner(world, path);
+    let lens = |command: Command| Lens {
+        span: Span::default(),
+        command: Command { title: banner.clone().unwrap_or(command.title), ..command },
+    };
+    previews(world, path).map(lens).collect()
+}
+
+/// On a stale or missing file: writes all that are so, straight to disk.
+pub(super) fn rewrite(root: &Path, finding: &Finding) -> Option<Action> {
+    let is_repairable = [codes::ARTIFACT_STALE, codes::ARTIFACT_MISSING].contains(&finding.rule);
+    is_repairable.then(|| {
+        Action::Run(Command {
+            title: "Write all stale and missing generated files".to_owned(),
+            name: WRITE_ARTIFACTS,
+            arguments: vec![root.to_string_lossy().into()],
+        })
+    })
 }

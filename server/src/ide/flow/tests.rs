@@ -1,5 +1,8 @@
 use crate::flow::tests::BASE;
 use crate::ide::testing;
+use crate::model::{Completion, Completions};
+use crate::testing::{Fixture, path};
+use crate::text::{TextEdit, line_at};
 
 /// The sound flow of the domain's tests with these files added. `~/` is its folder of fragments.
 fn flow(files: &str) -> String {
@@ -76,4 +79,86 @@ Keep a ```log``` <img>.
 Keep a ```log``` <img>.
 ````";
     assert_eq!(testing::hover(&flow(files)), expected);
+}
+
+/// The text of the cursor's line after each completion is taken, the best first.
+fn completed(files: &str) -> Vec<String> {
+    let fixture = Fixture::new(&flow(files));
+    let (world, (path, offset)) = (testing::world(&fixture), fixture.cursor());
+    let Completions { span, items } = super::complete(&world, path, offset).unwrap_or_default();
+    let take = |item: Completion| {
+        let edit = TextEdit::replace(span, item.text.unwrap_or(item.label));
+        let text = TextEdit::apply(&[edit], &world.text(path));
+        line_at(&text, span.start()).of(&text).to_owned()
+    };
+    items.into_iter().map(take).collect()
+}
+
+const DECLARED: &str = "
+//- ~/claude/CLAUDE.md
+<!-- beadloom:duty=audit roles=review --> <!-- beadloom:duty=log roles=dev -->
+//- ~/roles/review.md
+<!-- beadloom:carries=stray -->
+//- ~/roles/dev.md
+";
+
+#[track_caller]
+fn check_marker(line: &str, expected: &[&str]) {
+    assert_eq!(completed(&format!("{DECLARED}{line}\n")), expected);
+}
+
+#[track_caller]
+fn check_config(text: &str, expected: &[&str]) {
+    assert_eq!(completed(&format!("//- app/.beadloom/flow.yml\n{text}\n")), expected);
+}
+
+#[test]
+fn the_duty_that_this_role_lacks_is_offered_first() {
+    check_marker(
+        "<!-- beadloom:carries=$0",
+        &["<!-- beadloom:carries=log", "<!-- beadloom:carries=audit"],
+    );
+    check_marker("😀 <!--beadloom:carries=au$0x-->", &["😀 <!--beadloom:carries=audit-->"]);
+    check_marker("<!-- beadloom:duty=$0 -->", &["<!-- beadloom:duty=stray -->"]);
+}
+
+#[test]
+fn roles_that_are_not_listed_yet_are_offered() {
+    check_marker("<!-- beadloom:duty=x $0", &["<!-- beadloom:duty=x roles="]);
+    check_marker("<!-- beadloom:duty=x\n roles=dev,$0 -->", &[" roles=dev,review -->"]);
+}
+
+#[test]
+fn a_whole_marker_is_offered_only_where_one_is_begun() {
+    check_marker("<!-- carr$0 -->", &["<!-- beadloom:carries=${1:id} -->"]);
+    check_marker("duty$0", &["<!-- beadloom:duty=${1:id} roles=${2:dev} -->"]);
+    check_marker("Some prose$0", &[]);
+    check_marker("<!-- beadloom:carries=log\n\nSome prose$0", &[]);
+}
+
+#[test]
+fn keys_and_values_of_flow_yml_are_offered_while_it_does_not_parse() {
+    check_config("tools: claude\nl$0", &["language: ", "quality: ", "overlays: "]);
+    check_config("stack: [python, v$0", &["stack: [python, vuejs", "stack: [python, javascript"]);
+    check_config("tools:\n- cu$0", &["- cursor"]);
+    check_config("overlays:\n  s$0", &["  suppress: "]);
+    check_config("overlays:\n  suppress:\n  - rule: x\n    re$0", &["    reason: "]);
+    check_config("tools: claude # c$0", &[]);
+}
+
+#[test]
+fn a_rule_is_completed_from_the_composed_headings() {
+    let entry = |rule: &str| format!("overlays:\n  suppress:\n  - rule: {rule}");
+    check_config(&entry("plain w$0"), &["  - rule: Plain words"]);
+    check_config(&entry("'Dev / pl$0' # why"), &["  - rule: 'Dev / Plain words' # why"]);
+    let heading = format!("{}\n//- ~/roles/dev.md\n## Shell: rules", entry("shell$0"));
+    check_config(&heading, &["  - rule: \"Shell: rules\""]);
+}
+
+#[test]
+fn a_lens_names_each_artifact_that_a_fragment_reaches() {
+    let world = testing::world(&Fixture::new(&flow("")));
+    let lenses = super::lenses(&world, &path("tpl/roles/core/_writing.md.txt"));
+    let titles: Vec<_> = lenses.iter().map(|lens| &lens.command.title).collect();
+    assert_eq!(titles, ["Show composed roles/dev", "Show composed roles/review"]);
 }

@@ -1,5 +1,6 @@
 //! `workspace/executeCommand`: what lenses, code actions and the editor plugins ask for.
 
+mod flow;
 mod overview;
 
 use serde_json::Value;
@@ -7,9 +8,18 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
 use super::engine::Engine;
+use crate::ide::flow::{PREVIEW, WRITE_ARTIFACTS};
 
-pub(super) const NAMES: &[&str] =
-    &["flowline.fetch", "flowline.overview", "flowline.items", "flowline.trace"];
+pub(super) const NAMES: &[&str] = &[
+    "flowline.fetch",
+    "flowline.overview",
+    "flowline.items",
+    "flowline.trace",
+    PREVIEW,
+    "flowline.composition",
+    "flowline.duties",
+    WRITE_ARTIFACTS,
+];
 
 pub(super) async fn execute(
     engine: &Engine,
@@ -25,6 +35,16 @@ pub(super) async fn execute(
         }
         "flowline.trace" => {
             engine.ask(move |session| overview::trace(session, &params.arguments)).await
+        }
+        PREVIEW => engine.ask(move |s| flow::preview(s, &params.arguments)).await?.map(Some),
+        "flowline.composition" => {
+            engine.ask(move |s| flow::composition(s, &params.arguments)).await?.map(Some)
+        }
+        "flowline.duties" => {
+            engine.ask(move |s| flow::duties(s, &params.arguments)).await?.map(Some)
+        }
+        WRITE_ARTIFACTS => {
+            engine.ask(move |s| flow::write_artifacts(s, &params.arguments)).await?.map(Some)
         }
         other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }

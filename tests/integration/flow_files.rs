@@ -1,0 +1,151 @@
+//! A flow's generated files, its report and its live composition.
+
+use serde_json::{Value, json};
+
+use crate::flow::{CLAUDE, DEV, REVIEW, example};
+use crate::support::Editor;
+
+const DEV_FILE: &str = ".claude/agents/dev.md";
+const MANIFEST: &str = ".beadloom/flow-manifest.json";
+
+fn sent(editor: &mut Editor, method: &str) -> Value {
+    let find =
+        |editor: &mut Editor| editor.received.iter().find(|one| one["method"] == method).cloned();
+    editor.wait(method, find)["params"].clone()
+}
+
+#[test]
+fn write_repairs_all_but_a_hand_edit_and_says_so() {
+    let sandbox = example("adopted-flow");
+    sandbox.replace(REVIEW, "Ask", "Always ask");
+    sandbox.replace(DEV_FILE, "# Developer\n", "# Developer\nBy hand.\n");
+    sandbox.remove(".claude/agents/test.md");
+    sandbox.replace("templates/agentic_flow/CLAUDE.md.txt", "#", "<!-- beadloom:composed -->\n#");
+    let run = sandbox.run(&["compose", "--write"]);
+    assert!(run.code == 1 && run.stderr.contains("dev.md was left alone"), "{run:?}");
+    assert_eq!(
+        sandbox.check(".", &[]),
+        [format!("{DEV_FILE}:5 error artifact-hand-edited `By hand.`")]
+    );
+    sandbox.remove(DEV_FILE);
+    let written = sandbox.run(&["compose", "--write", "--format", "json"]).json();
+    assert_eq!(written["written"], json!([DEV_FILE]));
+    assert_eq!(
+        sandbox.run(&["compose", "--write"]).stdout,
+        "The generated files are up to date.\n"
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_written_keeps_its_old_digest() {
+    let sandbox = example("adopted-flow");
+    let digest = || {
+        serde_json::from_str::<Value>(&sandbox.read(MANIFEST)).unwrap()["written"][DEV_FILE].clone()
+    };
+    let before = digest();
+    sandbox.replace(DEV, "Add", "Always add");
+    sandbox.remove(DEV_FILE);
+    sandbox.write(&format!("{DEV_FILE}/in-the-way"), "");
+    let run = sandbox.run(&["compose", "--write"]);
+    assert!(run.code == 1 && run.stderr.contains("dev.md cannot be written"), "{run:?}");
+    assert_eq!(digest(), before);
+}
+
+#[test]
+fn duties_prints_the_matrix_and_what_was_not_inspected() {
+    let sandbox = example("flow");
+    sandbox.remove(REVIEW);
+    sandbox.write(".beadloom/flow/roles/qa.md", "<!-- beadloom:carries=changelog -->");
+    let run = sandbox.run(&["duties"]);
+    for part in [
+        "duty       dev   review    test\nchangelog  told  NOT TOLD  -\n",
+        &format!("told to dev in {DEV}:1"),
+        "reaches nobody yet",
+        "launch prompt",
+    ] {
+        assert!(run.code == 1 && run.stdout.contains(part), "{part:?} is not in {}", run.stdout);
+    }
+    let json = sandbox.run(&["duties", "--format", "json"]).json();
+    assert_eq!(
+        json["inspected"],
+        json!(["roles/dev", "roles/review", "roles/test", "claude/CLAUDE"])
+    );
+    assert_eq!(json["not_inspected"][1]["source"], ".beadloom/flow/roles/qa.md");
+    assert_eq!(
+        (&json["findings"][0]["kind"], &json["findings"][0]["source"]),
+        (&json!("undelivered"), &json!(CLAUDE))
+    );
+}
+
+#[test]
+fn a_preview_follows_unsaved_edits_and_goes_at_shutdown() {
+    let sandbox = example("flow");
+    let capabilities = json!({"window": {"showDocument": {"support": true}}});
+    let params = json!({"rootUri": sandbox.url(""), "capabilities": capabilities});
+    let mut editor = Editor::start_with(&sandbox, params);
+    editor.execute("flowline.preview", json!([sandbox.root, "roles/dev"]));
+    let uri = sent(&mut editor, "window/showDocument")["uri"].clone();
+    let preview = editor.name(&uri);
+    editor.replace(DEV, "Add a", "Unsaved: add a");
+    let shows =
+        |text: String| text.contains(&format!("project ━━━━ {DEV}")) && text.contains("Unsaved");
+    editor.wait("the edit", |editor| shows(editor.text(&preview)).then_some(()));
+    editor.request("shutdown", Value::Null);
+    assert!(!sandbox.path(&preview).exists());
+}
+
+#[test]
+fn plugins_get_the_layers_and_the_matrix_with_uris() {
+    let sandbox = example("adopted-flow");
+    let mut editor = Editor::start(&sandbox, "");
+    for file in [DEV, DEV_FILE] {
+        let own =
+            &editor.execute("flowline.composition", json!([sandbox.url(file)]))[0]["layers"][1];
+        assert_eq!((&own["uri"], &own["line"]), (&json!(sandbox.url(DEV)), &json!(5)));
+    }
+    let report = &editor.execute("flowline.duties", json!([]))[0];
+    assert_eq!(report["matrix"][0]["cells"][1]["told"]["uri"], sandbox.url(REVIEW));
+    let params = json!({"command": "flowline.preview", "arguments": [sandbox.root, "roles/qa"]});
+    let id = editor.send_request("workspace/executeCommand", params);
+    assert_eq!(editor.reply(id)["error"]["message"], "this flow has no artifact `roles/qa`");
+}
+
+#[test]
+fn a_generated_file_says_so_and_leads_to_its_fragments() {
+    let sandbox = example("adopted-flow");
+    let mut editor = Editor::start(&sandbox, "");
+    assert_eq!(editor.definition(DEV_FILE, "Add a"), (DEV.into(), "Add a changelog line.".into()));
+    assert!(editor.hover(DEV_FILE, "# Dev").contains("templates/roles/core/dev.md.txt"));
+    let message = format!("Generated from roles/dev: edit {DEV} instead");
+    assert_eq!(sent(&mut editor, "window/showMessage")["message"], message);
+}
+
+#[test]
+fn the_editor_writes_what_is_saved() {
+    let sandbox = example("adopted-flow");
+    sandbox.replace(DEV, "Add", "Saved: add");
+    let mut editor = Editor::start(&sandbox, "");
+    editor.replace(REVIEW, "Ask", "Unsaved: ask");
+    let actions = editor.actions(DEV_FILE, "artifact-stale");
+    let command = &actions[1]["command"];
+    let outcome =
+        editor.execute(command["command"].as_str().unwrap(), command["arguments"].clone());
+    assert_eq!(outcome[0]["notes"], json!([format!("unsaved edits in {REVIEW} were left out")]));
+    assert!(sandbox.read(DEV_FILE).contains("Saved: add"));
+    assert!(!sandbox.read(".claude/agents/review.md").contains("Unsaved"));
+}
+
+#[test]
+fn a_carrier_is_added_to_a_fragment_that_does_not_exist_yet() {
+    let sandbox = example("flow");
+    let mut editor = Editor::start(&sandbox, "");
+    editor.replace(CLAUDE, "dev,review", "dev,review, test");
+    for code in ["marker-misread", "duty-undelivered"] {
+        let edit = editor.actions(CLAUDE, code)[0]["edit"].clone();
+        editor.apply(&edit);
+    }
+    editor.expect(&[]);
+    assert!(
+        editor.text(".beadloom/flow/roles/test.md").contains("carries=changelog -->\nEvery change")
+    );
+}
