@@ -96,3 +96,34 @@ fn a_fragment_in_a_linked_folder_follows_its_unsaved_buffer() {
     editor.replace(DEV, "<!-- beadloom:carries=changelog -->", "");
     editor.expect(&[&format!("{CLAUDE} duty-undelivered `dev`")]);
 }
+
+#[test]
+fn markers_have_completion_references_symbols_tokens_and_a_lens_in_both_encodings() {
+    for (encoding, keyword_column) in [("utf-8", 10), ("utf-16", 8)] {
+        let sandbox = example("flow");
+        sandbox.replace(DEV, "<!--", "😀 <!--");
+        let capabilities = json!({"general": {"positionEncodings": [encoding]}});
+        let params = json!({"rootUri": sandbox.url(""), "capabilities": capabilities});
+        let mut editor = Editor::start_with(&sandbox, params);
+        let edit = editor.at("completion", DEV, "carries=cha")["items"][0]["textEdit"].clone();
+        assert_eq!(
+            (&*editor.slice(DEV, &edit["range"]), &edit["newText"]),
+            ("changelog", &json!("changelog"))
+        );
+
+        let mut cursor = editor.cursor(DEV, "carries=cha");
+        cursor["newName"] = "news".into();
+        cursor["context"] = json!({"includeDeclaration": true});
+        let mut ask =
+            |method: &str| editor.request(&format!("textDocument/{method}"), cursor.clone());
+        assert_eq!(ask("references").as_array().unwrap().len(), 3);
+        assert_eq!(ask("documentSymbol")[0]["name"], "changelog");
+        assert_eq!(ask("semanticTokens/full")["data"][1], keyword_column);
+        assert_eq!(ask("codeLens")[0]["command"]["arguments"][1], "roles/dev");
+        let renaming = ask("rename");
+        editor.apply(&renaming);
+        assert!(editor.text(DEV).starts_with("😀 <!-- beadloom:carries=news -->"));
+        let found = editor.request("workspace/symbol", json!({"query": "news"}));
+        assert_eq!(editor.name(&found[0]["location"]["uri"]), CLAUDE);
+    }
+}

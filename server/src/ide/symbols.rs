@@ -43,9 +43,15 @@ fn is_listed(occurrence: &Occurrence) -> bool {
 pub(crate) fn document_symbols(world: &World, path: &Path) -> Vec<Named> {
     let describe = |one: Occurrence| match one.symbol.kind {
         SymbolKind::Item => prepare_hierarchy(world, path, one.span.start()).map(Named::from),
+        SymbolKind::Duty => {
+            let detail = if one.is_definition { "declared" } else { "carried" }.to_owned();
+            Some(Named { detail, ..named(path, one) })
+        }
         _ => Some(named(path, one)),
     };
-    world.occurrences(path).into_iter().filter(is_listed).filter_map(describe).collect()
+    // A role's fragment declares nothing, and is outlined by what it carries.
+    let is_outlined = |one: &Occurrence| is_listed(one) || one.symbol.kind == SymbolKind::Duty;
+    world.occurrences(path).into_iter().filter(is_outlined).filter_map(describe).collect()
 }
 
 /// A name that equals the query comes first, then the items as they rank, then other names.
@@ -78,6 +84,7 @@ pub(crate) fn tokens(world: &World, path: &Path) -> Vec<(Span, Option<SymbolKind
             (Span::new(region.kind.start() - "tl:".len(), region.kind.end()), None, false)
         }));
     }
+    all.extend(super::flow::keywords(world, path).into_iter().map(|span| (span, None, false)));
     all.sort_by_key(|(span, ..)| *span);
     let mut covered = 0;
     let trim = |(span, kind, is_definition): (Span, _, _)| {

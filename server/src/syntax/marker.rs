@@ -50,6 +50,11 @@ impl Marker {
         spans.filter(|span| !span.is_empty())
     }
 
+    pub(crate) fn keyword(&self) -> Span {
+        let end = self.id.start() - "=".len();
+        Span::new(end - self.verb.keyword().len(), end)
+    }
+
     /// Whether it declares a duty, which a `duty` marker without a list does not.
     pub(crate) fn declares(&self) -> bool {
         self.list.is_some()

@@ -63,15 +63,26 @@ impl Projects for Flows {
         self.projects().flat_map(|project| project.occurrences(path)).collect()
     }
 
-    fn places(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
-        let Some(Tracked { value: project, .. }) = self.0.get(&*symbol.scope) else {
-            return Vec::new();
-        };
-        let mut places = Vec::new();
-        for path in project.fragments.keys() {
-            let found = project.occurrences(path).into_iter().filter(|one| one.symbol == *symbol);
-            places.extend(found.map(|occurrence| (path.clone(), occurrence)));
-        }
-        places
+    fn symbols(&self) -> Vec<(PathBuf, Occurrence)> {
+        let mut found: Vec<_> = self.projects().flat_map(all_occurrences).collect();
+        found.retain(|(_, occurrence)| occurrence.is_definition);
+        found
     }
+
+    fn places(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
+        let project = self.0.get(&*symbol.scope).map(|tracked| &tracked.value);
+        project
+            .into_iter()
+            .flat_map(all_occurrences)
+            .filter(|(_, one)| one.symbol == *symbol)
+            .collect()
+    }
+}
+
+fn all_occurrences(project: &Project) -> impl Iterator<Item = (PathBuf, Occurrence)> {
+    let in_file = |path: &PathBuf| {
+        let path = path.clone();
+        project.occurrences(&path).into_iter().map(move |occurrence| (path.clone(), occurrence))
+    };
+    project.fragments.keys().flat_map(in_file)
 }

@@ -247,6 +247,9 @@ impl World {
     pub(crate) fn is_read_only(&self, path: &Path) -> bool {
         let is_installed =
             path.iter().any(|part| part == "site-packages" || part == "dist-packages");
-        is_installed || self.context.is_cached(path)
+        // An editable install lies anywhere, and is the user's own only within its own flow.
+        let mut users = self.flows().filter(|flow| flow.fragments.contains_key(path)).peekable();
+        let is_borrowed = users.peek().is_some() && users.all(|flow| flow.is_installed(path));
+        is_installed || is_borrowed || self.context.is_cached(path)
     }
 }

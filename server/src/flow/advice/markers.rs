@@ -113,7 +113,7 @@ fn quoted(site: &Site, previous: usize) -> Option<Finding> {
     let message = format!(
         "this marker is inside {place}, but beadloom knows no Markdown and still counts it"
     );
-    let sign = Span::empty(site.marker().id.start() - 1);
+    let sign = Span::empty(site.marker().keyword().end());
     let fix = Fix::edit(
         "Put a space before `=`, so that it does not count",
         &fragment.path,

@@ -14,7 +14,8 @@ use std::path::Path;
 pub(crate) use composition::Composition;
 
 use crate::flow::{Artifact, Project, codes};
-use crate::model::{Action, Command, Completions, Finding, Hover, Lens, Location};
+use crate::model::{Action, Command, Completions, Finding, Hover, Lens, Location, Symbol};
+use crate::syntax::marker::{Marker, id_prefix};
 use crate::text::Span;
 use crate::world::World;
 
@@ -44,6 +45,32 @@ pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Comp
         true => complete_config::in_config(project, offset),
         false => complete::in_fragment(project, path, offset),
     })
+}
+
+/// Refuses an id that beadloom would not read whole, and warns before two duties become one.
+pub(super) fn check_duty(
+    world: &World,
+    duty: &Symbol,
+    name: &str,
+) -> Result<Option<String>, String> {
+    if id_prefix(name) != Some(name) {
+        return Err(format!(
+            "`{name}` cannot be a duty's id: start with an ASCII letter or digit, and go on with \
+             letters, digits, `_`, `.` or `-`."
+        ));
+    }
+    let project = world.flows().find(|project| project.root == duty.scope);
+    let is_declared = |id: &str| {
+        project.and_then(|flow| flow.duties.get(id)).is_some_and(|it| !it.declarations.is_empty())
+    };
+    Ok((is_declared(&duty.name) && is_declared(name))
+        .then(|| format!("`{name}` is a duty already, so the two would become one.")))
+}
+
+/// `beadloom:duty` and `beadloom:carries`, in just those markers that beadloom sees.
+pub(super) fn keywords(world: &World, path: &Path) -> Vec<Span> {
+    let fragment = world.flows().find_map(|project| project.fragments.get(path));
+    fragment.iter().flat_map(|fragment| &fragment.markers).map(Marker::keyword).collect()
 }
 
 /// The artifacts that a fragment reaches, or the one that a generated file holds.

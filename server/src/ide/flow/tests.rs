@@ -162,3 +162,30 @@ fn a_lens_names_each_artifact_that_a_fragment_reaches() {
     let titles: Vec<_> = lenses.iter().map(|lens| &lens.command.title).collect();
     assert_eq!(titles, ["Show composed roles/dev", "Show composed roles/review"]);
 }
+
+/// Renames the duty at `$0`, and gives the names of the files that change or the refusal.
+fn renamed(files: &str, name: &str) -> Result<(Vec<String>, Option<String>), String> {
+    let fixture = Fixture::new(&flow(files));
+    let (file, offset) = fixture.cursor();
+    let renaming = crate::ide::rename(&testing::world(&fixture), file, offset, name)?;
+    let names = renaming.changes.iter().map(|change| change.path().file_name().unwrap().display());
+    Ok((names.map(|name| name.to_string()).collect(), renaming.warning))
+}
+
+#[test]
+fn a_duty_is_renamed_in_every_fragment_to_an_id_that_beadloom_reads() {
+    let files = format!(
+        "{DECLARED}<!-- beadloom:carries=$0log -->\n//- ~/roles/qa.md\n<!-- beadloom:carries=log -->"
+    );
+    let changed = ["CLAUDE.md", "dev.md", "qa.md"].map(String::from).to_vec();
+    assert_eq!(renamed(&files, "sec.log"), Ok((changed, None)));
+    assert!(renamed(&files, "audit").unwrap().1.unwrap().contains("become one"));
+    assert!(renamed(&files, "_log").unwrap_err().contains("cannot be"));
+}
+
+#[test]
+fn a_duty_that_a_template_has_is_not_renamed() {
+    let template = "//- tpl/roles/core/_writing.md.txt\n<!-- beadloom:carries=log -->";
+    let files = format!("{DECLARED}<!-- beadloom:carries=$0log -->\n{template}");
+    assert!(renamed(&files, "journal").unwrap_err().contains("_writing.md.txt"));
+}
