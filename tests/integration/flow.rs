@@ -2,22 +2,15 @@
 
 use serde_json::json;
 
-use crate::support::{Editor, Sandbox, pages};
+use crate::support::{Editor, Sandbox};
 
 pub const CLAUDE: &str = ".beadloom/flow/claude/CLAUDE.md";
 pub const DEV: &str = ".beadloom/flow/roles/dev.md";
 pub const REVIEW: &str = ".beadloom/flow/roles/review.md";
 
-/// One of the sound flows that the rule pages start from.
-pub fn example(name: &str) -> Sandbox {
-    let sandbox = Sandbox::new("");
-    pages::lay_out(&pages::folder().join(format!("examples/{name}.md")), &sandbox);
-    sandbox
-}
-
 #[test]
 fn compose_prints_the_bytes_or_the_layers() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     sandbox.write(DEV, "\u{feff}Ours\r\n\u{1b}");
     let text = sandbox.run(&["compose", "roles", "dev", "-C", "templates"]).stdout;
     assert_eq!(text, "---\nname: dev\n---\n# Developer\n\u{feff}Ours\n\u{1b}");
@@ -30,7 +23,7 @@ fn compose_prints_the_bytes_or_the_layers() {
 
 #[test]
 fn compose_tells_wrong_usage_from_a_refused_flow() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     let run = sandbox.run(&["compose", "roles", "reveiw"]);
     assert!(run.code == 2 && run.stderr.contains("did you mean `review`"), "{run:?}");
     sandbox.replace(".beadloom/flow.yml", "python", "pyhton");
@@ -41,7 +34,7 @@ fn compose_tells_wrong_usage_from_a_refused_flow() {
 #[test]
 fn duties_follow_unsaved_buffers_in_both_encodings() {
     for encoding in ["utf-8", "utf-16"] {
-        let sandbox = example("flow");
+        let sandbox = Sandbox::example("flow");
         sandbox.replace(REVIEW, "<!--", "😀 <!--");
         let capabilities = json!({"general": {"positionEncodings": [encoding]}});
         let params = json!({"rootUri": sandbox.url(""), "capabilities": capabilities});
@@ -61,7 +54,7 @@ fn duties_follow_unsaved_buffers_in_both_encodings() {
 
 #[test]
 fn a_template_can_be_edited_in_beadlooms_own_repository() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     sandbox.remove("flowline.toml");
     std::fs::create_dir_all(sandbox.path("src/beadloom/onboarding")).unwrap();
     let templates = "src/beadloom/onboarding/templates";
@@ -74,7 +67,7 @@ fn a_template_can_be_edited_in_beadlooms_own_repository() {
 
 #[test]
 fn templates_that_are_installed_later_are_picked_up() {
-    let mut sandbox = example("flow");
+    let mut sandbox = Sandbox::example("flow");
     sandbox.variables.push(("PATH", String::new()));
     sandbox.remove("flowline.toml");
     let mut editor = Editor::start(&sandbox, "");
@@ -88,7 +81,7 @@ fn templates_that_are_installed_later_are_picked_up() {
 #[cfg(unix)]
 #[test]
 fn a_fragment_in_a_linked_folder_follows_its_unsaved_buffer() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     let roles = sandbox.path(".beadloom/flow/roles");
     std::fs::rename(&roles, sandbox.path("shared")).unwrap();
     std::os::unix::fs::symlink(sandbox.path("shared"), &roles).unwrap();
@@ -100,7 +93,7 @@ fn a_fragment_in_a_linked_folder_follows_its_unsaved_buffer() {
 #[test]
 fn markers_have_completion_references_symbols_tokens_and_a_lens_in_both_encodings() {
     for (encoding, keyword_column) in [("utf-8", 10), ("utf-16", 8)] {
-        let sandbox = example("flow");
+        let sandbox = Sandbox::example("flow");
         sandbox.replace(DEV, "<!--", "😀 <!--");
         let capabilities = json!({"general": {"positionEncodings": [encoding]}});
         let params = json!({"rootUri": sandbox.url(""), "capabilities": capabilities});

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::flow::{CLAUDE, DEV, REVIEW, example};
-use crate::support::Editor;
+use crate::flow::{CLAUDE, DEV, REVIEW};
+use crate::support::{Editor, Sandbox};
 
 const DEV_FILE: &str = ".claude/agents/dev.md";
 const MANIFEST: &str = ".beadloom/flow-manifest.json";
@@ -16,7 +16,7 @@ fn sent(editor: &mut Editor, method: &str) -> Value {
 
 #[test]
 fn write_repairs_all_but_a_hand_edit_and_says_so() {
-    let sandbox = example("adopted-flow");
+    let sandbox = Sandbox::example("adopted-flow");
     sandbox.replace(REVIEW, "Ask", "Always ask");
     sandbox.replace(DEV_FILE, "# Developer\n", "# Developer\nBy hand.\n");
     sandbox.remove(".claude/agents/test.md");
@@ -38,7 +38,7 @@ fn write_repairs_all_but_a_hand_edit_and_says_so() {
 
 #[test]
 fn a_file_that_cannot_be_written_keeps_its_old_digest() {
-    let sandbox = example("adopted-flow");
+    let sandbox = Sandbox::example("adopted-flow");
     let digest = || {
         serde_json::from_str::<Value>(&sandbox.read(MANIFEST)).unwrap()["written"][DEV_FILE].clone()
     };
@@ -53,7 +53,7 @@ fn a_file_that_cannot_be_written_keeps_its_old_digest() {
 
 #[test]
 fn duties_prints_the_matrix_and_what_was_not_inspected() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     sandbox.remove(REVIEW);
     sandbox.write(".beadloom/flow/roles/qa.md", "<!-- beadloom:carries=changelog -->");
     let run = sandbox.run(&["duties"]);
@@ -79,7 +79,7 @@ fn duties_prints_the_matrix_and_what_was_not_inspected() {
 
 #[test]
 fn a_preview_follows_unsaved_edits_and_goes_at_shutdown() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     let capabilities = json!({"window": {"showDocument": {"support": true}}});
     let params = json!({"rootUri": sandbox.url(""), "capabilities": capabilities});
     let mut editor = Editor::start_with(&sandbox, params);
@@ -96,7 +96,7 @@ fn a_preview_follows_unsaved_edits_and_goes_at_shutdown() {
 
 #[test]
 fn plugins_get_the_layers_and_the_matrix_with_uris() {
-    let sandbox = example("adopted-flow");
+    let sandbox = Sandbox::example("adopted-flow");
     let mut editor = Editor::start(&sandbox, "");
     for file in [DEV, DEV_FILE] {
         let own =
@@ -112,7 +112,7 @@ fn plugins_get_the_layers_and_the_matrix_with_uris() {
 
 #[test]
 fn a_generated_file_says_so_and_leads_to_its_fragments() {
-    let sandbox = example("adopted-flow");
+    let sandbox = Sandbox::example("adopted-flow");
     let mut editor = Editor::start(&sandbox, "");
     assert_eq!(editor.definition(DEV_FILE, "Add a"), (DEV.into(), "Add a changelog line.".into()));
     assert!(editor.hover(DEV_FILE, "# Dev").contains("templates/roles/core/dev.md.txt"));
@@ -122,7 +122,7 @@ fn a_generated_file_says_so_and_leads_to_its_fragments() {
 
 #[test]
 fn the_editor_writes_what_is_saved() {
-    let sandbox = example("adopted-flow");
+    let sandbox = Sandbox::example("adopted-flow");
     sandbox.replace(DEV, "Add", "Saved: add");
     let mut editor = Editor::start(&sandbox, "");
     editor.replace(REVIEW, "Ask", "Unsaved: ask");
@@ -137,7 +137,7 @@ fn the_editor_writes_what_is_saved() {
 
 #[test]
 fn a_carrier_is_added_to_a_fragment_that_does_not_exist_yet() {
-    let sandbox = example("flow");
+    let sandbox = Sandbox::example("flow");
     let mut editor = Editor::start(&sandbox, "");
     editor.replace(CLAUDE, "dev,review", "dev,review, test");
     for code in ["marker-misread", "duty-undelivered"] {

@@ -6,8 +6,10 @@ use crate::model::{Change, Finding, Fix};
 use crate::syntax::marker::{CLOSE, OPEN, ROLES};
 use crate::text::{TextEdit, did_you_mean, nearest, with_line_ending};
 
-/// Each finding's help looks at every duty, so only this many findings get it.
-pub(super) const MAX_HELPED: usize = 200;
+/// How many findings get help. Each is compared with every duty, so a huge flow gets fewer.
+pub(super) fn allowance(project: &Project) -> usize {
+    (100_000 / project.duties.len().max(1)).clamp(1, 200)
+}
 
 /// The finding with its suggestion, related places and fixes.
 pub(super) fn helped(project: &Project, Verdict { site, finding }: &Verdict) -> Finding {

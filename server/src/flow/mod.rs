@@ -248,7 +248,7 @@ impl Project {
         for verdict @ Verdict { site, finding } in &self.verdicts {
             let path = &site.fragment.path;
             if seen.insert((path, finding.span, finding.rule.code, &finding.role)) {
-                let is_helped = marked.len() < fixes::MAX_HELPED;
+                let is_helped = marked.len() < fixes::allowance(self);
                 let finding =
                     if is_helped { fixes::helped(self, verdict) } else { finding.clone() };
                 marked.push((path.clone(), finding));

@@ -102,10 +102,9 @@ impl<'a> Converter<'a> {
             let uri = session.documents.uri(change.path())?;
             match change {
                 Change::Edit { path, edit } => {
-                    edits
-                        .entry(path)
-                        .or_default()
-                        .push(lsp::TextEdit::new(self.range(path, edit.span), edit.text.clone()));
+                    let edit = edit.before_final_break(&session.world.text(path));
+                    let range = self.range(path, edit.span);
+                    edits.entry(path).or_default().push(lsp::TextEdit::new(range, edit.text));
                 }
                 Change::Create { path, text } => {
                     needs(lsp::ResourceOperationKind::Create)?;
@@ -114,10 +113,9 @@ impl<'a> Converter<'a> {
                         options: None,
                         annotation_id: None,
                     }));
-                    edits
-                        .entry(path)
-                        .or_default()
-                        .push(lsp::TextEdit::new(lsp::Range::default(), text.clone()));
+                    // Neovim adds a blank line unless the range runs past the empty file's one line.
+                    let range = lsp::Range { end: lsp::Position::new(0, 1), ..Default::default() };
+                    edits.entry(path).or_default().push(lsp::TextEdit::new(range, text.clone()));
                 }
                 Change::Move { to, .. } => {
                     needs(lsp::ResourceOperationKind::Rename)?;

@@ -19,6 +19,18 @@ impl TextEdit {
         Self::replace(Span::empty(offset), text)
     }
 
+    /// The same change, but lines that are added at the end go in before the last line break.
+    /// Neovim would put a blank line after them otherwise.
+    pub(crate) fn before_final_break(&self, text: &str) -> Self {
+        let ending = if text.ends_with("\r\n") { "\r\n" } else { "\n" };
+        match (text.strip_suffix(ending), self.text.strip_suffix(ending)) {
+            (Some(body), Some(added)) if self.span.start() == text.len() => {
+                Self::insert(body.len(), format!("{ending}{added}"))
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// Applies edits that do not overlap and that were all made against `text`.
     pub(crate) fn apply(edits: &[Self], text: &str) -> String {
         let mut ordered: Vec<&Self> = edits.iter().collect();

@@ -25,7 +25,8 @@ pub(super) fn advise(project: &Project, today: Date, advice: &mut Advice) {
     found.extend(config.suppressions.iter().filter_map(|entry| expired(&entry.until, today)));
     found.extend(fallback(project));
     if !config.suppressions.is_empty() && project.templates.is_ok() && !config.is_uncertain {
-        let headings = project.headings().iter().map(|heading| words(heading)).collect::<Vec<_>>();
+        let headings =
+            project.headings(true).iter().map(|heading| words(heading)).collect::<Vec<_>>();
         let headings = format!(" {} ", headings.join(" / "));
         found.extend(config.suppressions.iter().filter_map(|s| unmatched(&s.rule, &headings)));
     }
@@ -118,14 +119,18 @@ fn fallback(project: &Project) -> Option<Finding> {
 }
 
 impl Project {
-    /// What a suppression's `rule` can name: the headings of what agents read, in order.
-    pub(crate) fn headings(&self) -> Vec<String> {
+    /// What a suppression's `rule` can name: the headings of what agents read, in order. beadloom
+    /// takes a `#` comment in a code fence for one too.
+    pub(crate) fn headings(&self, with_fenced: bool) -> Vec<String> {
         let (mut headings, mut seen) = (Vec::new(), BTreeSet::new());
         for artifact in self.artifacts.iter().filter(|artifact| artifact.is_inspected()) {
+            let mut is_fenced = false;
             for line in self.drift.named(artifact, artifact.text()).split('\n') {
+                is_fenced ^= line.trim_start().starts_with("```");
                 let title = line.trim_start_matches('#');
                 if (1..=6).contains(&(line.len() - title.len()))
                     && title.starts_with([' ', '\t'])
+                    && (with_fenced || !is_fenced)
                     && seen.insert(title.trim().to_owned())
                 {
                     headings.push(title.trim().to_owned());

@@ -115,8 +115,10 @@ fn rule(project: &Project, text: &str, line: Span, offset: usize) -> Option<Comp
         let text = if is_whole { quoted_if_needed(&heading) } else { words.join(" ") };
         Completion::new(CompletionKind::Value, &heading).inserting(text)
     };
-    let nameable =
-        project.headings().into_iter().filter(|h| h.contains(|c: char| c.is_ascii_alphanumeric()));
+    let nameable = project
+        .headings(false)
+        .into_iter()
+        .filter(|h| h.contains(|c: char| c.is_ascii_alphanumeric()));
     Some(Completions::matching(
         Span::new(offset - typed.len(), end),
         typed,

@@ -151,7 +151,10 @@ fn a_rule_is_completed_from_the_composed_headings() {
     let entry = |rule: &str| format!("overlays:\n  suppress:\n  - rule: {rule}");
     check_config(&entry("plain w$0"), &["  - rule: Plain words"]);
     check_config(&entry("'Dev / pl$0' # why"), &["  - rule: 'Dev / Plain words' # why"]);
-    let heading = format!("{}\n//- ~/roles/dev.md\n## Shell: rules", entry("shell$0"));
+    let heading = format!(
+        "{}\n//- ~/roles/dev.md\n```\n# shell comment\n```\n## Shell: rules",
+        entry("shell$0")
+    );
     check_config(&heading, &["  - rule: \"Shell: rules\""]);
 }
 
