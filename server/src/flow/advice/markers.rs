@@ -11,6 +11,7 @@ use crate::text::{Span, TextEdit, listed, shortened};
 
 /// How many comments in one file are looked at closely.
 const MAX_COMMENTS: usize = 1000;
+const MAX_NEAR_MISSES: usize = 100;
 
 pub(super) fn advise(project: &Project, fragment: &Arc<Fragment>, advice: &mut Advice) {
     let path = &fragment.path;
@@ -18,8 +19,9 @@ pub(super) fn advise(project: &Project, fragment: &Arc<Fragment>, advice: &mut A
     let mut candidates = attempt::candidates(&fragment.text);
     let sites = || Site::all_in(fragment).take(MAX_COMMENTS);
     if project.inspects(path) {
-        let near_misses = candidates.by_ref().take(MAX_COMMENTS);
-        near_misses.filter_map(|span| near_miss(project, fragment, span)).for_each(&mut give);
+        let comments = candidates.by_ref().take(MAX_COMMENTS);
+        let near_misses = comments.filter_map(|span| near_miss(project, fragment, span));
+        near_misses.take(MAX_NEAR_MISSES).for_each(&mut give);
         let mut previous = 0;
         for site in sites() {
             let finding = quoted(&site, previous).or_else(|| carrier(project, &site));

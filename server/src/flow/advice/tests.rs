@@ -199,6 +199,13 @@ fn the_layers_that_fall_back_are_named() {
 }
 
 #[test]
+fn advice_that_is_cut_short_says_so() {
+    let files = format!("//- ~/roles/dev.md\n{}", "<!-- beadloom:carry=a -->\n".repeat(150));
+    assert_eq!(findings(&fixture(&files)).len(), 100);
+    assert!(load(&fixture(&files)).notes().iter().any(|note| note.contains("dev.md is too long")));
+}
+
+#[test]
 fn random_markers_give_spans_in_the_text_and_fixes_that_beadloom_sees() {
     let pieces = "<!-- ~<!--~<!-~beadloom:duty=~Beadloom:carry = ~beadloom:carries=~log~é~ roles=~role=~dev~\
         review~,~, ~ ~\r\n~\n\n~\"~`~>~ -->~-->~—~*~=~😀~\u{301}~```\n";
