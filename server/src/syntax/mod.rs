@@ -5,6 +5,7 @@
 pub(crate) mod directive;
 pub(crate) mod filter;
 mod grammars;
+pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod marker;
 mod node;

@@ -271,9 +271,9 @@ fn without_repeats(entries: Vec<Entry>, repeats: &mut Vec<Repeat>) -> Vec<Entry>
         let position = *positions.entry(identity).or_insert(kept.len());
         match kept.get_mut(position) {
             Some(earlier) => {
-                repeats.push(Repeat { key: entry.key.clone(), earlier: earlier.key.span });
+                let lost = std::mem::replace(&mut earlier.value, entry.value);
+                repeats.push(Repeat { key: entry.key.clone(), earlier: earlier.key.span, lost });
                 earlier.key.span = entry.key.span;
-                earlier.value = entry.value;
             }
             None => kept.push(entry),
         }

@@ -28,6 +28,8 @@ pub(crate) struct Document {
 pub(crate) struct Repeat {
     pub(crate) key: Node,
     pub(crate) earlier: Span,
+    /// The value under the earlier key.
+    pub(crate) lost: Node,
 }
 
 /// Parses a text that must hold at most one document.
