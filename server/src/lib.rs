@@ -5,10 +5,12 @@
 
 mod cli;
 mod flow;
+mod idd;
 mod ide;
 mod load;
 mod lsp;
 mod model;
+mod probe;
 mod requirements;
 mod syntax;
 #[cfg(test)]

@@ -4,7 +4,12 @@ mod command_line;
 mod fetching;
 mod flow;
 mod flow_files;
+mod idd;
 mod layers;
+#[cfg(unix)]
+mod probe;
+#[cfg(unix)]
+mod probe_editor;
 mod rule_pages;
 mod server;
 mod support;

@@ -8,6 +8,8 @@ mod demo;
 mod duties;
 mod explain;
 mod output;
+mod plan;
+mod probe;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -51,6 +53,10 @@ enum Command {
     Compose(compose::Arguments),
     /// Show who owes each duty of an agent flow, and who is told it
     Duties(duties::Arguments),
+    /// Print merged IDD compositions as waves, with their flows and behaviours
+    Plan(plan::Arguments),
+    /// Test that a coordinator bead composes its dependencies, and say which broke its promise
+    Probe(probe::Arguments),
     /// Unpack an example workspace and show its findings
     Demo(demo::Arguments),
     /// Print a rule's page, or list the rules
@@ -103,6 +109,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Check(arguments) => check::run(invocation, &arguments),
         Command::Compose(arguments) => compose::run(&invocation, &arguments),
         Command::Duties(arguments) => duties::run(&invocation, &arguments),
+        Command::Plan(arguments) => plan::run(invocation, &arguments),
+        Command::Probe(arguments) => probe::run(&invocation, &arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions { shell } => {

@@ -1,7 +1,9 @@
 //! Editor features, each a function of the world, a file and an offset. Knows no protocol.
 
 pub(crate) mod flow;
+mod idd;
 mod navigate;
+mod probe;
 mod rename;
 mod requirements;
 mod symbols;
@@ -11,6 +13,7 @@ pub(crate) mod testing;
 use std::path::Path;
 
 pub(crate) use navigate::{definition, highlights, references};
+pub(crate) use probe::{RUN_PROBE, SHOW_PROMPT};
 pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
     Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, suspect_link, traced_item,
@@ -22,15 +25,17 @@ use crate::text::Span;
 use crate::world::World;
 
 pub(crate) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
-    flow::hover(world, path, offset).or_else(|| requirements::hover(world, path, offset))
+    let domains = [flow::hover, requirements::hover, idd::hover, probe::hover];
+    domains.iter().find_map(|hover| hover(world, path, offset))
 }
 
 pub(crate) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
-    flow::complete(world, path, offset).or_else(|| requirements::complete(world, path, offset))
+    let domains = [probe::complete, flow::complete, idd::complete, requirements::complete];
+    domains.iter().find_map(|complete| complete(world, path, offset))
 }
 
 pub(crate) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
-    flow::lenses(world, path)
+    [flow::lenses(world, path), probe::lenses(world, path)].concat()
 }
 
 /// What can be done at a span, each with the finding that it mends. The likeliest comes first.
@@ -49,6 +54,8 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
         }
     }
     actions.extend(flow::previews(world, path).map(|command| (Action::Run(command), None)));
+    let commands = probe::commands_at(world, path, span).into_iter();
+    actions.extend(commands.map(|command| (Action::Run(command), None)));
     actions.retain(|(action, _)| !matches!(action, Action::Fix(fix) if !is_applicable(world, fix)));
     actions
 }

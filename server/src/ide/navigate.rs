@@ -10,6 +10,7 @@ use crate::world::World;
 ///
 /// A namespace comes last: with the cursor at the start of `asvs:SR-0003`, people mean the item.
 pub(super) fn occurrences_at(world: &World, path: &Path, offset: usize) -> Vec<Occurrence> {
+    let offset = super::idd::name_offset(world, path, offset).unwrap_or(offset);
     let mut found = world.occurrences(path);
     found.retain(|occurrence| occurrence.span.touches(offset));
     found.sort_by_key(|one| {

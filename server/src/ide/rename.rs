@@ -57,6 +57,7 @@ pub(crate) fn rename(
             super::requirements::check_namespace(world, &symbol, name, &places)?
         }
         SymbolKind::Duty => super::flow::check_duty(world, &symbol, name)?,
+        SymbolKind::Agent => return super::idd::rename(world, &symbol, name),
         _ => check_plain_name(name).map(|()| None)?,
     };
     let edit = |(path, place): (_, Occurrence)| Change::Edit {

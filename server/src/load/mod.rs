@@ -6,6 +6,7 @@ mod disk;
 mod environment;
 mod git;
 pub(crate) mod history;
+pub(crate) mod probe;
 mod versions;
 mod watch;
 mod write;

@@ -24,6 +24,11 @@ impl Backend {
         Self { engine: Engine::start(move |engine| Session::new(engine, peer, outbox, settings)) }
     }
 
+    /// tower-lsp has no handler of its own for this notification.
+    pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        self.engine.tell(move |_| commands::probe::cancel(&params.token));
+    }
+
     fn answer<P, T>(
         &self,
         handler: fn(&Session, P) -> T,

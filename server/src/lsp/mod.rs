@@ -33,10 +33,13 @@ const CONCURRENT_HANDLERS: usize = 64;
 pub(crate) fn serve(settings: Settings) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(async {
-        let (service, socket) = LspService::new(|client| backend::Backend::new(client, settings));
+        let (service, socket) = LspService::build(|client| backend::Backend::new(client, settings))
+            .custom_method("window/workDoneProgress/cancel", backend::Backend::cancel_progress)
+            .finish();
         let server = Server::new(transport::stdin(), tokio::io::stdout(), socket);
         server.concurrency_level(CONCURRENT_HANDLERS).serve(guard::Guard::new(service)).await;
     });
+    commands::probe::clean_up();
     runtime.shutdown_background();
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::runtime::Handle;
-use tokio::sync::oneshot;
+use tokio::sync::mpsc;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::{self, Notification};
 use tower_lsp::lsp_types::request::{self, Request};
@@ -19,7 +19,14 @@ pub(super) struct Peer {
 
 /// Shows as work in progress until it is dropped.
 pub(super) struct Progress {
-    _end: oneshot::Sender<()>,
+    pub(super) token: ProgressToken,
+    steps: mpsc::UnboundedSender<String>,
+}
+
+impl Progress {
+    pub(super) fn report(&self, step: &str) {
+        _ = self.steps.send(step.to_owned());
+    }
 }
 
 impl Peer {
@@ -68,39 +75,60 @@ impl Peer {
     }
 
     pub(super) fn progress(&self, title: String) -> Progress {
+        self.begin(WorkDoneProgressBegin { title, ..Default::default() }, None)
+    }
+
+    /// `given` is the token that came with the request, if the client made one itself.
+    pub(super) fn cancellable_progress(
+        &self,
+        title: String,
+        given: Option<ProgressToken>,
+    ) -> Progress {
+        self.begin(
+            WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() },
+            given,
+        )
+    }
+
+    fn begin(&self, begin: WorkDoneProgressBegin, given: Option<ProgressToken>) -> Progress {
         static TOKENS: AtomicU64 = AtomicU64::new(0);
-        let (end, ended) = oneshot::channel();
-        if self.capabilities.window.as_ref().and_then(|window| window.work_done_progress)
-            == Some(true)
-        {
-            let token = NumberOrString::String(format!(
-                "flowline/{}",
-                TOKENS.fetch_add(1, Ordering::Relaxed)
-            ));
-            let created =
-                self.request::<request::WorkDoneProgressCreate>(WorkDoneProgressCreateParams {
+        let fresh = || {
+            NumberOrString::String(format!("flowline/{}", TOKENS.fetch_add(1, Ordering::Relaxed)))
+        };
+        let (steps, mut pending) = mpsc::unbounded_channel();
+        let progress = Progress { token: given.clone().unwrap_or_else(fresh), steps };
+        let (client, token) = (self.client.clone(), progress.token.clone());
+        let window = self.capabilities.window.as_ref();
+        let can_create = window.and_then(|window| window.work_done_progress) == Some(true);
+        let created = (can_create && given.is_none()).then(|| {
+            self.request::<request::WorkDoneProgressCreate>(WorkDoneProgressCreateParams {
+                token: token.clone(),
+            })
+        });
+        self.runtime.spawn(async move {
+            let report = |value| {
+                let params = ProgressParams {
                     token: token.clone(),
-                });
-            let client = self.client.clone();
-            self.runtime.spawn(async move {
-                let report = |value| {
-                    let params = ProgressParams {
-                        token: token.clone(),
-                        value: ProgressParamsValue::WorkDone(value),
-                    };
-                    client.send_notification::<notification::Progress>(params)
+                    value: ProgressParamsValue::WorkDone(value),
                 };
-                if created.await.is_some() {
-                    report(WorkDoneProgress::Begin(WorkDoneProgressBegin {
-                        title,
+                client.send_notification::<notification::Progress>(params)
+            };
+            let is_known = match created {
+                Some(created) => created.await.is_some(),
+                None => given.is_some(),
+            };
+            if is_known {
+                report(WorkDoneProgress::Begin(begin)).await;
+                while let message @ Some(_) = pending.recv().await {
+                    report(WorkDoneProgress::Report(WorkDoneProgressReport {
+                        message,
                         ..Default::default()
                     }))
                     .await;
-                    _ = ended.await;
-                    report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
                 }
-            });
-        }
-        Progress { _end: end }
+                report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+            }
+        });
+        progress
     }
 }

@@ -5,7 +5,9 @@
 
 mod context;
 mod flow;
+mod idd;
 mod overlay;
+mod probe;
 mod requirements;
 mod survey;
 #[cfg(test)]
@@ -19,7 +21,9 @@ use std::sync::Arc;
 pub(crate) use context::Context;
 
 use self::flow::Flows;
+use self::idd::Idd;
 use self::overlay::Overlay;
+use self::probe::Probes;
 use self::requirements::Requirements;
 use self::survey::Survey;
 use crate::model::{Files, Finding, Occurrence, Rule, Settings, Stale, Symbol};
@@ -28,8 +32,13 @@ use crate::text::Text;
 
 /// Every rule, by domain.
 pub(crate) fn rules() -> Vec<&'static Rule> {
-    let domains =
-        [crate::model::codes::ALL, crate::requirements::codes::ALL, crate::flow::codes::ALL];
+    let domains = [
+        crate::model::codes::ALL,
+        crate::requirements::codes::ALL,
+        crate::flow::codes::ALL,
+        crate::idd::codes::ALL,
+        crate::probe::codes::ALL,
+    ];
     domains.concat()
 }
 
@@ -69,20 +78,28 @@ trait Projects: Sync {
 struct Domains {
     requirements: Requirements,
     flows: Flows,
+    idd: Idd,
+    probes: Probes,
 }
 
 impl Domains {
     fn new(settings: &Settings) -> Self {
-        Self { requirements: Requirements::new(settings), flows: Flows::default() }
+        Self {
+            requirements: Requirements::new(settings),
+            flows: Flows::default(),
+            idd: Idd::default(),
+            probes: Probes::default(),
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = &dyn Projects> {
-        let all: [&dyn Projects; _] = [&self.requirements, &self.flows];
+        let all: [&dyn Projects; _] = [&self.requirements, &self.flows, &self.idd, &self.probes];
         all.into_iter()
     }
 
     fn all_mut(&mut self) -> impl Iterator<Item = &mut dyn Projects> {
-        let all: [&mut dyn Projects; _] = [&mut self.requirements, &mut self.flows];
+        let all: [&mut dyn Projects; _] =
+            [&mut self.requirements, &mut self.flows, &mut self.idd, &mut self.probes];
         all.into_iter()
     }
 }
@@ -124,6 +141,10 @@ impl World {
 
     /// A file's text as its findings' spans count it; empty if it cannot be read.
     pub(crate) fn text(&self, path: &Path) -> Text {
+        // A bead export may be larger than any other file.
+        if let Some(tracker) = self.trackers().find(|tracker| tracker.path == path) {
+            return Text { body: tracker.export.text.clone(), has_bom: false };
+        }
         self.files().read(path).unwrap_or_else(|error| error.salvage())
     }
 
@@ -158,7 +179,8 @@ impl World {
 
     /// Starts again with other settings, or after changes were missed. Buffers stay.
     pub(crate) fn reset(&mut self, settings: Settings) {
-        self.domains = Domains::new(&settings);
+        let before = std::mem::replace(&mut self.domains, Domains::new(&settings));
+        self.domains.probes.verdicts = before.probes.verdicts;
         self.changed = self.context.reset(settings);
     }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::output;
 use crate::model::{Finding, Location, Severity, slashed};
 use crate::text::{Encoding, LineIndex, Position, Span};
-use crate::world::World;
+use crate::world::{Judged, World};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -65,8 +65,10 @@ impl Range {
 impl Report {
     /// Paths are named relative to `base`.
     pub(super) fn gather(world: &World, paths: &[PathBuf], base: &Path) -> Self {
-        let mut files: Vec<_> =
-            paths.par_iter().filter_map(|path| ReportedFile::judge(world, path, base)).collect();
+        let mut files: Vec<_> = paths
+            .par_iter()
+            .filter_map(|path| ReportedFile::new(world, path, world.findings(path), base))
+            .collect();
         files.sort_by(|a, b| a.name.cmp(&b.name));
         files.dedup_by(|a, b| a.name == b.name);
         let note =
@@ -78,6 +80,29 @@ impl Report {
             files,
             notes: world.notes().into_iter().map(note).collect(),
             projects: world.roots().len(),
+        }
+    }
+
+    /// A report of findings that a command worked out itself, by file.
+    pub(super) fn of(world: &World, found: Vec<(PathBuf, Vec<Judged>)>, base: &Path) -> Self {
+        let file = |(path, findings): (PathBuf, _)| ReportedFile::new(world, &path, findings, base);
+        Self { files: found.into_iter().filter_map(file).collect(), notes: Vec::new(), projects: 0 }
+    }
+
+    /// The findings as `check` has them in its JSON.
+    pub(super) fn findings_json(&self) -> Result<serde_json::Value> {
+        Ok(serde_json::to_value(json::render(self))?["findings"].take())
+    }
+
+    /// Tells of each finding in one line on stderr, beside a command's own result.
+    pub(super) fn remark(&self) {
+        for (file, Entry { finding, range, .. }) in self.entries() {
+            let (line, severity) = (range.start.line + 1, finding.severity.name());
+            let told = format!(
+                "{}:{line}: {severity}[{}]: {}",
+                file.name, finding.rule.code, finding.message
+            );
+            output::remark(&crate::text::escape::one_line(&told));
         }
     }
 
@@ -102,8 +127,10 @@ impl Report {
 }
 
 impl ReportedFile {
-    fn judge(world: &World, path: &Path, base: &Path) -> Option<Self> {
-        let findings = Some(world.findings(path)).filter(|findings| !findings.is_empty())?;
+    fn new(world: &World, path: &Path, findings: Vec<Judged>, base: &Path) -> Option<Self> {
+        if findings.is_empty() {
+            return None;
+        }
         let lines = LineIndex::new(world.text(path).body);
         let relate = |(location, message): &(Location, String)| {
             let other =

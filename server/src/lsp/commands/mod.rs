@@ -2,6 +2,7 @@
 
 mod flow;
 mod overview;
+pub(super) mod probe;
 
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -9,6 +10,7 @@ use tower_lsp::lsp_types::ExecuteCommandParams;
 
 use super::engine::Engine;
 use crate::ide::flow::{PREVIEW, WRITE_ARTIFACTS};
+use crate::ide::{RUN_PROBE, SHOW_PROMPT};
 
 pub(super) const NAMES: &[&str] = &[
     "flowline.fetch",
@@ -19,6 +21,8 @@ pub(super) const NAMES: &[&str] = &[
     "flowline.composition",
     "flowline.duties",
     WRITE_ARTIFACTS,
+    RUN_PROBE,
+    SHOW_PROMPT,
 ];
 
 pub(super) async fn execute(
@@ -45,6 +49,10 @@ pub(super) async fn execute(
         }
         WRITE_ARTIFACTS => {
             engine.ask(move |s| flow::write_artifacts(s, &params.arguments)).await?.map(Some)
+        }
+        RUN_PROBE => probe::run(engine, params).await,
+        SHOW_PROMPT => {
+            engine.ask(move |session| probe::show_prompt(session, &params.arguments)).await
         }
         other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }

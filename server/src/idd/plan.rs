@@ -1,0 +1,164 @@
+//! What running some compositions would come to: their waves, flows and stacked behaviours.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::composition::{End, Flow, Form};
+use super::merge::{Loaded, Merged, trigger_key};
+use super::order::Order;
+use super::recognise::stem;
+use super::stack::Level;
+use super::word::Word;
+use super::{Catalogue, Checked};
+use crate::model::Finding;
+
+/// A finding, and the root of its file's project.
+type Judged = (Arc<Path>, Finding);
+
+pub(crate) struct Plan {
+    pub(crate) compositions: Vec<PlannedComposition>,
+    /// Each file's own findings and those of this merge.
+    pub(crate) findings: Vec<(PathBuf, Vec<Judged>)>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PlannedComposition {
+    pub(crate) name: String,
+    pub(crate) goal: Option<String>,
+    pub(crate) values: Vec<String>,
+    pub(crate) triggers: Vec<PlannedTrigger>,
+    /// False if the file gives no order that can be read, so that all stand in one wave.
+    pub(crate) ordered: bool,
+    pub(crate) waves: Vec<Vec<String>>,
+    pub(crate) flows: Vec<PlannedFlow>,
+    #[serde(serialize_with = "by_id")]
+    pub(crate) agents: Vec<PlannedAgent>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PlannedTrigger {
+    pub(crate) activation: String,
+    pub(crate) conditions: Vec<String>,
+    pub(crate) confirmation: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct PlannedFlow {
+    pub(crate) from: String,
+    pub(crate) output: Option<String>,
+    pub(crate) to: String,
+    pub(crate) input: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PlannedAgent {
+    #[serde(skip)]
+    pub(crate) id: String,
+    #[serde(rename = "ref")]
+    pub(crate) reference: Option<String>,
+    pub(crate) role: Option<String>,
+    pub(crate) behaviors: Vec<PlannedBehavior>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PlannedBehavior {
+    pub(crate) behavior: String,
+    pub(crate) level: Level,
+}
+
+fn by_id<S: serde::Serializer>(agents: &[PlannedAgent], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(agents.iter().map(|agent| (&agent.id, agent)))
+}
+
+impl Catalogue {
+    /// Merges the files in the order given, whatever their bundles.
+    pub(crate) fn plan(&self, paths: &[PathBuf]) -> Plan {
+        let documents =
+            || paths.iter().filter_map(|path| Some((path.as_path(), self.document(path)?)));
+        let loaded =
+            documents().enumerate().flat_map(|(at, (path, document))| document.loaded(at, path));
+        let merged = Merged::of(&loaded.collect::<Vec<_>>());
+        let findings = documents().map(|(path, document)| {
+            let of_merge = merged.findings.iter().filter(|(at, _)| *at == path).map(|(_, one)| one);
+            let reported = self.reported(document.own_findings.iter().chain(of_merge)).into_iter();
+            (
+                path.to_owned(),
+                reported.map(|one| (document.project.as_path().into(), one)).collect(),
+            )
+        });
+        Plan {
+            compositions: merged.kept.iter().map(|&loaded| planned(loaded, &merged)).collect(),
+            findings: findings.collect(),
+        }
+    }
+}
+
+fn text(word: &Word) -> String {
+    word.text.to_string()
+}
+
+fn planned<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> PlannedComposition {
+    let Checked { composition, roster, .. } = loaded.checked;
+    let intent = merged.intent_of(composition);
+    let waves = Order::of(composition, roster).waves().into_iter();
+    let is_alone = roster.len() < 2 && composition.form != Form::Json;
+    let mut seen = FxHashSet::default();
+    let flows = composition.flows.iter().filter_map(|flow| planned_flow(flow, loaded.checked));
+    PlannedComposition {
+        name: composition.name.as_ref().map_or_else(|| stem(loaded.path), text),
+        goal: intent.and_then(|intent| intent.goal.as_ref()).map(text),
+        values: intent.iter().flat_map(|intent| &intent.values).map(text).collect(),
+        triggers: planned_triggers(loaded, merged),
+        ordered: is_alone || !composition.sequence.is_empty(),
+        waves: waves
+            .map(|wave| wave.iter().map(|&seat| roster.id(seat).into()).collect())
+            .collect(),
+        flows: flows.filter(|flow| seen.insert(flow.clone())).collect(),
+        agents: planned_agents(loaded, merged),
+    }
+}
+
+fn planned_triggers<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> Vec<PlannedTrigger> {
+    let mut seen = FxHashSet::default();
+    let latest_first = loaded.checked.composition.triggers.iter().rev();
+    let distinct = latest_first.filter(|trigger| seen.insert(trigger_key(trigger)));
+    let mut triggers: Vec<_> = distinct
+        .filter_map(|trigger| {
+            Some(PlannedTrigger {
+                activation: text(trigger.activation.as_ref()?),
+                conditions: trigger.conditions.iter().map(text).collect(),
+                confirmation: merged.confirmation_of(loaded, trigger).map(text),
+            })
+        })
+        .collect();
+    triggers.reverse();
+    triggers
+}
+
+fn planned_flow(flow: &Flow, checked: &Checked) -> Option<PlannedFlow> {
+    let end = |end: &End| {
+        let seat = checked.roster.find(&end.agent)?;
+        Some((checked.roster.id(seat).to_owned(), end.port.as_ref().map(text)))
+    };
+    let ((from, output), (to, input)) = (end(flow.from.as_ref()?)?, end(flow.to.as_ref()?)?);
+    Some(PlannedFlow { from, output, to, input })
+}
+
+fn planned_agents<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> Vec<PlannedAgent> {
+    let layers = merged.layers_of(loaded);
+    let agents = loaded.checked.agents().enumerate().map(|(seat, agent)| {
+        let stacked = layers.stacked(agent).into_iter();
+        PlannedAgent {
+            id: loaded.checked.roster.id(seat).to_owned(),
+            reference: agent.reference.as_ref().map(text),
+            role: agent.role.as_ref().map(text),
+            behaviors: stacked
+                .map(|s| PlannedBehavior { behavior: text(&s.behavior.written), level: s.level })
+                .collect(),
+        }
+    });
+    agents.collect()
+}

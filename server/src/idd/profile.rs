@@ -1,0 +1,94 @@
+//! What an agent's own file says about it, and the three tests that it must pass.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::composition::{Agent, Behavior};
+use super::config::Config;
+use super::forms::{behaviors_in, parse_front_matter, written};
+use super::word::{Word, norm};
+use crate::model::Files;
+use crate::syntax::Node;
+use crate::text::listed;
+
+#[derive(Debug)]
+pub(crate) struct Profile {
+    pub(crate) path: PathBuf,
+    pub(super) name: Option<Word>,
+    pub(crate) description: Option<SmolStr>,
+    pub(super) capabilities: Option<FxHashSet<SmolStr>>,
+    constraints: Vec<Behavior>,
+    tools: Vec<SmolStr>,
+}
+
+impl Profile {
+    pub(crate) fn read(files: &dyn Files, path: &Path) -> Self {
+        let text = files.read(path).unwrap_or_else(|error| error.salvage());
+        let front = parse_front_matter(&text);
+        let get = |key| {
+            let under_meta = front.get("meta").and_then(|meta| meta.get(key));
+            under_meta.or(front.get(key)).filter(|node| !node.is_null())
+        };
+        let constraints = get("constraints").map(one_or_more).unwrap_or_default();
+        Self {
+            path: path.to_owned(),
+            name: get("name").map(|name| written(name, &text)),
+            description: get("description").and_then(|text| text.as_str()).map(SmolStr::from),
+            capabilities: get("capabilities")
+                .map(|list| names(list).iter().map(|name| norm(name)).collect()),
+            constraints: constraints.iter().flat_map(|item| behaviors_in(item, &text)).collect(),
+            tools: get("tools").map(names).unwrap_or_default(),
+        }
+    }
+
+    /// Why this file cannot serve as the agent, as the rest of a sentence that starts with it.
+    ///
+    /// A test is skipped when the data for it is absent.
+    pub(super) fn shortfall(
+        &self,
+        agent: &Agent,
+        shared: &FxHashMap<&str, &Behavior>,
+        config: &Config,
+    ) -> Option<String> {
+        if let Some(capabilities) = &self.capabilities {
+            let lacking: Vec<_> =
+                agent.needs.iter().filter(|need| !capabilities.contains(&need.key())).collect();
+            if !lacking.is_empty() {
+                return Some(format!("does not list {} among its capabilities", listed(lacking)));
+            }
+        }
+        for constraint in &self.constraints {
+            if let Some(behavior) = shared.get(constraint.topic.as_str())
+                && behavior.stance != constraint.stance
+            {
+                let (own, asked) = (&constraint.written, &behavior.written);
+                return Some(format!(
+                    "has the constraint `{own}`, against the behaviour `{asked}`"
+                ));
+            }
+        }
+        let available = config.tools.as_ref()?;
+        let lacking: Vec<_> = self.tools.iter().filter(|t| !available.contains(&norm(t))).collect();
+        (!lacking.is_empty())
+            .then(|| format!("uses tools that `idd.tools` lacks: {}", listed(lacking)))
+    }
+}
+
+fn one_or_more(node: &Node) -> &[Node] {
+    node.as_list().unwrap_or(std::slice::from_ref(node))
+}
+
+/// The names in a list, whose entries may be mappings with a `module`, or in a comma list.
+fn names(node: &Node) -> Vec<SmolStr> {
+    match node.as_str() {
+        Some(list) => {
+            list.split(',').map(str::trim).filter(|s| !s.is_empty()).map(Into::into).collect()
+        }
+        None => {
+            let entries = one_or_more(node).iter().map(|item| item.get("module").unwrap_or(item));
+            entries.filter(|name| !name.is_collection()).map(|name| name.text().into()).collect()
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Renames an agent wherever it is named, with its file if the name is the file's.
+
+use std::path::Path;
+
+use super::Catalogue;
+use super::composition::Form;
+use super::word::norm;
+use crate::model::{Change, Files, Occurrence, Symbol};
+use crate::text::{Span, TextEdit};
+
+impl Catalogue {
+    /// The changes, or why the agent cannot have that name.
+    pub(crate) fn rename(
+        &self,
+        files: &dyn Files,
+        symbol: &Symbol,
+        new: &str,
+    ) -> Result<Vec<Change>, String> {
+        let is_part = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+        if !new.starts_with(char::is_alphabetic) || !new.chars().all(is_part) || norm(new) == "self"
+        {
+            return Err(format!(
+                "`{new}` cannot name an agent: use letters, digits and `-`, and not `self`"
+            ));
+        }
+        if symbol.name == "self" {
+            return Err("`self` is not a name that can change; give the entry an `as`".to_owned());
+        }
+        let mut changes = Vec::new();
+        for (path, all) in self.occurrences() {
+            let is_named = |found: &&Occurrence| found.symbol == *symbol && !found.span.is_empty();
+            let spans: Vec<_> = all.iter().filter(is_named).map(|found| found.span).collect();
+            if !spans.is_empty() {
+                let text =
+                    files.read(path).map_err(|error| format!("{} {error}", path.display()))?;
+                let edits = self.renamed_in(path, &text, &spans, symbol, new)?;
+                changes.extend(
+                    edits.into_iter().map(|edit| Change::Edit { path: path.clone(), edit }),
+                );
+            }
+        }
+        if files.is_file(&symbol.scope) && new != symbol.name {
+            let to = symbol.scope.with_file_name(format!("{new}.md"));
+            if files.kind(&to).is_some() {
+                return Err(format!("there is an agent file {} already", to.display()));
+            }
+            changes.push(Change::Move { from: symbol.scope.to_path_buf(), to });
+        }
+        Ok(changes)
+    }
+
+    fn renamed_in(
+        &self,
+        path: &Path,
+        text: &str,
+        spans: &[Span],
+        symbol: &Symbol,
+        new: &str,
+    ) -> Result<Vec<TextEdit>, String> {
+        let document = self.document(path);
+        if document.is_some_and(|document| document.is_refused) {
+            return Err(format!(
+                "{} names this agent but does not parse; mend it first",
+                path.display()
+            ));
+        }
+        let is_markdown = document.is_some_and(|document| document.form == Form::Markdown);
+        let edit = |&span: &Span| {
+            let checked = document.and_then(|document| document.composition_at(span.start()));
+            let is_taken = checked.is_some_and(|checked| checked.roster.has_key(&norm(new)));
+            if is_taken && norm(new) != norm(&symbol.name) {
+                return Err(format!("{} lists an agent `{new}` already", path.display()));
+            }
+            if !norm(&symbol.name).ends_with(norm(span.of(text)).as_str()) {
+                return Err(format!(
+                    "{} writes this name with escapes; edit it by hand",
+                    path.display()
+                ));
+            }
+            let is_prose = is_markdown && !text[..span.start()].ends_with(['`', '/', ':', '@']);
+            Ok(TextEdit::replace(
+                span,
+                if is_prose { in_prose(new, span.of(text)) } else { new.into() },
+            ))
+        };
+        spans.iter().map(edit).collect()
+    }
+}
+
+/// In a sentence, a name is told from the words after it by its capitals or its hyphens.
+fn in_prose(new: &str, old: &str) -> String {
+    let stays_an_id = new.contains('-') && !old.starts_with(char::is_uppercase);
+    if stays_an_id || !new.split('-').all(|word| word.starts_with(char::is_alphabetic)) {
+        return new.to_owned();
+    }
+    let capitalised = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
+    new.split('-').map(capitalised).collect::<Vec<_>>().join(" ")
+}

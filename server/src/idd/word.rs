@@ -1,0 +1,116 @@
+//! Pieces of a composition's text, how names are compared, and how references are spelled.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use smol_str::SmolStr;
+
+use crate::text::Span;
+
+/// The form in which names and list entries are compared: lower-case words joined by `-`.
+pub(crate) fn norm(text: &str) -> SmolStr {
+    let lowered = text.to_lowercase();
+    let words: Vec<_> = words(&lowered).collect();
+    // Text made only of signs would otherwise equal all other such text.
+    if words.is_empty() { text.trim().into() } else { words.join("-").into() }
+}
+
+/// Whether a name can be put anywhere in a composition without quotes or escapes.
+pub(super) fn is_plain(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c))
+}
+
+/// The runs of letters and digits.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Each `ID.output.PORT` in prose, with its id and port.
+pub(super) fn outputs_in(text: &str) -> impl Iterator<Item = (&str, [&str; 2])> {
+    static OUTPUT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\w[\w-]*)\.output\.([\w-]*\w)").unwrap());
+    OUTPUT.captures_iter(text).map(|found| found.extract())
+}
+
+/// Where `part`, which was sliced from `whole`, lies in it.
+pub(super) fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(whole.as_ptr() as usize).min(whole.len());
+    start..start + part.len()
+}
+
+/// Some text and where it was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Word {
+    pub(crate) text: SmolStr,
+    pub(crate) span: Span,
+}
+
+impl Word {
+    /// For a slice of the file's own text.
+    pub(super) fn within(source: &str, part: &str) -> Self {
+        Self { text: part.into(), span: range_in(source, part).into() }
+    }
+
+    /// For a slice of this word's text. Where escapes hide its place, it gets the whole span.
+    pub(super) fn part(&self, part: &str) -> Self {
+        let exact = Span::from(range_in(&self.text, part)).shifted(self.span.start());
+        let span = if self.text.len() == self.span.len() { exact } else { self.span };
+        Self { text: part.into(), span }
+    }
+
+    /// The agent's name at the end of a reference.
+    pub(crate) fn last_segment(&self) -> Self {
+        self.part(Reference::parse(&self.text).name)
+    }
+
+    pub(crate) fn key(&self) -> SmolStr {
+        norm(&self.text)
+    }
+}
+
+impl std::fmt::Display for Word {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::shortened(&self.text, 80))
+    }
+}
+
+/// A reference to an agent, taken apart. Every field is a slice of what was written.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reference<'a> {
+    pub(super) namespace: Option<&'a str>,
+    /// What follows the namespace, without `.md`.
+    pub(super) path: &'a str,
+    /// The last segment of the path.
+    pub(super) name: &'a str,
+}
+
+impl<'a> Reference<'a> {
+    pub(super) fn parse(text: &'a str) -> Self {
+        let text = text.trim().trim_start_matches('@');
+        let text = text.strip_suffix(".md").unwrap_or(text);
+        let (namespace, path) = text.split_once(':').map_or((None, text), |(a, b)| (Some(a), b));
+        Self { namespace, path, name: path.rsplit(['/', ':']).next().unwrap_or(path) }
+    }
+
+    pub(super) fn is_bare(&self) -> bool {
+        self.namespace.is_none() && self.path == self.name
+    }
+
+    /// The path below an `agents` folder.
+    pub(super) fn inner_path(&self) -> &'a str {
+        self.path.strip_prefix("agents/").unwrap_or(self.path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_and_punctuation_do_not_count() {
+        assert_eq!(norm("  Don't  SKIP_Études! "), "don-t-skip-études");
+        assert_ne!(norm("+"), norm("*"));
+    }
+}

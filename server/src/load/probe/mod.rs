@@ -1,0 +1,309 @@
+//! Runs a composition probe: gets the test, puts it in place, runs it, and cleans up.
+//!
+//! Every file and process belongs to a value that removes or ends it when dropped, so an early
+//! return, a timeout and a cancellation all clean up in the same way.
+
+mod beads;
+mod kill;
+mod place;
+mod process;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::model::{Files, MAX_FILE_BYTES, slashed};
+use crate::probe::{Assignment, Config, Ending, Invocation, Report, Run, Runner, test_in_reply};
+use crate::text::listed;
+pub(crate) use beads::Found;
+use place::{Copy, MavenProducts, Placing, refuse_existing};
+pub(crate) use process::Cancel;
+use process::{Finished, Process};
+
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Why a probe ended without a verdict.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Usage(String),
+    Cancelled,
+}
+
+impl From<Stop> for String {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Usage(why) => why,
+            Stop::Cancelled => "the probe was cancelled".to_owned(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Source {
+    /// `bd`, or the export if that fails
+    Auto,
+    /// `bd` only
+    Bd,
+    /// `.beads/issues.jsonl` only
+    Jsonl,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    /// An absolute path.
+    pub(crate) test: Option<PathBuf>,
+    pub(crate) runner: Option<Runner>,
+    pub(crate) timeout: Duration,
+    pub(crate) is_repeated: bool,
+    pub(crate) keeps_copy: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            test: None,
+            runner: None,
+            timeout: DEFAULT_TIMEOUT,
+            is_repeated: false,
+            keeps_copy: false,
+        }
+    }
+}
+
+/// A probe that is ready to run.
+pub(crate) struct Probe {
+    root: PathBuf,
+    config: Config,
+    options: Options,
+    found: Found,
+    runner: Runner,
+    /// The text of `probe.prompt`, or why it cannot be read.
+    template: Option<Result<String, String>>,
+    scratch: TempDir,
+}
+
+/// A test that is where its runner finds it.
+struct Placed {
+    path: PathBuf,
+    source: String,
+    /// Held so that it is removed last. Nothing for a file that is to stay.
+    _copy: Option<Copy>,
+}
+
+impl Probe {
+    pub(crate) fn new(
+        files: &dyn Files,
+        root: &Path,
+        config: Config,
+        options: Options,
+        found: Found,
+    ) -> Result<Self, Stop> {
+        if found.subject.dependencies.is_empty() {
+            let id = &found.subject.bead.id;
+            let why = format!(
+                "`{id}` has no `blocks` or `waits-for` dependencies, so it composes nothing"
+            );
+            return Err(Stop::Usage(why));
+        }
+        let runner = options.runner.or_else(|| Runner::detect(files, root)).ok_or_else(|| {
+            let (names, root) = (listed(Runner::ALL.map(Runner::build_file)), root.display());
+            Stop::Usage(format!(
+                "no test runner: {root} has none of {names}; name one with `--runner`"
+            ))
+        })?;
+        let template = config.prompt.as_ref().map(|path| match files.read(path) {
+            Ok(text) => Ok(text.to_string()),
+            Err(error) => {
+                Err(format!("`probe.prompt` names {}, which {error}", slashed(path, root)))
+            }
+        });
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder.prefix("flowline-probe-").tempdir();
+        let scratch =
+            scratch.map_err(|e| Stop::Usage(format!("cannot make a temporary folder: {e}")))?;
+        Ok(Self { root: root.to_owned(), config, options, found, runner, template, scratch })
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        [self.found.warnings.clone(), self.found.subject.warnings()].concat()
+    }
+
+    pub(crate) fn prompt(&self) -> Result<String, Stop> {
+        let template = self.template.clone().transpose().map_err(Stop::Usage)?;
+        let target = self.placing().target(None, "");
+        let path = self.argument(&target);
+        let assignment = Assignment {
+            subject: &self.found.subject,
+            language: self.runner.language(&path),
+            path: &path,
+            command: &self.command(&target),
+        };
+        Ok(assignment.prompt(template.as_deref()))
+    }
+
+    /// `progress` is told of each step as it starts.
+    pub(crate) fn run(mut self, cancel: &Cancel, progress: &dyn Fn(&str)) -> Result<Report, Stop> {
+        let started = Instant::now();
+        let mut report = Report {
+            subject: self.found.subject.clone(),
+            source: self.found.source,
+            runner: self.runner,
+            runs: Vec::new(),
+            generator_failure: None,
+            seconds: 0.0,
+            warnings: self.warnings(),
+            kept: None,
+        };
+        match self.test(cancel, progress)? {
+            Ok(test) => {
+                while report.wants_another_run(self.options.is_repeated) {
+                    progress(&format!("run {} with {}", report.runs.len() + 1, self.runner.name()));
+                    report.add(self.run_once(&test, report.runs.len(), cancel)?);
+                }
+                report.kept = (self.options.keeps_copy).then(|| self.argument(&test.path));
+            }
+            Err(why) => report.generator_failure = Some(why),
+        }
+        Ok(Report { seconds: started.elapsed().as_secs_f64(), ..report })
+    }
+
+    /// The test in its place, or why the generator gave none.
+    fn test(
+        &mut self,
+        cancel: &Cancel,
+        progress: &dyn Fn(&str),
+    ) -> Result<Result<Placed, String>, Stop> {
+        let (own_name, bytes) = match (&self.options.test, &self.config.generator) {
+            (Some(path), _) => {
+                let bytes = fs::read(path).map_err(|error| {
+                    Stop::Usage(format!("cannot read the test {}: {error}", path.display()))
+                })?;
+                if let Some(path) = self.inside_project(path) {
+                    let source = String::from_utf8_lossy(&bytes).into_owned();
+                    return Ok(Ok(Placed { path, source, _copy: None }));
+                }
+                (path.file_name().map(Path::new), bytes)
+            }
+            (None, Some(generator)) => {
+                refuse_existing(&self.placing().target(None, ""), &self.root)?;
+                progress("generating the test");
+                match self.generate(generator, cancel)? {
+                    Ok(test) => (None, test.into_bytes()),
+                    Err(why) => return Ok(Err(why)),
+                }
+            }
+            (None, None) => {
+                let ways = "give one with `--test FILE`, or set `probe.generator` in flowline.toml \
+                            to a command that writes one";
+                return Err(Stop::Usage(format!("there is no test to run: {ways}")));
+            }
+        };
+        let source = String::from_utf8_lossy(&bytes).into_owned();
+        let path = self.placing().target(own_name, &source);
+        let mut copy = Some(Copy::write(&path, &bytes, &self.placing())?);
+        if let Some(kept) = copy.take_if(|_| self.options.keeps_copy) {
+            kept.keep();
+            self.scratch.disable_cleanup(path.starts_with(self.scratch.path()));
+        }
+        Ok(Ok(Placed { path, source, _copy: copy }))
+    }
+
+    fn inside_project(&self, path: &Path) -> Option<PathBuf> {
+        let folder = dunce::canonicalize(path.parent()?).ok()?;
+        let relative = folder.strip_prefix(dunce::canonicalize(&self.root).ok()?).ok()?;
+        Some(self.root.join(relative).join(path.file_name()?))
+    }
+
+    fn generate(
+        &self,
+        command: &[String],
+        cancel: &Cancel,
+    ) -> Result<Result<String, String>, Stop> {
+        let process = Process {
+            command,
+            folder: &self.root,
+            variables: &[],
+            input: Some(self.prompt()?),
+            timeout: self.options.timeout,
+            reply_limit: usize::try_from(MAX_FILE_BYTES).ok(),
+            may_leave_daemon: false,
+        };
+        let Finished { ending, reply, messages } = process.run(cancel)?;
+        let test = match (&ending, reply) {
+            (Ending::Exited(Some(0)), Some(reply)) => {
+                test_in_reply(&reply).ok_or_else(|| "printed nothing".to_owned())
+            }
+            (Ending::Exited(Some(0)), None) => {
+                Err("printed more than a test file may hold".to_owned())
+            }
+            _ => Err(ending.to_string()),
+        };
+        Ok(test.map_err(|how| format!("the generator {how}\n{messages}").trim_end().to_owned()))
+    }
+
+    fn run_once(&self, test: &Placed, index: usize, cancel: &Cancel) -> Result<Run, Stop> {
+        let records = self.scratch.path().join(format!("report-{index}.jsonl"));
+        fs::File::create_new(&records)
+            .map_err(|error| Stop::Usage(format!("cannot write {}: {error}", records.display())))?;
+        let xml = match self.runner {
+            Runner::Mvn => MavenProducts::of(&test.path, &test.source, &self.root).xml(),
+            Runner::Pytest | Runner::Npm => self.junit_xml(),
+        };
+        // An earlier run's report says nothing about this one.
+        let written = || fs::metadata(&xml).and_then(|file| file.modified()).ok();
+        let before = written();
+        let process = Process {
+            command: &self.command(&test.path),
+            folder: &self.root,
+            variables: &[
+                ("FLOWLINE_PROBE_REPORT", records.as_os_str()),
+                ("PYTHONDONTWRITEBYTECODE", "1".as_ref()),
+            ],
+            input: None,
+            timeout: self.options.timeout,
+            reply_limit: None,
+            may_leave_daemon: false,
+        };
+        let Finished { ending, messages, .. } = process.run(cancel)?;
+        let text =
+            |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+        let xml = if written() == before { String::new() } else { text(&xml) };
+        Ok(Run::judge(self.runner, &ending, &messages, &text(&records), &xml))
+    }
+
+    fn placing(&self) -> Placing<'_> {
+        Placing {
+            runner: self.runner,
+            root: &self.root,
+            dir: self.config.dir.as_deref(),
+            scratch: self.scratch.path(),
+            bead: &self.found.subject.bead.id,
+        }
+    }
+
+    fn junit_xml(&self) -> PathBuf {
+        self.scratch.path().join("junit.xml")
+    }
+
+    fn command(&self, test: &Path) -> Vec<String> {
+        self.runner.command(&Invocation {
+            custom: self.config.command.as_deref(),
+            file: &self.argument(test),
+            xml: &self.junit_xml().to_string_lossy(),
+            has_uv: which::which("uv").is_ok(),
+            has_pyproject: self.root.join(Runner::Pytest.build_file()).is_file(),
+        })
+    }
+
+    /// A path as a command that runs in the root is given it. It never looks like an option.
+    fn argument(&self, path: &Path) -> String {
+        match slashed(path, &self.root) {
+            shown if shown.starts_with('-') => format!("./{shown}"),
+            shown => shown,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What the generator is asked, and how the test is taken from its reply.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::subject::{Dependency, Subject};
+
+const DEFAULT_TEMPLATE: &str = include_str!("prompt.txt");
+
+/// The test that is wanted.
+pub(crate) struct Assignment<'a> {
+    pub(crate) subject: &'a Subject,
+    pub(crate) language: &'a str,
+    pub(crate) path: &'a str,
+    pub(crate) command: &'a [String],
+}
+
+impl Assignment<'_> {
+    pub(crate) fn prompt(&self, template: Option<&str>) -> String {
+        let Subject { bead, entry_point, dependencies } = self.subject;
+        let description = if bead.description.is_empty() { &bead.title } else { &bead.description };
+        let entry_point = entry_point.as_deref().unwrap_or("the code that the bead describes");
+        let dependencies: Vec<_> = dependencies.iter().map(promise).collect();
+        let command: Vec<_> = self.command.iter().map(|word| quoted_if_spaced(word)).collect();
+        let values = [
+            ("language", self.language),
+            ("path", self.path),
+            ("command", &command.join(" ")),
+            ("entry_point", entry_point),
+            ("id", &bead.id),
+            ("description", description),
+            ("dependencies", &dependencies.join("\n")),
+        ];
+        filled(template.unwrap_or(DEFAULT_TEMPLATE), &values)
+    }
+}
+
+fn promise(Dependency { id, bead }: &Dependency) -> String {
+    match bead {
+        Some(bead) => format!("- {id} ({}): {}", bead.title, bead.output().replace('\n', "\n  ")),
+        None => format!("- {id}: this bead could not be read"),
+    }
+}
+
+fn quoted_if_spaced(word: &str) -> String {
+    if word.contains(char::is_whitespace) { format!("{word:?}") } else { word.to_owned() }
+}
+
+/// Replaces each known `{name}` in one pass, so that a value is never taken for a placeholder.
+pub(super) fn filled(template: &str, values: &[(&str, &str)]) -> String {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([a-z_]+)\}").unwrap());
+    let value = |found: &Captures| {
+        let known = values.iter().find(|(name, _)| *name == &found[1]);
+        known.map_or(&found[0], |(_, value)| value).to_owned()
+    };
+    PLACEHOLDER.replace_all(template, value).into_owned()
+}
+
+/// The last fenced block of a reply, or all of it if it has none. Nothing if that is blank.
+pub(crate) fn test_in_reply(reply: &str) -> Option<String> {
+    let (mut last, mut open) = (None::<String>, None::<(&str, usize)>);
+    for line in reply.split_inclusive('\n') {
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        match (open, fence(line.trim())) {
+            (None, Some((marks, _))) if indent < 4 => {
+                open = Some((marks, indent));
+                last = Some(String::new());
+            }
+            (None, _) => {}
+            (Some((opening, _)), Some((marks, ""))) if indent < 4 && marks.starts_with(opening) => {
+                open = None;
+            }
+            (Some((_, margin)), _) => {
+                last.get_or_insert_default().push_str(&line[margin.min(indent)..])
+            }
+        }
+    }
+    Some(last.unwrap_or_else(|| reply.to_owned())).filter(|test| !test.trim().is_empty())
+}
+
+/// A fence's marks and the text after them.
+fn fence(line: &str) -> Option<(&str, &str)> {
+    let sign = line.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
+    let (marks, info) = line.split_at(line.len() - line.trim_start_matches(sign).len());
+    (marks.len() >= 3 && !info.contains('`')).then_some((marks, info))
+}

@@ -1,0 +1,121 @@
+//! One run of a test: whether it passed, and whom it blames.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::runner::{Runner, passed_in_summary, passed_in_xml};
+
+/// How a process ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// Without a code if a signal ended it.
+    Exited(Option<i32>),
+    TimedOut(Duration),
+    NotStarted(String),
+}
+
+/// Completes a sentence that starts with the process's name.
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exited(Some(code)) => write!(f, "failed with exit code {code}"),
+            Self::Exited(None) => write!(f, "was ended by a signal"),
+            Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs_f64()),
+            Self::NotStarted(why) => write!(f, "could not start: {why}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Outcome {
+    Pass,
+    Fail,
+    /// It says nothing about the code.
+    Void,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Run {
+    pub(crate) result: Outcome,
+    pub(super) exit: Option<i32>,
+    /// The objects that the test wrote to its report, each with a boolean `ok`.
+    pub(super) records: Vec<Value>,
+    pub(super) output: String,
+    #[serde(skip)]
+    pub(super) void_because: Option<String>,
+    #[serde(skip)]
+    pub(super) passed_tests: usize,
+    /// How many lines of the report were not records.
+    #[serde(skip)]
+    pub(super) unparsable: usize,
+}
+
+impl Run {
+    /// `report` is what the test wrote, and `xml` the runner's own report of this run, if any.
+    pub(crate) fn judge(
+        runner: Runner,
+        ending: &Ending,
+        output: &str,
+        report: &str,
+        xml: &str,
+    ) -> Self {
+        static COLOUR: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("\x1b\\[[0-9;?]*[A-Za-z]").unwrap());
+        let output = COLOUR.replace_all(output, "").into_owned();
+        let lines = || report.lines().filter(|line| !line.trim().is_empty());
+        let parsed = lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let records: Vec<_> = parsed.filter(|record| record["ok"].is_boolean()).collect();
+        let mut run = Self {
+            result: Outcome::Fail,
+            exit: if let Ending::Exited(code) = ending { *code } else { None },
+            unparsable: lines().count() - records.len(),
+            records,
+            passed_tests: passed_in_xml(xml).max(passed_in_summary(&output)),
+            output,
+            void_because: None,
+        };
+        if run.exit == Some(0) && run.failures().next().is_none() && run.checks() > 0 {
+            run.result = Outcome::Pass;
+        } else if let Some(why) = run.why_void(runner, ending) {
+            (run.result, run.void_because) = (Outcome::Void, Some(why));
+        }
+        run
+    }
+
+    fn why_void(&self, runner: Runner, ending: &Ending) -> Option<String> {
+        if !matches!(ending, Ending::Exited(_)) {
+            return Some(format!("the test run {ending}"));
+        }
+        if self.failures().next().is_some() {
+            return None;
+        }
+        if let Some(line) = runner.start_failure(&self.output).filter(|_| self.records.is_empty()) {
+            return Some(format!("the test run could not start: {line}"));
+        }
+        if runner.found_no_tests(self.exit, &self.output) {
+            return Some(format!("{} found no tests to run", runner.name()));
+        }
+        (self.exit == Some(0))
+            .then(|| "the test run exited 0, but nothing shows that a test ran".into())
+    }
+
+    /// The number of records, or of passed tests if there are none.
+    pub(super) fn checks(&self) -> usize {
+        if self.records.is_empty() { self.passed_tests } else { self.records.len() }
+    }
+
+    pub(super) fn failures(&self) -> impl Iterator<Item = &Value> {
+        self.records.iter().filter(|record| record["ok"] == false)
+    }
+
+    /// The bead that every failed check names. Nothing else in the output counts.
+    pub(super) fn accused(&self) -> Option<&str> {
+        let first = self.failures().next()?["dep"].as_str()?;
+        self.failures().all(|record| record["dep"] == first).then_some(first)
+    }
+}

@@ -1,0 +1,70 @@
+//! A project's beads as the editor and `check` know them: from the export alone.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::export::{EXPORT_FILE, Export, MAX_EXPORT_BYTES};
+use crate::model::{Files, Finding, Occurrence, ReadError, Symbol, SymbolKind};
+use crate::text::Span;
+
+#[derive(Debug)]
+pub(crate) struct Tracker {
+    /// The folder that holds `.beads`.
+    pub(crate) root: Arc<Path>,
+    pub(crate) path: PathBuf,
+    /// Empty if there is none, which keeps every feature silent.
+    pub(crate) export: Export,
+    pub(crate) written: Option<SystemTime>,
+    error: Option<ReadError>,
+}
+
+impl Tracker {
+    pub(crate) fn load(files: &dyn Files, root: &Path) -> Self {
+        let path = root.join(EXPORT_FILE);
+        let (text, error) = match files.read_up_to(&path, MAX_EXPORT_BYTES) {
+            Ok(text) => (text, None),
+            Err(error) => (error.salvage(), Some(error)),
+        };
+        Self {
+            root: root.into(),
+            export: Export::parse(text.body),
+            written: files.modified(&path),
+            path,
+            error,
+        }
+    }
+
+    /// The text of a file of the project, or nothing if no bead could be named in it.
+    pub(crate) fn text(&self, files: &dyn Files, path: &Path) -> Arc<str> {
+        if path == self.path || self.export.ids().len() == 0 {
+            return self.export.text.clone();
+        }
+        files.read(path).unwrap_or_else(|error| error.salvage()).body
+    }
+
+    pub(crate) fn findings(&self, files: &dyn Files, path: &Path, is_strict: bool) -> Vec<Finding> {
+        let verdicts = self.export.judge(path, &self.text(files, path)).into_iter();
+        let raised = |finding: Finding| Finding {
+            severity: finding.severity.raised_if(is_strict),
+            ..finding
+        };
+        let refusal =
+            self.error.iter().filter(|error| path == self.path && **error != ReadError::Missing);
+        verdicts.map(raised).chain(refusal.map(ReadError::finding)).collect()
+    }
+
+    pub(crate) fn note(&self) -> Option<String> {
+        match self.error {
+            Some(ReadError::Missing) => {
+                Some(format!("probe tags were not checked: there is no {EXPORT_FILE}"))
+            }
+            _ => self.export.warning(EXPORT_FILE),
+        }
+    }
+
+    pub(crate) fn occurrence(&self, path: &Path, id: &str, span: Span) -> Occurrence {
+        let is_definition = path == self.path && self.export.definition(id) == Some(span);
+        Occurrence { span, symbol: Symbol::new(SymbolKind::Bead, &self.root, id), is_definition }
+    }
+}

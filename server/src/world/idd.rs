@@ -1,0 +1,152 @@
+//! The IDD domain, as the world sees it. One catalogue covers every folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::tracked::Tracked;
+use super::{Context, Judged, Projects, World};
+use crate::idd::{Catalogue, Config, Source, form_of, is_bundle_file, is_composition};
+use crate::model::{Occurrence, Stale, Symbol, SymbolKind};
+
+#[derive(Default)]
+pub(super) struct Idd {
+    /// The compositions and the bundle files that are in view.
+    recognised: BTreeSet<PathBuf>,
+    searched: Vec<PathBuf>,
+    catalogue: Option<Tracked<Catalogue>>,
+}
+
+impl World {
+    /// Nothing if there are no compositions in view.
+    pub(crate) fn compositions(&self) -> Option<&Catalogue> {
+        self.domains.idd.catalogue()
+    }
+}
+
+impl Idd {
+    fn catalogue(&self) -> Option<&Catalogue> {
+        self.catalogue.as_ref().map(|tracked| &tracked.value)
+    }
+
+    fn documents(&self) -> impl Iterator<Item = PathBuf> {
+        self.catalogue().into_iter().flat_map(Catalogue::documents).map(|(path, _)| path.to_owned())
+    }
+
+    fn those(&self, is_wanted: impl Fn(&Occurrence) -> bool) -> Vec<(PathBuf, Occurrence)> {
+        let files = self.catalogue().into_iter().flat_map(Catalogue::occurrences);
+        let all = files.flat_map(|(path, found)| found.iter().map(move |one| (path, one)));
+        all.filter(|(_, one)| is_wanted(one))
+            .map(|(path, one)| (path.clone(), one.clone()))
+            .collect()
+    }
+
+    /// Says whether any file became or stopped being one of ours.
+    fn recognise(&mut self, context: &Context, changed: &[PathBuf]) -> bool {
+        let files = context.files();
+        let is_ours = |path: &Path| {
+            let is_bundle = is_bundle_file(path) && files.is_file(path);
+            context.survey.has(path) && (is_bundle || is_composition(files, path))
+        };
+        let candidates = changed.par_iter().filter(|path| form_of(path).is_some());
+        let judged: Vec<_> = candidates.map(|path| (path, is_ours(path))).collect();
+        let mut has_moved = false;
+        for (path, is_ours) in judged {
+            has_moved |= match is_ours {
+                true => self.recognised.insert(path.clone()),
+                false => self.recognised.remove(path),
+            };
+        }
+        has_moved
+    }
+
+    fn load(&self, context: &Context) -> Option<Tracked<Catalogue>> {
+        let wanted = self.recognised.iter().filter(|path| !context.is_excluded(path));
+        let bundles: Vec<_> = wanted.clone().filter(|path| is_bundle_file(path)).cloned().collect();
+        let mut configs = BTreeMap::new();
+        let source = |path: &PathBuf| {
+            let preferences = context.preferences(path);
+            let config = configs
+                .entry(&preferences.path)
+                .or_insert_with(|| Arc::new(Config::read(preferences)));
+            Source {
+                path: path.clone(),
+                workspace: workspace_of(context, path),
+                config: config.clone(),
+            }
+        };
+        let compositions =
+            wanted.filter(|path| !is_bundle_file(path) || is_composition(context.files(), path));
+        let sources: Vec<_> = compositions.map(source).collect();
+        (!sources.is_empty()).then(|| {
+            Tracked::new(context.files(), |files| {
+                Catalogue::load(files, &context.settings, &sources, &bundles, &self.searched)
+            })
+        })
+    }
+}
+
+/// The folder that `@agents/x` is last looked for in. For a lone file, the nearest that has agents.
+fn workspace_of(context: &Context, path: &Path) -> PathBuf {
+    let beside = path.parent().unwrap_or(path);
+    let holding = context.survey.folders().iter().filter(|folder| path.starts_with(folder)).max();
+    let found = holding.cloned().or_else(|| context.files().find_above(beside, "agents"));
+    found.unwrap_or_else(|| beside.to_owned())
+}
+
+impl Projects for Idd {
+    fn update(&mut self, context: &Context, changed: &[PathBuf], stale: &mut Stale) {
+        let is_outdated = self.recognise(context, changed)
+            || context.is_reconfigured
+            || self.searched != context.survey.folders()
+            || self.catalogue.as_ref().is_some_and(|tracked| tracked.is_affected_by(changed));
+        if is_outdated {
+            stale.extend(self.documents());
+            self.searched = context.survey.folders().to_vec();
+            self.catalogue = self.load(context);
+            stale.extend(self.documents());
+        }
+    }
+
+    fn roots(&self) -> Vec<Arc<Path>> {
+        let documents = self.catalogue().into_iter().flat_map(Catalogue::documents);
+        documents.map(|(_, document)| document.project.as_path().into()).collect()
+    }
+
+    fn findings(&self, context: &Context, path: &Path, out: &mut Vec<Judged>) {
+        for preferences in context.all_preferences().filter(|preferences| preferences.path == path)
+        {
+            let faults = Config::read(preferences).findings.into_iter();
+            out.extend(faults.map(|finding| (preferences.folder().into(), finding)));
+        }
+        let Some(catalogue) = self.catalogue() else { return };
+        if let Some(document) = catalogue.document(path) {
+            let project: Arc<Path> = document.project.as_path().into();
+            out.extend(
+                catalogue.findings(path).into_iter().map(|finding| (project.clone(), finding)),
+            );
+        }
+    }
+
+    /// What was not checked has findings of its own: `agent-unverified` and `sequence-unchecked`.
+    fn notes(&self) -> Vec<(Arc<Path>, String)> {
+        Vec::new()
+    }
+
+    fn occurrences(&self, _: &Context, path: &Path) -> Vec<Occurrence> {
+        self.catalogue()
+            .and_then(|catalogue| catalogue.occurrences().get(path))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    fn symbols(&self) -> Vec<(PathBuf, Occurrence)> {
+        self.those(|one| one.is_definition && one.symbol.kind == SymbolKind::Agent)
+    }
+
+    fn places(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
+        self.those(|one| one.symbol == *symbol)
+    }
+}
