@@ -1,0 +1,2 @@
+bundle:
+  name: refunds
