@@ -6,11 +6,16 @@ mod check;
 mod compose;
 mod demo;
 mod duties;
+mod docs;
 mod explain;
+mod graph;
 mod output;
 mod plan;
 mod probe;
+mod query;
 mod report;
+mod source;
+mod trace;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -57,6 +62,14 @@ enum Command {
     Plan(plan::Arguments),
     /// Test that a coordinator bead composes its dependencies, and say which broke its promise
     Probe(probe::Arguments),
+    /// Refresh the tl: regions of published documents
+    Docs(docs::Arguments),
+    /// List the items that a filter selects, borrowed ones included
+    Query(query::Arguments),
+    /// Show what an item links to, and what links to it
+    Trace(trace::Arguments),
+    /// List, fetch, add and move a project's sources
+    Source(source::Arguments),
     /// Unpack an example workspace and show its findings
     Demo(demo::Arguments),
     /// Print a rule's page, or list the rules
@@ -111,6 +124,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Duties(arguments) => duties::run(&invocation, &arguments),
         Command::Plan(arguments) => plan::run(invocation, &arguments),
         Command::Probe(arguments) => probe::run(&invocation, &arguments),
+        Command::Docs(arguments) => docs::run(invocation, &arguments),
+        Command::Query(arguments) => query::run(invocation, &arguments),
+        Command::Trace(arguments) => trace::run(invocation, &arguments),
+        Command::Source(arguments) => source::run(invocation, &arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions { shell } => {

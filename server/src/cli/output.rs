@@ -17,6 +17,13 @@ pub(super) const DIM: Style = Style::new().dimmed();
 pub(super) const RED: Style = AnsiColor::Red.on_default();
 pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 /// Prints text whose colours are kept only on a terminal. Users' text in it must be escaped.
 pub(super) fn print(text: &str) -> Result<()> {
     write_all(anstream::stdout().lock(), text.as_bytes())
@@ -59,6 +66,40 @@ pub(super) fn fetch_sources(world: &mut World) {
         spinner.enable_steady_tick(Duration::from_millis(80));
         Some(spinner)
     });
+}
+
+/// Lines up cells, which are escaped here.
+pub(super) fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
+    let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
+    let escaped =
+        |row: Vec<String>| row.iter().map(|cell| escape::one_line(cell)).collect::<Vec<_>>();
+    let rows: Vec<_> = std::iter::once(header).chain(rows).map(escaped).collect();
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(40)
+    };
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String =
+            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        cells.trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Draws branches before lines that are in depth-first order, each with its depth from one.
+pub(super) fn tree(lines: &[(usize, String)]) -> String {
+    const DEEPEST_INDENT: usize = 40;
+    // Read from the bottom, it is known at each line which levels have a later branch.
+    let (mut has_more, mut drawn) = (Vec::new(), Vec::new());
+    for (depth, text) in lines.iter().rev() {
+        has_more.resize(*depth, false);
+        let trunks = has_more[..depth - 1].iter().take(DEEPEST_INDENT);
+        let indent: String = trunks.map(|&goes_on| if goes_on { "│  " } else { "   " }).collect();
+        let branch =
+            if std::mem::replace(&mut has_more[depth - 1], true) { "├─" } else { "└─" };
+        drawn.push(format!("{indent}{branch} {text}\n"));
+    }
+    drawn.into_iter().rev().collect()
 }
 
 fn write_all(mut out: impl Write, bytes: &[u8]) -> Result<()> {

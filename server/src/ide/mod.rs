@@ -16,7 +16,7 @@ pub(crate) use navigate::{definition, highlights, references};
 pub(crate) use probe::{RUN_PROBE, SHOW_PROMPT};
 pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
-    Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, suspect_link, traced_item,
+    Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, ref_at, suspect_link, traced_item,
 };
 pub(crate) use symbols::{Named, document_symbols, tokens, workspace_symbols};
 

@@ -109,6 +109,18 @@ pub(crate) fn commit_of(folder: &Path) -> Option<String> {
     Git::new().within(folder).text(["--git-dir=.git", "rev-parse", "--verify", "HEAD"]).ok()
 }
 
+/// The tags of a repository, the highest version first.
+pub(crate) fn tags(url: &str) -> Result<Vec<String>, String> {
+    let listing =
+        Git::new().text(["ls-remote", "--tags", "--refs", "--sort=-version:refname", "--", url]);
+    let listing =
+        listing.map_err(|why| format!("cannot list the tags of {}: {why}", Pin::redact(url)))?;
+    Ok(listing
+        .lines()
+        .filter_map(|line| Some(line.split_once("\trefs/tags/")?.1.to_owned()))
+        .collect())
+}
+
 /// A commit id names one edition for good. Any other ref is looked up at the origin.
 fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, Failure> {
     let Some(head) = commit_of(folder) else { return Ok(false) };

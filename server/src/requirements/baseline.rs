@@ -30,8 +30,8 @@ impl BlobId {
 pub(crate) struct Record {
     pub(super) uid: Option<SmolStr>,
     pub(super) status: SmolStr,
-    /// Kept to tell a proposed deletion from a retired item.
-    pub(super) tombstone: Option<Arc<Item>>,
+    /// For a file that has not changed, this is the current item, and costs nothing to keep.
+    pub(super) item: Arc<Item>,
 }
 
 impl Record {
@@ -48,7 +48,7 @@ impl Record {
         Some(Self {
             status: item.fields.get("status")?.as_str()?.into(),
             uid: item.field("uid").as_str().map(SmolStr::from),
-            tombstone: item.is_tombstone().then(|| item.clone()),
+            item: item.clone(),
         })
     }
 }
@@ -73,7 +73,7 @@ impl Baseline {
             baseline.by_path.insert(path.clone(), index);
             if let Some(uid) = &record.uid {
                 baseline.by_uid.entry(uid.clone()).or_default().push(index);
-                baseline.tombstones.extend(record.tombstone.as_ref().map(|_| index));
+                baseline.tombstones.extend(record.item.is_tombstone().then_some(index));
             }
         }
         Self { records, ..baseline }

@@ -15,6 +15,7 @@ use super::baseline::{Baseline, Record};
 use super::binding::{Bindings, Store};
 use super::documents::{Documents, Published};
 use super::filter::Selection;
+use super::former::Former;
 use super::graph::{Graph, LOCAL, Member, MemberId, Moved};
 use super::rules;
 use super::tree::{Changes, ItemChange};
@@ -37,6 +38,7 @@ pub(crate) struct Project {
     pub(crate) documents: Documents,
     pub(super) is_strict: bool,
     pub(super) history: History,
+    pub(super) former: Former,
     /// One for each coverage rule.
     pub(super) coverage: Vec<Selection>,
     pub(super) published: Published,
@@ -75,6 +77,7 @@ impl Project {
                 .iter()
                 .map(|rule| Selection::new(&graph, rule.filter.clone(), false))
                 .collect(),
+            former: Former::default(),
             published: Published::default(),
             publishing: Vec::new(),
             borrowed_findings: FxHashMap::default(),
@@ -85,6 +88,7 @@ impl Project {
             history,
             statuses,
         };
+        project.recall_former(files, store);
         project.republish();
         project.judge_borrowed(&moved.stale);
         project
@@ -126,7 +130,13 @@ impl Project {
             }
         }
         let mut moved = self.graph.settle();
-        let mut is_all_stale = false;
+        if !moved.touched.is_empty() {
+            self.documents.forget_bodies();
+        }
+        let is_former_changed = self.former.bindings.consulted.iter().any(|root| {
+            changes.contains_key(root) && !self.graph.bindings.consulted.contains(root)
+        });
+        let mut is_all_stale = is_former_changed && self.recall_former(files, store);
         for selection in self.coverage.iter_mut().chain(&mut self.publishing) {
             is_all_stale |= selection.update(&self.graph, &moved.touched);
         }
@@ -177,6 +187,18 @@ impl Project {
         }
         self.graph.bindings = bindings;
         true
+    }
+
+    /// Binds the committed pins, where they differ. Says whether that may change any finding.
+    pub(super) fn recall_former(&mut self, files: &dyn Files, store: &mut Store) -> bool {
+        let committed = self.baseline().and_then(|baseline| baseline.config.as_ref());
+        let former = Former::new(files, store, &self.graph, committed);
+        !std::mem::replace(&mut self.former, former).is_empty() || !self.former.is_empty()
+    }
+
+    /// The bindings in force, and those of the committed pins.
+    pub(super) fn all_bindings(&self) -> [&Bindings; 2] {
+        [&self.graph.bindings, &self.former.bindings]
     }
 
     fn note_own_change(&mut self, change: &ItemChange, stale: &mut Stale) {
@@ -316,13 +338,13 @@ impl Project {
         items.chain(self.manifests()).chain(others).chain([&*self.graph.config.path])
     }
 
-    pub(super) fn findings(&self, path: &Path) -> Vec<Finding> {
+    pub(crate) fn findings(&self, path: &Path) -> Vec<Finding> {
         if let Some(member) = self.graph.member_at(LOCAL, path) {
             rules::judge_item(self, member)
         } else if *self.graph.config.path == *path {
             rules::judge_config(self)
-        } else if let Some(document) = self.documents.by_path.get(path) {
-            document.error.iter().map(|error| error.finding()).collect()
+        } else if self.documents.by_path.contains_key(path) {
+            self.documents.judge(&self.graph, path)
         } else if let Some(stray) = self.strays.get(path) {
             vec![stray.clone()]
         } else {

@@ -83,18 +83,29 @@ impl Workspace {
         }
         let mut outdated = Vec::new();
         for (root, project) in &mut self.projects {
-            let is_used = project.graph.bindings.pins.iter().any(|(used, _)| *used == pin);
+            let [is_used, was_used] = project
+                .all_bindings()
+                .map(|bindings| bindings.pins.iter().any(|(used, _)| *used == pin));
             if is_used && !project.rebind(files, &mut self.store, stale) {
                 outdated.push(root.clone());
+            } else if was_used && project.recall_former(files, &mut self.store) {
+                stale.extend(project.files().map(Path::to_owned));
             }
         }
         self.rebuild(files, &outdated, &|_| true, stale);
     }
 
-    pub(crate) fn set_history(&mut self, root: &Path, history: History, stale: &mut Stale) {
+    pub(crate) fn set_history(
+        &mut self,
+        files: &dyn Files,
+        root: &Path,
+        history: History,
+        stale: &mut Stale,
+    ) {
         if let Some(project) = self.projects.get_mut(root) {
             let had_baseline = project.baseline().is_some();
             project.history = history;
+            project.recall_former(files, &mut self.store);
             if had_baseline || project.baseline().is_some() {
                 stale.extend(project.files().map(Path::to_owned));
             }
@@ -135,8 +146,11 @@ impl Workspace {
     }
 
     fn forget_unused(&mut self) {
-        let consulted =
-            self.projects.values().flat_map(|project| &project.graph.bindings.consulted);
+        let consulted = self
+            .projects
+            .values()
+            .flat_map(Project::all_bindings)
+            .flat_map(|bindings| &bindings.consulted);
         let used: FxHashSet<&Arc<Path>> = consulted.chain(self.projects.keys()).collect();
         self.store.trees.retain(|root, _| used.contains(root));
         let pins: FxHashSet<Pin> = self.pins().map(|(pin, _)| pin.clone()).collect();
@@ -145,7 +159,7 @@ impl Workspace {
 
     /// Each url source in use, with the file that declares it.
     pub(crate) fn pins(&self) -> impl Iterator<Item = &(Pin, Arc<Path>)> {
-        self.projects.values().flat_map(|project| &project.graph.bindings.pins)
+        self.projects().flat_map(Project::all_bindings).flat_map(|bindings| &bindings.pins)
     }
 
     pub(crate) fn fetch(&self, pin: &Pin) -> Option<&Fetch> {

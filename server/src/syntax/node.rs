@@ -207,3 +207,21 @@ impl PartialEq for Value {
         }
     }
 }
+
+/// What JSON has no type for becomes its text.
+impl From<&Value> for serde_json::Value {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(flag) => (*flag).into(),
+            Value::Int(number) => (*number).into(),
+            Value::Float(number) if number.is_finite() => (*number).into(),
+            Value::List(items) => items.iter().map(|item| Self::from(&item.value)).collect(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.text(), Self::from(&entry.value.value)))
+                .collect(),
+            other => other.text().into(),
+        }
+    }
+}

@@ -4,14 +4,31 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 /// One line of Markdown that shows `text` literally.
+///
+/// Neovim shows the backslashes, so a character is escaped only where it could mean something.
 pub(crate) fn markdown(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in one_line(text).chars() {
-        // `:` and `@` stop bare urls and addresses from becoming links; `$` stops icons and maths.
-        if "\\`*_{}[]()<>#+-!|&~$:@".contains(c) {
-            escaped.push('\\');
-        }
-        escaped.push(c);
+    let line = one_line(text);
+    let mut escaped = String::with_capacity(line.len());
+    for (at, c) in line.char_indices() {
+        let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
+        let is_markup = match c {
+            '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' | '$' => true,
+            '_' => {
+                !(before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric))
+            }
+            '&' => !after.starts_with(' '),
+            // These would start a block, or make a link of a bare address.
+            '#' | '>' | '+' | '-' | '=' => before.is_empty(),
+            '.' | ')' => {
+                before.ends_with("www")
+                    || (1..10).contains(&at) && before.bytes().all(|b| b.is_ascii_digit())
+            }
+            ':' => after.starts_with("//"),
+            '@' => before.ends_with(char::is_alphanumeric),
+            _ => false,
+        };
+        escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
     }
     escaped
 }
@@ -66,7 +83,8 @@ mod tests {
 
     #[test]
     fn markup_stays_text() {
-        assert_eq!(markdown("[a](b)\n<i>"), r"\[a\]\(b\) \<i\>");
+        assert_eq!(markdown("# [a](b)\n<i> http://c _d_"), r"\# \[a\](b) \<i> http\://c \_d\_");
+        assert_eq!(markdown("source_ref (a-b), 1.2"), "source_ref (a-b), 1.2");
         assert_eq!(code("a`b"), "`` a`b ``");
         assert_eq!(fenced("", "```\nx"), "````\n```\nx\n````");
         assert_eq!(mermaid("a\"] --> <b>"), "a#34;#93; --#62; #60;b#62;");

@@ -171,6 +171,11 @@ impl World {
         self.context.overlay.is_edited(path)
     }
 
+    /// What an open file holds on disk.
+    pub(crate) fn saved_text(&self, path: &Path) -> Option<Text> {
+        self.context.overlay.saved(path).cloned()
+    }
+
     /// Notes that a file or folder came, went or changed on disk.
     pub(crate) fn touch(&mut self, path: PathBuf) {
         self.context.overlay.refresh(&path);
@@ -196,7 +201,12 @@ impl World {
 
     pub(crate) fn set_history(&mut self, root: &Path, history: History) {
         self.settle();
-        self.domains.requirements.workspace.set_history(root, history, &mut self.stale);
+        self.domains.requirements.workspace.set_history(
+            self.context.files(),
+            root,
+            history,
+            &mut self.stale,
+        );
     }
 
     /// Applies all that was noted.

@@ -41,6 +41,10 @@ impl Overlay {
         }
     }
 
+    pub(super) fn saved(&self, path: &Path) -> Option<&Text> {
+        self.buffers.get(path)?.saved.as_ref().ok()
+    }
+
     pub(super) fn is_edited(&self, path: &Path) -> bool {
         // Some editors add the final line break themselves.
         let is_same = |a: &str, b: &str| with_lf(a.trim_end()) == with_lf(b.trim_end());

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::hover::caption;
 use super::{create, stamp};
 use crate::model::{Finding, Fix};
-use crate::requirements::codes::{DANGLING_LINK, DANGLING_MENTION, SUSPECT_LINK, UNSERVED_ROOT};
+use crate::requirements::codes::{
+    CITATION_CHANGED, DANGLING_LINK, DANGLING_MENTION, STALE_REGION, SUSPECT_LINK, UNSERVED_ROOT,
+};
 use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::requirements::search::best;
-use crate::requirements::uid;
+use crate::requirements::{Project, Successors, uid};
 use crate::text::{Span, TextEdit, line_at};
 use crate::world::World;
 
@@ -28,6 +29,19 @@ pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Ve
             let retarget = |other| retarget(graph, path, finding.span, other);
             nearest.map(retarget).chain(create::missing_item(graph, written, &text)).collect()
         }
+        Some(member) if finding.rule == CITATION_CHANGED => {
+            let others = successors(project, member, finding.span)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|other| graph.label(other) != written);
+            let confirm = stamp::add(graph, member, finding.span, &text);
+            others
+                .take(MOST_SUGGESTIONS)
+                .map(|other| retarget(graph, path, finding.span, other))
+                .chain(confirm)
+                .collect()
+        }
+        None if finding.rule == STALE_REGION => refresh_all(project, path).into_iter().collect(),
         Some(member) if finding.rule == SUSPECT_LINK => {
             stamp::confirm(graph, member, finding.span, &text).into_iter().collect()
         }
@@ -50,11 +64,27 @@ pub(in crate::ide) fn actions(world: &World, path: &Path, span: Span) -> Vec<Fix
     fixes
 }
 
+/// The items of the new edition that are most like what the link at a span used to mean.
+fn successors<'a>(project: &'a Project, member: &Member, span: Span) -> Option<Vec<&'a Member>> {
+    let edge = member.edges().find(|edge| edge.link.target_span == span)?;
+    let scope = project.graph.scope_named(edge.link.target.split_once(':')?.0)?;
+    let ranked = Successors::new(&project.graph, scope)
+        .of(project.former_target(edge)?, MOST_SUGGESTIONS + 1);
+    Some(ranked.into_iter().map(|(member, _)| member).collect())
+}
+
+fn refresh_all(project: &Project, path: &Path) -> Option<Fix> {
+    let stale = project.findings(path).into_iter().filter(|finding| finding.rule == STALE_REGION);
+    let changes: Vec<_> =
+        stale.flat_map(|finding| finding.fixes).flat_map(|fix| fix.changes).collect();
+    (changes.len() > 1).then(|| Fix::new("Refresh every region of this document", changes))
+}
+
 /// The title shows what the new target says, so that nobody picks a number unseen.
-pub(super) fn retarget(graph: &Graph, path: &Path, span: Span, target: &Member) -> Fix {
+fn retarget(graph: &Graph, path: &Path, span: Span, target: &Member) -> Fix {
     let label = graph.label(target);
     Fix::edit(
-        format!("Change to `{label}` ({})", caption(target)),
+        format!("Change to `{label}` ({})", target.item.caption()),
         path,
         TextEdit::replace(span, &*label),
     )

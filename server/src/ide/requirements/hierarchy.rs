@@ -4,7 +4,6 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::hover::caption;
 use crate::ide::navigate::occurrences_at;
 use crate::model::{Location, SymbolKind};
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
@@ -28,7 +27,7 @@ impl Node {
         let location = Location::new(&*member.item.path, member.item.uid_span);
         Self {
             label: graph.label(member).into(),
-            caption: caption(member),
+            caption: member.item.caption(),
             detail: member.item.kind.to_string(),
             location,
         }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::hover::caption;
 use crate::model::{Location, SymbolKind};
 use crate::text::Span;
 use crate::world::World;
@@ -26,7 +25,7 @@ pub(crate) fn inlay_hints(world: &World, path: &Path, within: Span) -> Vec<(usiz
     let hints = references.into_iter().filter_map(|reference| {
         let (_, member) = requirements.member_for(&reference.symbol, path)?;
         let is_quoted = text.get(reference.span.end()..)?.starts_with(['"', '\'', '`']);
-        Some((reference.span.end() + usize::from(is_quoted), caption(member)))
+        Some((reference.span.end() + usize::from(is_quoted), member.item.caption()))
     });
     hints.filter(|(_, caption)| !caption.is_empty()).collect()
 }

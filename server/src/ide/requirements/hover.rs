@@ -43,7 +43,7 @@ fn on_filter(world: &World, path: &Path, offset: usize) -> Option<Hover> {
             summary.extend((borrowed > 0).then(|| format!(", {borrowed} of them borrowed")));
             let shown = selected.iter().take(MOST_MATCHES);
             summary.extend(shown.map(|member| {
-                format!("\n- {} {}", code(&graph.label(member)), markdown(&caption(member)))
+                format!("\n- {} {}", code(&graph.label(member)), markdown(&member.item.caption()))
             }));
             summary + if selected.len() > MOST_MATCHES { "\n- …" } else { "" }
         }
@@ -70,14 +70,6 @@ fn on_name(world: &World, path: &Path, offset: usize) -> Option<Hover> {
         };
         Some(Hover { span: occurrence.span, markdown })
     })
-}
-
-/// The clause number and title, on one short line.
-pub(super) fn caption(member: &Member) -> String {
-    let (item, title) = (&member.item, member.item.prose("title"));
-    let title = if title.is_empty() { item.prose("text") } else { title };
-    let clause = item.clause().filter(|clause| !title.starts_with(&**clause)).unwrap_or_default();
-    format!("{} {}", shortened(&clause, 30), shortened(&title, 70)).trim().to_owned()
 }
 
 pub(super) fn describe_item(graph: &Graph, member: &Member) -> String {

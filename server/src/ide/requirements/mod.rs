@@ -10,6 +10,7 @@ mod rename;
 mod stamp;
 
 pub(super) use complete::complete;
+pub(crate) use complete::ref_at;
 pub(super) use fix::{actions, fixes};
 pub(crate) use hierarchy::{Node, calls, item_symbols, prepare_hierarchy, traced_item};
 pub(crate) use hints::{incoming_counts, inlay_hints};

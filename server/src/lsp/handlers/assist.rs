@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::json;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::ide;
+use crate::load::cache;
 use crate::lsp::convert::{self, Converter, markdown};
+use crate::lsp::engine::Engine;
 use crate::lsp::session::Session;
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::text::Span;
@@ -18,10 +21,49 @@ const MOST_COMPLETIONS: usize = 100;
 /// A lens carries its places with it, and each place costs reading a file.
 const MOST_LENS_PLACES: usize = 200;
 
-pub(in crate::lsp) fn completion(
-    session: &Session,
+/// Tags are asked of an origin only when the person asks for completion, never as they type.
+pub(in crate::lsp) async fn completion(
+    engine: &Engine,
     params: CompletionParams,
-) -> Option<CompletionResponse> {
+) -> Result<Option<CompletionResponse>> {
+    let answer = engine.ask(move |session| {
+        let (mut converter, settings) = (Converter::new(session), session.world.settings());
+        let is_requested = params
+            .context
+            .as_ref()
+            .is_none_or(|context| context.trigger_kind == CompletionTriggerKind::INVOKED);
+        let cursor = converter
+            .cursor(&params.text_document_position)
+            .filter(|_| is_requested && !settings.is_offline && !settings.is_untrusted);
+        let origin = cursor.and_then(|(path, offset)| {
+            let (url, span) = ide::ref_at(&session.world, &path, offset)?;
+            Some((
+                url,
+                converter.range(&path, span),
+                Span::new(span.start(), offset).of(&session.world.text(&path)).to_owned(),
+            ))
+        });
+        (from_index(session, params), origin, session.peer.clone())
+    });
+    let (list, origin, peer) = answer.await?;
+    let Some((url, range, typed)) = origin else { return Ok(list) };
+    let tags = tokio::task::spawn_blocking(move || cache::tags(&url))
+        .await
+        .map_err(|_| Error::internal_error())?;
+    let offer = |(rank, label): (usize, String)| CompletionItem {
+        kind: Some(CompletionItemKind::VALUE),
+        text_edit: Some(TextEdit::new(range, label.clone()).into()),
+        // The ref that is there now must not filter the others out.
+        filter_text: Some(format!("{typed}{label}")),
+        sort_text: Some(format!("{rank:05}")),
+        label,
+        ..CompletionItem::default()
+    };
+    let tags = tags.inspect_err(|why| peer.show(MessageType::WARNING, why)).unwrap_or_default();
+    Ok(Some(CompletionResponse::Array(tags.into_iter().enumerate().map(offer).collect())))
+}
+
+fn from_index(session: &Session, params: CompletionParams) -> Option<CompletionResponse> {
     let (path, offset) = Converter::new(session).cursor(&params.text_document_position)?;
     let mut found = ide::complete(&session.world, &path, offset)?;
     // A space leads to a value; while indenting, a list of keys would only be in the way.
@@ -34,7 +76,7 @@ pub(in crate::lsp) fn completion(
 }
 
 /// The matching is ours, so the list is always incomplete, and each entry passes the client's filter.
-pub(in crate::lsp) fn completion_list(
+fn completion_list(
     session: &Session,
     path: &std::path::Path,
     offset: usize,

@@ -2,11 +2,14 @@
 
 mod directive;
 mod glob;
+mod judge;
+mod render;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 pub(crate) use directive::{DIRECTIVES, Directive, Kind};
@@ -27,6 +30,8 @@ pub(crate) struct Document {
 pub(crate) struct Documents {
     expansion: Expansion,
     pub(crate) by_path: BTreeMap<PathBuf, Document>,
+    /// Rendered bodies by their openers, so that typing prose renders nothing.
+    bodies: Mutex<FxHashMap<String, Arc<str>>>,
 }
 
 /// What the documents' directives publish.
@@ -59,7 +64,7 @@ impl Documents {
             .iter()
             .map(|path| (path.clone(), Document::read(files, path)))
             .collect();
-        Self { expansion, by_path }
+        Self { expansion, by_path, bodies: Mutex::default() }
     }
 
     /// Gives the documents that came, went or changed.

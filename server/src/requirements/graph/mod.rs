@@ -272,6 +272,13 @@ impl Graph {
         )
     }
 
+    /// Whether every source is bound and every item could be read.
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.bindings.is_partial
+            && self.config.damaged_tables().is_empty()
+            && !self.members().any(|member| member.item.is_broken)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.members.len() == self.free_members.len()
     }

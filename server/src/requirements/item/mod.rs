@@ -3,6 +3,7 @@
 mod lower;
 mod slips;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use smol_str::SmolStr;
 use super::baseline::BlobId;
 use crate::model::Finding;
 use crate::syntax::{Entry, Node, Value};
-use crate::text::Span;
+use crate::text::{Span, shortened};
 
 pub(crate) const ITEM_KEYS: [&str; 17] = [
     "uid",
@@ -111,7 +112,7 @@ impl Item {
     }
 
     /// The title, text or rationale, with null as empty.
-    pub(crate) fn prose(&self, key: &str) -> std::borrow::Cow<'_, str> {
+    pub(crate) fn prose(&self, key: &str) -> Cow<'_, str> {
         Some(self.field(key)).filter(|value| value.is_truthy()).map(Value::text).unwrap_or_default()
     }
 
@@ -123,8 +124,23 @@ impl Item {
         self.field("attrs").get(name)
     }
 
+    /// An attribute as text, unless it is absent or null.
+    pub(crate) fn attribute_text(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.attribute(name).filter(|value| !value.is_null()).map(|value| value.text())
+    }
+
+    /// The clause number and title, on one short line.
+    pub(crate) fn caption(&self) -> String {
+        let title = Some(self.prose("title"))
+            .filter(|title| !title.is_empty())
+            .unwrap_or_else(|| self.prose("text"));
+        let clause =
+            self.clause().filter(|clause| !title.starts_with(&**clause)).unwrap_or_default();
+        format!("{} {}", shortened(&clause, 30), shortened(&title, 70)).trim().to_owned()
+    }
+
     /// The number that the standard itself gives this clause.
-    pub(crate) fn clause(&self) -> Option<std::borrow::Cow<'_, str>> {
+    pub(crate) fn clause(&self) -> Option<Cow<'_, str>> {
         self.attribute("source_ref").filter(|clause| clause.is_truthy()).map(|clause| clause.text())
     }
 

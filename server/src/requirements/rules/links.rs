@@ -2,12 +2,14 @@
 
 use super::{Report, dangling_mentions};
 use crate::model::{Finding, Fix, Location};
+use crate::requirements::Project;
 use crate::requirements::codes::*;
 use crate::requirements::config::lookup;
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member, Target};
+use crate::requirements::item::Item;
 use crate::requirements::uid::{MAX_PREFIX, is_uid};
-use crate::text::{listed, nearest};
+use crate::text::{listed, nearest, shortened};
 
 fn written(member: &Member) -> impl Iterator<Item = Edge<'_>> {
     member.edges().filter(|edge| !edge.link.is_guess)
@@ -177,6 +179,27 @@ pub(super) fn stamps(graph: &Graph, member: &Member, report: &mut Report<'_>) {
         report.add(
             Finding::new(SUSPECT_LINK, span, message)
                 .with_related(location(target, "text"), "what it says now"),
+        );
+    }
+}
+
+/// Advice on each citation that a moved pin has given another meaning.
+pub(super) fn moved_pins(project: &Project, member: &Member, report: &mut Report<'_>) {
+    let quoted =
+        |item: &Item| format!("{}: “{}”", item.caption(), shortened(&item.prose("text"), 240));
+    for edge in written(member) {
+        let Some(old) = project.former_target(edge) else { continue };
+        let now = sound_target(&project.graph, edge)
+            .map_or("nothing".to_owned(), |new| quoted(&new.item));
+        let message = format!(
+            "the new pin changes what `{}` means.\nIt was {}\nIt is now {now}",
+            edge.link.target,
+            quoted(old)
+        );
+        let committed = Location::new(&*old.path, old.span_of("text"));
+        report.add(
+            Finding::new(CITATION_CHANGED, edge.link.target_span, message)
+                .with_related(committed, "at the committed pin"),
         );
     }
 }

@@ -128,6 +128,7 @@ pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
             schema::type_defaults(graph, member, report);
             links::shapes(graph, member, report);
             links::stamps(graph, member, report);
+            links::moved_pins(project, member, report);
             links::grounding(graph, member, report);
             links::prose_and_paths(graph, member, report);
             review::judge(graph, member, report);

@@ -34,7 +34,8 @@ pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>
     }
     let Some(earlier) = project.committed(member) else { return };
     let is_restored = config.status_for("tombstone") == Some("deleted")
-        && earlier.tombstone.as_ref().is_some_and(|tombstone| !is_retired(tombstone, config));
+        && earlier.item.is_tombstone()
+        && !is_retired(&earlier.item, config);
     if !is_restored && !config.allows_transition(&earlier.status, &item.status) {
         let allowed = listed(
             lookup(&config.transitions, &earlier.status).into_iter().flat_map(|next| next.iter()),

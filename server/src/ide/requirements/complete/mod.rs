@@ -30,6 +30,26 @@ pub(in crate::ide) fn complete(world: &World, path: &Path, offset: usize) -> Opt
     }
 }
 
+/// The url whose tags would complete the `ref` under the cursor, and the span that they replace.
+///
+/// Only a url that has been saved is given, since asking it means using the network.
+pub(crate) fn ref_at(world: &World, path: &Path, offset: usize) -> Option<(String, Span)> {
+    let config = Some(&world.requirements().project_of(path)?.graph.config)
+        .filter(|config| *config.path == *path)?;
+    let source = config
+        .sources
+        .iter()
+        .find(|source| source.table.get("ref").is_some_and(|value| value.span.touches(offset)))?;
+    let url = source.table.get("url")?.as_str().filter(|url| !url.starts_with('-'))?;
+    let saved = crate::syntax::toml::parse(&world.saved_text(path)?).root;
+    let is_saved = saved
+        .get("sources")?
+        .items()
+        .iter()
+        .any(|saved| saved.get("url").and_then(|url| url.as_str()) == Some(url));
+    is_saved.then(|| (url.to_owned(), source.span_of("ref")))
+}
+
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     text: &'a str,

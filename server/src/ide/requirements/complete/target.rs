@@ -1,7 +1,7 @@
 //! Completes a reference to an item from its UID, its clause number, its title or its text.
 
 use super::Cursor;
-use crate::ide::requirements::hover::{caption, describe_item};
+use crate::ide::requirements::hover::describe_item;
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::graph::{Graph, Member};
 use crate::requirements::search::{Fit, Search, best};
@@ -46,7 +46,7 @@ pub(super) fn complete(
     });
     let offer = |member: &Member| {
         let item = Completion::new(CompletionKind::Reference, graph.cite(viewer, member)?)
-            .with_detail(caption(member));
+            .with_detail(member.item.caption());
         Some(Completion { documentation: describe_item(graph, member), ..item })
     };
     let namespaces = graph

@@ -1,0 +1,183 @@
+//! What a new edition does to each item that the project cites.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use smol_str::SmolStr;
+
+use crate::cli::output::{BOLD, DIM, GREEN, RED};
+use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::item::Item;
+use crate::requirements::uid::Reference;
+use crate::requirements::{Fingerprint, Successors};
+use crate::text::escape::one_line;
+use crate::text::{Run, counted, word_diff};
+
+const MOST_CANDIDATES: usize = 5;
+
+/// The cited items of one source and of those that it brings, as they are before the move.
+pub(super) struct Citations(BTreeMap<SmolStr, Cited>);
+
+#[derive(Default)]
+struct Cited {
+    /// Nothing if the old edition cannot be had, or never held it.
+    old: Option<(Arc<Item>, Fingerprint)>,
+    by: BTreeSet<SmolStr>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Change {
+    Same,
+    Changed,
+    Removed,
+}
+
+pub(super) struct Impact<'a> {
+    pub(super) target: &'a str,
+    pub(super) change: Change,
+    cited_by: Vec<&'a str>,
+    old: Option<&'a Item>,
+    new: Option<&'a Member>,
+    /// Each with its similarity in percent.
+    pub(super) candidates: Vec<(&'a Member, u32)>,
+}
+
+impl Change {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Changed => "changed",
+            Self::Removed => "removed",
+        }
+    }
+}
+
+impl Citations {
+    pub(super) fn through(graph: &Graph, namespace: &str) -> Self {
+        let is_carried = |label: &str| {
+            graph
+                .bindings
+                .source(label)
+                .is_some_and(|source| source.via.first().unwrap_or(&source.name) == namespace)
+        };
+        let mut cited = BTreeMap::<_, Cited>::new();
+        for edge in graph
+            .items()
+            .filter(|member| member.scope == LOCAL && !graph.is_retired(member))
+            .flat_map(Member::edges)
+        {
+            if matches!(Reference::classify(&edge.link.target), Reference::Qualified { namespace, .. } if is_carried(namespace))
+            {
+                let entry = cited.entry(edge.link.target.clone()).or_default();
+                entry.old = graph
+                    .find(LOCAL, &edge.link.target)
+                    .map(|old| (old.item.clone(), graph.fingerprint(old)));
+                entry.by.insert(edge.from.item.uid.clone());
+            }
+        }
+        Self(cited)
+    }
+
+    /// `graph` is the project at its new pin.
+    pub(super) fn impacts<'a>(&'a self, graph: &'a Graph) -> Vec<Impact<'a>> {
+        let mut rankings = BTreeMap::new();
+        let impacts = self.0.iter().map(|(target, Cited { old, by })| {
+            let new = graph.find(LOCAL, target).filter(|new| !new.item.is_tombstone());
+            let change = match new.map(|new| graph.fingerprint(new)) {
+                None => Change::Removed,
+                now if now == old.as_ref().map(|(_, fingerprint)| *fingerprint) => Change::Same,
+                Some(_) => Change::Changed,
+            };
+            let (old, scope) = (
+                old.as_ref().map(|(item, _)| &**item),
+                target.split_once(':').and_then(|(name, _)| graph.scope_named(name)),
+            );
+            let candidates =
+                old.zip(scope).filter(|_| change != Change::Same).map(|(old, scope)| {
+                    rankings
+                        .entry(scope)
+                        .or_insert_with(|| Successors::new(graph, scope))
+                        .of(old, MOST_CANDIDATES)
+                });
+            let cited_by = by.iter().map(SmolStr::as_str).collect();
+            Impact {
+                target,
+                change,
+                cited_by,
+                old,
+                new,
+                candidates: candidates.unwrap_or_default(),
+            }
+        });
+        impacts.collect()
+    }
+}
+
+pub(super) fn json(graph: &Graph, impacts: &[Impact<'_>]) -> Value {
+    let describe = |impact: &Impact<'_>| {
+        json!({
+            "target": impact.target,
+            "cited_by": impact.cited_by,
+            "change": impact.change.name(),
+            "old": impact.old.map(|old| old.prose("text")),
+            "new": impact.new.map(|new| new.item.prose("text")),
+            "candidates": impact.candidates.iter().map(|(member, _)| graph.label(member).to_string()).collect::<Value>(),
+        })
+    };
+    json!({"citations": impacts.iter().map(describe).collect::<Value>()})
+}
+
+pub(super) fn report(graph: &Graph, impacts: &[Impact<'_>]) -> String {
+    let count = |change| impacts.iter().filter(|impact| impact.change == change).count();
+    let [same, changed, removed] = [Change::Same, Change::Changed, Change::Removed].map(count);
+    let total = format!(
+        "{}: {same} unchanged, {changed} changed, {removed} removed.\n",
+        counted(impacts.len(), "cited item")
+    );
+    impacts.iter().map(|impact| impact.describe(graph, false) + "\n").chain([total]).collect()
+}
+
+impl Impact<'_> {
+    /// `is_choice` spells each candidate out, since the reader is about to pick one.
+    pub(super) fn describe(&self, graph: &Graph, is_choice: bool) -> String {
+        let verdict = if self.change == Change::Same { "unchanged" } else { self.change.name() };
+        let mut out = format!(
+            "{BOLD}{}{BOLD:#} {verdict}, cited by {}\n",
+            self.target,
+            one_line(&self.cited_by.join(", "))
+        );
+        if self.change == Change::Same {
+            return out;
+        }
+        out += &format!(
+            "  was: {}\n",
+            self.old
+                .map_or("(not in the old edition, or that cannot be had)".into(), Item::caption)
+        );
+        out.extend(self.new.map(|new| format!("  now: {}\n", new.item.caption())));
+        let [old, new] = [self.old, self.new.map(|new| &*new.item)]
+            .map(|item| item.map(|item| item.prose("text")).unwrap_or_default());
+        let mark = |(run, words): (Run, String)| match run {
+            Run::Kept => one_line(&words),
+            Run::Removed => format!("{RED}[-{}-]{RED:#}", one_line(&words)),
+            Run::Added => format!("{GREEN}{{+{}+}}{GREEN:#}", one_line(&words)),
+        };
+        out += &format!(
+            "  {}\n",
+            word_diff(&old, &new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
+        );
+        out.extend(self.candidates.first().map(|_| "  likeliest successors:\n"));
+        for ((member, similarity), number) in self.candidates.iter().zip(1..) {
+            out += &format!(
+                "    {number}. {BOLD}{}{BOLD:#} {} {DIM}({similarity}% alike){DIM:#}\n",
+                one_line(&graph.label(member)),
+                member.item.caption()
+            );
+            out.extend(
+                is_choice.then(|| format!("       {}\n", one_line(&member.item.prose("text")))),
+            );
+        }
+        out
+    }
+}

@@ -1,0 +1,83 @@
+//! The editions that the committed configuration pins, where the current one pins others.
+//!
+//! A UID may mean something else in each edition, and tl passes an unstamped link either way.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::binding::{Bindings, Store};
+use super::config::{CURRENT_FORMAT, Config, Declaration};
+use super::fingerprint::Fingerprint;
+use super::graph::{Edge, Graph};
+use super::item::Item;
+use super::project::Project;
+use crate::model::Files;
+use crate::text::Text;
+
+#[derive(Default)]
+pub(super) struct Former {
+    pub(super) bindings: Bindings,
+    /// By `ns:UID`.
+    items: FxHashMap<SmolStr, (Arc<Item>, Fingerprint)>,
+}
+
+impl Former {
+    pub(super) fn new(
+        files: &dyn Files,
+        store: &mut Store,
+        graph: &Graph,
+        committed: Option<&Text>,
+    ) -> Self {
+        let Some(text) = committed else { return Self::default() };
+        let config = Config::read(&graph.config.path, &Ok(text.clone()), CURRENT_FORMAT);
+        let has_moved = |old: &Declaration| {
+            let new = graph.config.sources.iter().find(|new| new.namespace == old.namespace);
+            old.pin().is_some()
+                && new.is_some_and(|new| new.origin.is_some() && new.origin != old.origin)
+        };
+        if !config.sources.iter().any(has_moved) {
+            return Self::default();
+        }
+        let (bindings, mut items) = (Bindings::bind(files, store, &config), FxHashMap::default());
+        for source in bindings.sources.iter().filter(|source| source.declaration.pin().is_some()) {
+            let is_replaced =
+                graph.bindings.source(&source.name).is_some_and(|new| new.root != source.root);
+            let Some(tree) =
+                source.root.as_ref().filter(|_| is_replaced).and_then(|root| store.trees.get(root))
+            else {
+                continue;
+            };
+            let entry = |item: &Arc<Item>| {
+                (
+                    format!("{}:{}", source.name, item.uid).into(),
+                    (item.clone(), Fingerprint::of(item, &tree.config)),
+                )
+            };
+            items.extend(tree.items().map(entry));
+        }
+        Self { bindings, items }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+}
+
+impl Project {
+    /// What a link meant when it was committed, if the new pin changed that and nobody has
+    /// confirmed the link since.
+    pub(crate) fn former_target(&self, edge: Edge<'_>) -> Option<&Item> {
+        let (old, fingerprint) = self.former.items.get(&edge.link.target)?;
+        let now = self.graph.target(edge.slot()?).map(|target| self.graph.fingerprint(target));
+        let is_confirmed =
+            now.zip(edge.link.stamp.as_ref()).is_some_and(|(now, stamp)| now.matches(stamp));
+        let was_cited = self
+            .committed(edge.from)?
+            .item
+            .written_links()
+            .any(|link| link.target == edge.link.target);
+        (was_cited && now != Some(*fingerprint) && !is_confirmed).then_some(old)
+    }
+}
