@@ -39,6 +39,9 @@ def lay_out(page: Path, root: Path) -> None:
                 (root / name).write_text(text.replace(old, new, 1), encoding="utf-8")
             case ["All of this is committed."]:
                 commit(root)
+            case ["All of this is committed as ", tag, "."]:
+                commit(root)
+                subprocess.run(["git", "-C", str(root), "tag", tag], check=True)
             case _:
                 if base := re.fullmatch(r"Starts from \[.*\]\((.*)\)\.", line):
                     lay_out(page.parent / base[1], root)

@@ -1,6 +1,8 @@
 //! Tests that drive the real binary, as users and editors do.
 
+mod assist;
 mod command_line;
+mod documents;
 mod fetching;
 mod flow;
 mod flow_files;
@@ -12,4 +14,5 @@ mod probe;
 mod probe_editor;
 mod rule_pages;
 mod server;
+mod sources;
 mod support;

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
 
+use super::output::Format;
 use super::{Invocation, output};
 use crate::flow::{Artifact, Kind, Project};
 use crate::ide::flow::Composition;
@@ -26,13 +27,6 @@ pub(super) struct Arguments {
     write: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {

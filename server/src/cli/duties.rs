@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::compose::{Format, open, the_flow};
+use super::compose::{open, the_flow};
+use super::output::Format;
 use super::{Invocation, output};
 use crate::text::escape;
 

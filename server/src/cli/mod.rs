@@ -5,8 +5,8 @@
 mod check;
 mod compose;
 mod demo;
-mod duties;
 mod docs;
+mod duties;
 mod explain;
 mod graph;
 mod output;

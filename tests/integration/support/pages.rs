@@ -23,6 +23,7 @@ pub fn lay_out(page: &Path, sandbox: &Sandbox) -> Option<Vec<String>> {
             }
             ["In ", file, ", ", old, " becomes ", new, "."] => sandbox.replace(file, old, new),
             ["All of this is committed."] => sandbox.commit(".", "example"),
+            ["All of this is committed as ", tag, "."] => sandbox.commit(".", tag),
             ["Findings:"] => {
                 expected = Some(fenced_block(&mut lines).lines().map(str::to_owned).collect())
             }

@@ -1,0 +1,209 @@
+//! `flowline source`, and moving a pin in the editor.
+
+use serde_json::json;
+
+use crate::support::{Editor, Sandbox};
+
+const CONFIG: &str = "app/throughline.toml";
+const ITEM: &str = "app/sr/SR-0001.yml";
+
+/// A committed project that cites three clauses of `v1`. In `v2` one stays, one moves and one goes.
+fn pinned() -> Sandbox {
+    let sandbox = Sandbox::example("borrowing");
+    let clause = |number: u8, text: &str| {
+        sandbox.write(
+            &format!("standard/cl/CL-000{number}.yml"),
+            format!("uid: CL-000{number}\ntype: clause\ntext: {text}\n"),
+        );
+    };
+    clause(2, "Leaked passwords are refused.");
+    clause(3, "Sessions end.");
+    sandbox.commit("standard", "v1");
+    clause(2, "Output is encoded.");
+    clause(4, "A password that has leaked is refused.");
+    sandbox.remove("standard/cl/CL-0003.yml");
+    sandbox.commit("standard", "v2");
+    sandbox.replace(
+        "throughline.toml",
+        "path = \"standard\"",
+        &format!("url = \"{}\"\nref = 'v1' # kept", sandbox.url("standard")),
+    );
+    sandbox.append("sr/SR-0001.yml", "- {target: std:CL-0002}\n- {target: std:CL-0003}\n");
+    std::fs::create_dir(sandbox.path("app")).unwrap();
+    for name in ["throughline.toml", "int", "sr"] {
+        std::fs::rename(sandbox.path(name), sandbox.path("app").join(name)).unwrap();
+    }
+    sandbox.commit("app", "start");
+    sandbox
+}
+
+fn source(sandbox: &Sandbox, arguments: &[&str]) -> crate::support::Run {
+    sandbox.run(&[&["-C", "app", "source"], arguments].concat())
+}
+
+#[test]
+fn an_update_tells_what_became_of_each_citation_and_changes_only_the_ref() {
+    let sandbox = pinned();
+    let before = sandbox.read(CONFIG);
+    let citations =
+        source(&sandbox, &["update", "std", "--ref", "v2", "--dry-run", "--format", "json"]).json()
+            ["citations"]
+            .clone();
+    assert_eq!(
+        [0, 1, 2].map(|index| citations[index]["change"].clone()),
+        ["same", "changed", "removed"]
+    );
+    assert_eq!(
+        (&citations[1]["cited_by"], &citations[1]["candidates"][0]),
+        (&json!(["SR-0001"]), &json!("std:CL-0004"))
+    );
+    assert_eq!(sandbox.read(CONFIG), before);
+
+    let report = source(&sandbox, &["update", "std", "--ref", "v2"]).stdout;
+    assert!(
+        report.contains("[-Leaked passwords are refused.-] {+Output is encoded.+}"),
+        "{report}"
+    );
+    assert_eq!(sandbox.read(CONFIG), before.replace("'v1'", "'v2'"));
+    assert_eq!(sandbox.git("app", &["status", "--short"]), "M throughline.toml");
+}
+
+#[test]
+fn nothing_is_written_unless_the_result_resolves() {
+    let sandbox = pinned();
+    let url = sandbox.url("standard");
+    let refused: [(&[&str], i32); 6] = [
+        (&["update", "std", "--ref", "v9"], 1),
+        (&["update", "std", "--ref=--upload-pack=x"], 1),
+        (&["update", "std", "--ref", "v2", "--retarget"], 2),
+        (&["add", "std", "--url", &url, "--ref", "v2"], 1),
+        (&["add", "other", "--path", "../nowhere"], 1),
+        (&["pin", "sdt"], 2),
+    ];
+    for (arguments, code) in refused {
+        assert_eq!(source(&sandbox, arguments).code, code, "{arguments:?}");
+        assert_eq!(sandbox.git("app", &["status", "--short"]), "", "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_source_is_added_in_the_files_own_style_and_pinned_to_its_commit() {
+    let sandbox = pinned();
+    let before = format!("\u{feff}{}", sandbox.read(CONFIG).trim_end().replace('\n', "\r\n"));
+    sandbox.write(CONFIG, &before);
+    assert_eq!(source(&sandbox, &["add", "next", "--path", "../standard"]).code, 0);
+    let added = format!(
+        "{before}\r\n\r\n[[sources]]\r\nnamespace = \"next\"\r\npath = \"../standard\"\r\n"
+    );
+    assert_eq!(sandbox.read(CONFIG), added);
+    assert_eq!(source(&sandbox, &["pin", "std"]).code, 0);
+    assert_eq!(
+        sandbox.read(CONFIG),
+        added.replace("v1", &sandbox.git("standard", &["rev-parse", "v1^{commit}"]))
+    );
+}
+
+#[test]
+fn the_list_shows_aliases_and_folds() {
+    let sandbox = pinned();
+    let declare = |name: &str, revision: &str| {
+        format!(
+            "[[sources]]\nnamespace = \"{name}\"\nurl = \"{}\"\nref = \"{revision}\"\n",
+            sandbox.url("standard")
+        )
+    };
+    sandbox.write("house/throughline.toml", declare("old", "v1") + &declare("std", "v2"));
+    sandbox.append(
+        CONFIG,
+        "[[sources]]\nnamespace = \"house\"\npath = \"../house\"\nalias = { std = \"new\" }\n",
+    );
+    let listed = source(&sandbox, &["list"]).stdout;
+    let starts = [
+        "├─ std  file:",
+        "└─ house  ../house",
+        "   ├─ new (alias of std)  file:",
+        "   └─ old  folded into std",
+    ];
+    assert!(
+        listed.lines().count() == 4
+            && listed.lines().zip(starts).all(|(line, start)| line.starts_with(start)),
+        "{listed}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn retargeting_rewrites_only_the_links_that_were_accepted() {
+    use std::io::Write;
+    let sandbox = pinned();
+    let before = sandbox.read(ITEM);
+    // `script` lends the command a terminal.
+    let line = format!(
+        "'{}' -C app source update std --ref v2 --retarget",
+        env!("CARGO_BIN_EXE_flowline")
+    );
+    let mut command = sandbox.command("script");
+    command
+        .args(["--quiet", "--return", "--command", &line, "/dev/null"])
+        .stdin(std::process::Stdio::piped());
+    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut keys = child.stdin.take().unwrap();
+    keys.write_all(b"x\n1\n\n").unwrap();
+    assert!(child.wait_with_output().unwrap().status.success());
+    assert_eq!(sandbox.read(ITEM), before.replace("CL-0002", "CL-0004"));
+}
+
+#[test]
+fn a_moved_pin_marks_each_changed_citation_until_it_is_dealt_with() {
+    let sandbox = pinned();
+    let mut editor = Editor::start(&sandbox, "app");
+    let tags = editor.at("completion", CONFIG, "'v1");
+    assert_eq!((&tags[0]["label"], &tags[1]["label"]), (&json!("v2"), &json!("v1")));
+    editor.close(CONFIG);
+    sandbox.replace(CONFIG, "'v1'", "'v2'");
+    let message = editor.diagnostic(ITEM, "citation-changed")["message"].to_string();
+    assert!(
+        message.contains("Leaked passwords") && message.contains("Output is encoded"),
+        "{message}"
+    );
+    let successor = editor.actions(ITEM, "citation-changed")[0]["edit"].clone();
+    editor.apply(&successor);
+    assert!(editor.text(ITEM).contains("std:CL-0004"));
+    editor.expect(&[
+        "app/sr/SR-0001.yml citation-changed `std:CL-0003`",
+        "app/sr/SR-0001.yml dangling-link `std:CL-0003`",
+    ]);
+}
+
+#[test]
+fn an_edition_conflict_has_a_fix_that_adds_the_alias() {
+    for aliases in [
+        "",
+        "alias = {}\n",
+        "alias = { a = \"b\" }\n",
+        "alias.a = \"b\"\n",
+        "[sources.alias]\na = \"b\"\n",
+    ] {
+        let sandbox = pinned();
+        sandbox.write(
+            "house/throughline.toml",
+            format!(
+                "[[sources]]\nnamespace = \"std\"\nurl = \"{}\"\nref = \"v2\"\n",
+                sandbox.url("standard")
+            ),
+        );
+        sandbox.append(
+            CONFIG,
+            &format!("[[sources]]\nnamespace = \"house\"\npath = \"../house\"\n{aliases}"),
+        );
+        let mut editor = Editor::start(&sandbox, "app");
+        let fix = editor.actions(CONFIG, "edition-conflict")[0]["edit"].clone();
+        editor.apply(&fix);
+        sandbox.write(CONFIG, editor.text(CONFIG));
+        assert!(
+            source(&sandbox, &["list"]).stdout.contains("house-std (alias of std)"),
+            "{}",
+            editor.text(CONFIG)
+        );
+    }
+}
