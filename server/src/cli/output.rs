@@ -24,6 +24,14 @@ pub(super) enum Format {
     Json,
 }
 
+/// For the commands that can also draw their result.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum PictureFormat {
+    Text,
+    Json,
+    Mermaid,
+}
+
 /// Prints text whose colours are kept only on a terminal. Users' text in it must be escaped.
 pub(super) fn print(text: &str) -> Result<()> {
     write_all(anstream::stdout().lock(), text.as_bytes())

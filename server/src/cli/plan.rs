@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use serde_json::json;
 
+use super::output::PictureFormat as Format;
 use super::Invocation;
 use super::output::{self, BOLD, DIM};
 use super::report::Report;
@@ -22,13 +23,6 @@ pub(super) struct Arguments {
     files: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Mermaid,
 }
 
 pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {

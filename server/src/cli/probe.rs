@@ -9,6 +9,7 @@ use anyhow::{Context as _, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
+use super::output::Format;
 use super::{Invocation, output};
 use crate::load::Disk;
 use crate::load::probe::{Cancel, DEFAULT_TIMEOUT, Found, Options, Probe, Source, Stop};
@@ -52,12 +53,6 @@ pub(super) struct Arguments {
     print_prompt: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 fn runner_parser() -> impl TypedValueParser<Value = Runner> {

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
 use super::graph::{Opened, complain_of_refusals, item_json};
+use super::output::PictureFormat as Format;
 use super::output::{BOLD, DIM};
 use super::{Invocation, output};
 use crate::requirements::graph::{Graph, LOCAL, Member, Target};
@@ -33,13 +34,6 @@ enum Way {
     Out,
     In,
     Both,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Mermaid,
 }
 
 struct Trace<'a> {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE, UNUSED_ALIAS};
+use super::aliases::{alias_fix, unused_aliases};
+use super::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE};
 use super::config::{CONFIG_FILE, Config, Declaration, Origin, Pin};
 use super::tree::Tree;
 use crate::model::codes::TOO_LARGE;
-use crate::model::{Files, Finding, Fix, Location, Rule, Severity};
-use crate::syntax::Style;
-use crate::text::{Span, TextEdit, line_at, line_ending};
+use crate::model::{Files, Finding, Location, Rule, Severity};
+use crate::text::Span;
 
 const MAX_LEVELS: usize = 64;
 
@@ -365,56 +365,4 @@ fn conflict(
     let carrier = sources.iter().find(|source| late.via.first() == Some(&source.name));
     finding.fixes.extend(carrier.and_then(|carrier| alias_fix(files, carrier, label)));
     finding
-}
-
-fn alias_fix(files: &dyn Files, carrier: &Source, label: &str) -> Option<Fix> {
-    let text = files.read(&carrier.declared_in).ok()?;
-    let (table, name) = (&carrier.declaration.table, format!("{}-{label}", carrier.name));
-    // A long namespace would push its mangled prefixes past their limit.
-    let name = if name.len() <= 10 { name } else { format!("{label}2") };
-    let pair = format!("{label} = \"{name}\"");
-    let after = |node: &crate::syntax::Node, added: String| {
-        let end = node.entries().iter().map(|entry| entry.value.outer_span().end()).max();
-        match (node.style, end) {
-            (Style::Block, _) => {
-                let end = line_at(&text, end.unwrap_or(node.span.end())).end();
-                TextEdit::insert(end, format!("{}{added}", line_ending(&text)))
-            }
-            (_, Some(end)) if node.span.of(&text).starts_with('{') => {
-                TextEdit::insert(end, format!(", {added}"))
-            }
-            (_, Some(end)) => TextEdit::insert(
-                line_at(&text, end).end(),
-                format!("{}alias.{added}", line_ending(&text)),
-            ),
-            (_, None) => TextEdit::replace(node.span, format!("{{ {added} }}")),
-        }
-    };
-    let edit = match table.get("alias") {
-        Some(aliases) => match aliases.get(label) {
-            Some(written) => TextEdit::replace(written.span, &name),
-            None => after(aliases, pair),
-        },
-        None => after(table, format!("alias = {{ {pair} }}")),
-    };
-    Some(Fix::edit(format!("Bind this edition as `{name}`"), &carrier.declared_in, edit))
-}
-
-fn unused_aliases(config: &Config, declaration: &Declaration, met: &[SmolStr]) -> Vec<Finding> {
-    let unused =
-        declaration.aliases.iter().filter(|alias| !met.iter().any(|label| label == alias.name()));
-    let advise = |alias: &crate::syntax::Entry| {
-        let message = format!(
-            "`{}` brings no source labelled `{}`, so this renames nothing",
-            declaration.namespace,
-            alias.name()
-        );
-        let unaliased = met.iter().filter(|label| declaration.renamed(label) == *label);
-        Finding::new(UNUSED_ALIAS, alias.key.span, message).suggesting(
-            &config.path,
-            alias.name(),
-            unaliased,
-        )
-    };
-    unused.map(advise).collect()
 }

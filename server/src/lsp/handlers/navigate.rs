@@ -3,10 +3,11 @@
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
+use crate::ide;
+use crate::load::earlier_versions;
 use crate::lsp::convert::{Converter, markdown};
 use crate::lsp::engine::Engine;
 use crate::lsp::session::Session;
-use crate::{ide, load};
 
 /// On a suspect link, the hover also says what changed, which git is asked off the engine's thread.
 pub(in crate::lsp) async fn hover(engine: &Engine, params: HoverParams) -> Result<Option<Hover>> {
@@ -25,9 +26,8 @@ pub(in crate::lsp) async fn hover(engine: &Engine, params: HoverParams) -> Resul
     let Some((range, about, suspect)) = found.await? else { return Ok(None) };
     let mut parts = Vec::from_iter(about);
     if let Some((link, settings)) = suspect {
-        let explain = move || {
-            link.explain(load::earlier_versions(&settings, &link.target.path, link.pin.as_ref()))
-        };
+        let explain =
+            move || link.explain(earlier_versions(&settings, &link.target.path, link.pin.as_ref()));
         parts.extend(tokio::task::spawn_blocking(explain).await);
     }
     Ok(Some(Hover {

@@ -2,10 +2,11 @@
 
 use tower_lsp::lsp_types::*;
 
+use crate::ide;
 use crate::lsp::convert::Converter;
 use crate::lsp::session::Session;
+use crate::model::SymbolKind as Kind;
 use crate::requirements::trace::Direction;
-use crate::{ide, model};
 
 pub(in crate::lsp) const TOKEN_TYPES: [SemanticTokenType; 5] = [
     SemanticTokenType::KEYWORD,
@@ -16,11 +17,11 @@ pub(in crate::lsp) const TOKEN_TYPES: [SemanticTokenType; 5] = [
 ];
 
 /// How a kind of name is drawn in lists, and its place in `TOKEN_TYPES`.
-fn appearance(kind: model::SymbolKind) -> (SymbolKind, u32) {
+fn appearance(kind: Kind) -> (SymbolKind, u32) {
     match kind {
-        model::SymbolKind::Namespace => (SymbolKind::NAMESPACE, 1),
-        model::SymbolKind::Item | model::SymbolKind::Bead => (SymbolKind::OBJECT, 2),
-        model::SymbolKind::Duty => (SymbolKind::EVENT, 3),
+        Kind::Namespace => (SymbolKind::NAMESPACE, 1),
+        Kind::Item | Kind::Bead => (SymbolKind::OBJECT, 2),
+        Kind::Duty => (SymbolKind::EVENT, 3),
         _ => (SymbolKind::ENUM_MEMBER, 4),
     }
 }
