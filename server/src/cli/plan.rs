@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::output::PictureFormat as Format;
 use super::Invocation;
+use super::output::PictureFormat as Format;
 use super::output::{self, BOLD, DIM};
 use super::report::Report;
 use crate::idd::Catalogue;

@@ -21,9 +21,9 @@ impl Mentions {
         is_indexed: &(dyn Fn(&Path) -> bool + Sync),
     ) {
         let read = |path: &&PathBuf| {
-            let text = is_indexed(path)
-                .then(|| files.read(path).unwrap_or_else(|error| error.salvage()))
-                .unwrap_or_default();
+            let read = is_indexed(path).then(|| files.read(path));
+            let text =
+                read.map(|read| read.unwrap_or_else(|error| error.salvage())).unwrap_or_default();
             Mention::find(&text, Span::new(0, text.len())).collect::<Box<[_]>>()
         };
         for (&path, mentions) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<_>>()) {

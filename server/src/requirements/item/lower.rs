@@ -62,6 +62,8 @@ impl Item {
     }
 }
 
+type Fits = fn(&Value) -> bool;
+
 /// The first thing about the file's shape that would crash tl.
 fn misshapen(fields: &Node) -> Option<Finding> {
     let refuse = |span, message: String| Some(Finding::new(INVALID_ITEM, span, message));
@@ -80,13 +82,13 @@ fn misshapen(fields: &Node) -> Option<Finding> {
         fields.get("status").is_some_and(|status| status.as_str() == Some("deleted"));
     let attrs = fields.get("attrs").map_or(&Value::Null, |attrs| attrs);
     let is_flagged = attrs.get("ambiguous").is_some_and(|flag| flag.is_truthy());
-    let is_scalar: fn(&Value) -> bool = |value| !value.is_collection();
-    let is_map: fn(&Value) -> bool = |value| !value.is_truthy() || value.as_map().is_some();
-    let is_words: fn(&Value) -> bool = |value| {
+    let is_scalar: Fits = |value| !value.is_collection();
+    let is_map: Fits = |value| !value.is_truthy() || value.as_map().is_some();
+    let is_words: Fits = |value| {
         (value.is_collection() || value.as_str().is_some())
             && value.items().iter().all(|v| v.as_str().is_some())
     };
-    let shapes: [(Option<&Entry>, fn(&Value) -> bool, &str); 7] = [
+    let shapes: [(Option<&Entry>, Fits, &str); 7] = [
         (fields.entry("uid"), |value| value.as_str().is_some(), "text such as `SR-0001`"),
         (fields.entry("type"), is_scalar, "one word"),
         (fields.entry("status"), is_scalar, "one word"),
