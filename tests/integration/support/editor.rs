@@ -55,7 +55,8 @@ impl<'a> Editor<'a> {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let (sender, inbox) = mpsc::channel();
+        // Bounded, so that a client that is not waiting for anything soon stops reading.
+        let (sender, inbox) = mpsc::sync_channel(64);
         let mut output = BufReader::new(process.stdout.take().unwrap());
         std::thread::spawn(move || {
             while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {}

@@ -1,0 +1,220 @@
+//! Measures the real binary, from the command line and over the protocol. `docs/performance.md`
+//! explains the figures.
+//!
+//! `cargo bench -- WORD` runs only the measurements whose name holds WORD. With `tl` and `beadloom`
+//! on the PATH, each time is also given as a ratio to theirs in the same run.
+
+mod floor;
+mod graphs;
+mod measure;
+#[expect(dead_code, reason = "the tests use more of it")]
+#[path = "../../../tests/integration/support/mod.rs"]
+mod support;
+
+// The floor parses with the product's own binding to libyaml, which names these two types.
+#[expect(dead_code, reason = "the product uses more of it")]
+#[path = "../../src/text/span.rs"]
+mod text;
+mod syntax {
+    pub(crate) enum Style {
+        Plain,
+        Quoted,
+        Block,
+        Flow,
+    }
+}
+
+use std::time::{Duration, Instant};
+
+use self::graphs::{Shape, generate};
+use self::measure::{Reference, Usage, median, percentile_95, report, timed, toggles};
+use self::support::{Editor, Sandbox};
+
+const ITEMS: usize = 10_000;
+
+fn main() {
+    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let measurements: [(&str, &dyn Fn()); _] = [
+        ("wide", &|| shape(Shape::Wide, ITEMS)),
+        ("deep", &|| shape(Shape::Deep, ITEMS)),
+        ("hub", &|| shape(Shape::Hub, ITEMS)),
+        ("failing", &|| shape(Shape::Failing, ITEMS)),
+        ("ten times the items", &|| shape(Shape::Wide, 10 * ITEMS)),
+        ("git and a branch switch", &branch_switch),
+        ("flow edit", &flow_edit),
+        ("cutting the link under 50,000 items", &cut),
+        ("100,000 edits, then idle", &endurance),
+    ];
+    for (name, measure) in measurements.into_iter().filter(|(name, _)| name.contains(&wanted)) {
+        println!("\n{name}");
+        measure();
+    }
+}
+
+fn cold_check(sandbox: &Sandbox) -> Duration {
+    let check = || assert!(sandbox.run(&["check", "app", "--format", "json"]).code < 2);
+    median((0..5).map(|_| timed(check)).collect())
+}
+
+/// Starts a server, and waits until it has judged everything.
+fn indexed<'a>(sandbox: &'a Sandbox, root: &str) -> Editor<'a> {
+    let options = serde_json::json!({"statusNotifications": true});
+    let mut editor = Editor::start_with(
+        sandbox,
+        serde_json::json!({"rootUri": sandbox.url(root), "initializationOptions": options}),
+    );
+    wait_for_errors(&mut editor, |_| true);
+    editor
+}
+
+/// Waits until the server is ready, with a count of errors that passes a test.
+fn wait_for_errors(editor: &mut Editor<'_>, is_wanted: impl Fn(u64) -> bool) {
+    editor.received.clear();
+    editor.wait("the server to be ready", |editor| {
+        let status = &editor.received.pop()?["params"];
+        (status["state"] == "ready" && is_wanted(status["errors"].as_u64()?)).then_some(())
+    });
+}
+
+fn shape(shape: Shape, size: usize) {
+    let sandbox = generate(shape, size);
+    let tl = Reference::run(&sandbox, "tl", &["-C", "app", "check", "--quiet"]);
+    report(
+        "the floor: read, parse and hash",
+        median((0..5).map(|_| timed(|| floor::run(&sandbox.root))).collect()),
+        &tl,
+    );
+    report("cold check", cold_check(&sandbox), &tl);
+    let started = Instant::now();
+    let mut editor = indexed(&sandbox, "app");
+    report("start of the server, until all is judged", started.elapsed(), &tl);
+    report(
+        "keystroke in a leaf's link, p95",
+        percentile_95(toggles(&mut editor, "app/test/TEST-1.yml", "SR-1", "dangling-link")),
+        &tl,
+    );
+    report(
+        "keystroke in a parent's link, p95",
+        percentile_95(toggles(&mut editor, "app/ur/UR-1.yml", "INT-1", "dangling-link")),
+        &tl,
+    );
+    for (name, typed) in [("by UID", "std:SR-1"), ("by words", "token limits")] {
+        editor.close("app/sr/SR-1.yml");
+        editor.replace("app/sr/SR-1.yml", "std:SR-1", typed);
+        let mut complete =
+            || assert!(editor.at("completion", "app/sr/SR-1.yml", typed)["items"][0].is_object());
+        report(
+            &format!("completion {name}, p95"),
+            percentile_95((0..60).map(|_| timed(&mut complete)).collect()),
+            &tl,
+        );
+    }
+    tl.compare_memory(Usage::of(editor.process.id()).peak_megabytes);
+}
+
+fn branch_switch() {
+    let sandbox = generate(Shape::Wide, ITEMS);
+    sandbox.commit("", "sound");
+    let tl = Reference::run(&sandbox, "tl", &["-C", "app", "check", "--quiet"]);
+    report("cold check inside git", cold_check(&sandbox), &tl);
+    graphs::reword_all(&sandbox);
+    sandbox.commit("", "reworded");
+    let errors =
+        sandbox.check("app", &[]).iter().filter(|finding| finding.contains(" error ")).count()
+            as u64;
+    sandbox.git("", &["checkout", "--quiet", "sound"]);
+    let mut editor = indexed(&sandbox, "app");
+    report(
+        "git's own checkout of 10,000 files",
+        timed(|| _ = sandbox.git("", &["checkout", "--quiet", "reworded"])),
+        &Reference::NONE,
+    );
+    report(
+        "from then, until the errors are a fresh check's",
+        timed(|| wait_for_errors(&mut editor, |count| count == errors)),
+        &tl,
+    );
+}
+
+fn flow_edit() {
+    let sandbox = Sandbox::new(
+        "//- team/.beadloom/flow.yml\ntools: [claude]\narchitecture: ddd\nstack: [python]\n",
+    );
+    if sandbox
+        .command("beadloom")
+        .current_dir(sandbox.path("team"))
+        .arg("setup-agentic-flow")
+        .output()
+        .is_err()
+    {
+        sandbox.remove("team");
+        assert_eq!(sandbox.run(&["demo", "team"]).code, 0);
+    }
+    let fragment = "team/.beadloom/flow/roles/dev.md";
+    sandbox.write(
+        fragment,
+        "<!-- beadloom:carries=log -->\nKeep a log.\n<!-- beadloom:duty=log roles=dev -->\n",
+    );
+    let beadloom = Reference::run(&sandbox, "beadloom", &["config-check", "--project", "team"]);
+    report(
+        "cold check",
+        median((0..5).map(|_| timed(|| _ = sandbox.run(&["check", "team"]))).collect()),
+        &beadloom,
+    );
+    let mut editor = indexed(&sandbox, "team");
+    report(
+        "keystroke in a marker, p95",
+        percentile_95(toggles(&mut editor, fragment, "carries=log", "duty-undeclared")),
+        &beadloom,
+    );
+}
+
+fn cut() {
+    let (sandbox, file) = (generate(Shape::Hub, 72_500), "app/ur/UR-1.yml");
+    let mut editor = indexed(&sandbox, "app");
+    editor.hover(file, "INT-1");
+    let started = Instant::now();
+    editor.replace(file, "INT-1", "INT-1x");
+    editor.diagnostic(file, "dangling-link");
+    report("the edited file's diagnostics", started.elapsed(), &Reference::NONE);
+    let mut hovers = Vec::new();
+    let is_done = |message: &serde_json::Value| {
+        message["params"]["state"] == "ready" && message["params"]["errors"].as_u64() > Some(50_000)
+    };
+    while !std::mem::take(&mut editor.received).iter().any(is_done) {
+        hovers.push(timed(|| assert!(!editor.hover(file, "UR-1").is_empty())));
+    }
+    report("every file judged again", started.elapsed(), &Reference::NONE);
+    report("a hover meanwhile, p95", percentile_95(hovers), &Reference::NONE);
+}
+
+/// The client reads nothing while it types, which is as slow as a client can be.
+fn endurance() {
+    let (sandbox, file) = (generate(Shape::Wide, ITEMS), "app/ur/UR-1.yml");
+    let mut editor = indexed(&sandbox, "app");
+    let mut target = "INT-1".to_owned();
+    for edit in 1..=100_000 {
+        let next = format!("INT-{edit}");
+        editor.replace(file, &std::mem::replace(&mut target, next.clone()), &next);
+        if edit % 10 == 0 {
+            // Without a pause the server would take many edits in as one.
+            std::thread::sleep(Duration::from_micros(300));
+        }
+        if [10_000, 100_000].contains(&edit) {
+            println!(
+                "  {:52}{:>9.1} MB",
+                format!("memory after {edit} edits"),
+                Usage::of(editor.process.id()).megabytes
+            );
+        }
+    }
+    editor.hover(file, "UR-1");
+    std::thread::sleep(Duration::from_secs(2));
+    let before = Usage::of(editor.process.id()).busy;
+    std::thread::sleep(Duration::from_secs(5));
+    report(
+        "processor time over five idle seconds",
+        Usage::of(editor.process.id()).busy - before,
+        &Reference::NONE,
+    );
+}
