@@ -284,4 +284,10 @@ impl World {
         let is_borrowed = users.peek().is_some() && users.all(|flow| flow.is_installed(path));
         is_installed || is_borrowed || self.context.is_cached(path)
     }
+
+    /// A cached source or an installed template. Other packages' files are not ours to lock.
+    pub(crate) fn is_borrowed(&self, path: &Path) -> bool {
+        self.context.is_cached(path)
+            || self.is_read_only(path) && self.flows().any(|flow| flow.is_installed(path))
+    }
 }

@@ -17,6 +17,7 @@ pub(super) const NAMES: &[&str] = &[
     "flowline.overview",
     "flowline.items",
     "flowline.trace",
+    "flowline.isBorrowed",
     PREVIEW,
     "flowline.composition",
     "flowline.duties",
@@ -39,6 +40,9 @@ pub(super) async fn execute(
         }
         "flowline.trace" => {
             engine.ask(move |session| overview::trace(session, &params.arguments)).await
+        }
+        "flowline.isBorrowed" => {
+            engine.ask(move |session| overview::is_borrowed(session, &params.arguments)).await
         }
         PREVIEW => engine.ask(move |s| flow::preview(s, &params.arguments)).await?.map(Some),
         "flowline.composition" => {

@@ -46,6 +46,12 @@ pub(super) fn overview(session: &Session) -> Value {
     json!({"cache": session.world.settings().cache.to_string_lossy(), "projects": projects})
 }
 
+/// Whether the file at a URI is one that the plugins open read-only.
+pub(super) fn is_borrowed(session: &Session, arguments: &[Value]) -> Option<Value> {
+    let path = session.documents.path(&arguments.first()?.as_str()?.parse().ok()?)?;
+    Some(session.world.is_borrowed(&path).into())
+}
+
 fn describe_project(session: &Session, Project { root, graph, .. }: &Project) -> Value {
     let sources = graph.bindings.sources.iter().zip(&graph.scopes[1..]).map(|(source, scope)| {
         let pin = source.declaration.pin();
