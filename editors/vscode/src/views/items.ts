@@ -1,0 +1,70 @@
+/** The side view's items, by register: the project's own, then each source's. */
+
+import * as vscode from "vscode";
+import { opening } from "../places";
+import type { Item, Place, Project, Register } from "../protocol";
+import type { Server } from "../server";
+import { count } from "../status";
+import { type Row, registerTree } from "./tree";
+
+/** A longer register is split into ranges, since VS Code stalls on very long lists. */
+const MOST_ROWS = 500;
+
+/** What a command on an item's row is given. */
+export interface ItemRow extends Row {
+  place: Place;
+}
+
+export function registerItems(server: Server): vscode.Disposable {
+  return registerTree("flowline.items", server, (project) => {
+    const registersOf = (source: string | null): Row[] =>
+      project.registers
+        .filter((register) => register.source === source)
+        .map((register) => registerRow(server, project, register));
+    const sources = new Set(project.registers.flatMap((register) => register.source ?? []));
+    const borrowed = [...sources].map((source) => ({
+      key: `${source}:`,
+      label: source,
+      description: "borrowed",
+      iconPath: new vscode.ThemeIcon("repo"),
+      children: () => registersOf(source),
+    }));
+    return [...registersOf(null), ...borrowed];
+  });
+}
+
+function registerRow(server: Server, project: Project, register: Register): Row {
+  const { prefix, title, source, items } = register;
+  const children = async (): Promise<Row[]> =>
+    inRanges((await server.ask("flowline.items", project.root, prefix, source)) ?? []);
+  return {
+    key: prefix,
+    label: prefix,
+    description: [title, count(items, "item")].filter(Boolean).join(" · "),
+    iconPath: new vscode.ThemeIcon("book"),
+    children: items > 0 ? children : undefined,
+  };
+}
+
+function inRanges(items: Item[]): Row[] {
+  if (items.length <= MOST_ROWS) {
+    return items.map(itemRow);
+  }
+  return Array.from({ length: Math.ceil(items.length / MOST_ROWS) }, (_, index) => {
+    const range = items.slice(index * MOST_ROWS, (index + 1) * MOST_ROWS);
+    const label = `${range[0]?.uid} … ${range.at(-1)?.uid}`;
+    return { key: String(index), label, children: () => range.map(itemRow) };
+  });
+}
+
+function itemRow(item: Item): ItemRow {
+  return {
+    key: item.uid,
+    label: item.uid,
+    description: item.title,
+    tooltip: `${item.title}\n${item.type}, ${item.status}`,
+    contextValue: "item",
+    command: opening(item),
+    place: item,
+  };
+}
