@@ -10,7 +10,8 @@ need() {
     local program
     for program; do
         case $program in
-        nvim) from_conda nvim nvim=0.12 'NVIM v0\.(1[1-9]|[2-9][0-9])' ;;
+        nvim) from_conda nvim nvim=0.12 'NVIM v0\.(1[2-9]|[2-9][0-9])' ;;
+        oldest-nvim) from_conda nvim nvim=0.11 'NVIM v0\.11' ;;
         hx) from_conda hx helix=25.07 'helix 2[5-9]' ;;
         code-server) from_conda code-server code-server=4.114 ;;
         # What these write differs between releases, so the release must match.
@@ -41,7 +42,7 @@ from_conda() {
         micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$package" >&2 || return
         # Only the program is exposed: the environment's own node or python must not shadow ours.
         mkdir -p "$prefix/exposed"
-        printf '#!/usr/bin/env bash\nPATH=%q:$PATH exec %q "$@"\n' "$prefix/bin" "$prefix/bin/$program" \
+        printf "#!/usr/bin/env bash\nPATH=%q:\$PATH exec %q \"\$@\"\n" "$prefix/bin" "$prefix/bin/$program" \
             >"$prefix/exposed/$program"
         chmod +x "$prefix/exposed/$program"
     fi
@@ -56,4 +57,13 @@ from_debian() {
     echo "Installing $2 with apt-get" >&2
     "${as_root[@]}" apt-get update -qq >&2 &&
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$2" >&2
+}
+
+# node_modules FOLDER... installs each folder's locked npm packages, unless they are current.
+node_modules() {
+    local folder
+    for folder; do
+        [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+            npm --prefix "$folder" ci --ignore-scripts >&2 || return
+    done
 }

@@ -72,10 +72,89 @@ function M.jump()
   return vim.api.nvim_buf_get_name(0)
 end
 
+function M.locked()
+  M.eventually('the buffer to be locked', function()
+    return vim.bo.readonly and not vim.bo.modifiable
+  end)
+end
+
+function M.status(expected)
+  M.eventually('the status ' .. expected, function()
+    return require('flowline').status() == expected
+  end)
+end
+
+--- Waits for one of the plugin's views to show some text, and gives its buffer.
+function M.view(text)
+  return M.eventually('a view with ' .. text, function()
+    return vim.iter(vim.fn.tabpagebuflist()):find(function(buffer)
+      return vim.startswith(vim.fn.bufname(buffer), 'flowline://')
+        and M.text(buffer):find(text, 1, true)
+    end)
+  end)
+end
+
+--- Does something that opens a menu, and picks the first entry that holds `wanted`.
+function M.choosing(wanted, act)
+  local original, chosen = vim.ui.select, nil
+  vim.ui.select = function(items, options, on_choice)
+    chosen = vim.iter(items):find(function(item)
+      return options.format_item(item):find(wanted, 1, true)
+    end)
+    on_choice(chosen)
+  end
+  act()
+  M.eventually('a menu with ' .. wanted, function()
+    return chosen
+  end)
+  vim.ui.select = original
+end
+
+--- Types keys that end in Insert mode, asks for completions there, and accepts the first.
+function M.complete(keys)
+  vim.keymap.set('i', '<Plug>(wait)', function()
+    vim.wait(PATIENCE_MS, function()
+      return #vim.fn.complete_info({ 'items' }).items > 0
+    end, 20)
+  end)
+  M.type(keys .. '<C-x><C-o><Plug>(wait)<C-y><Esc>')
+end
+
+function M.run_lens(command)
+  local client = M.attached()
+  local params = { textDocument = vim.lsp.util.make_text_document_params() }
+  local lens = M.eventually('a lens that runs ' .. command, function()
+    local lenses = client:request_sync('textDocument/codeLens', params, PATIENCE_MS).result
+    return vim.iter(lenses or {}):find(function(candidate)
+      return candidate.command.command == command
+    end)
+  end)
+  client:exec_cmd(lens.command, { bufnr = 0 })
+end
+
+--- The tree-sitter captures on the first occurrence of some text, as "language:capture" words.
+function M.captures(text)
+  vim.treesitter.start()
+  vim.treesitter.get_parser():parse(true)
+  vim.fn.cursor(1, 1)
+  local line, column = unpack(vim.fn.searchpos('\\C\\V' .. text, 'c'))
+  local names = vim.tbl_map(function(found)
+    return found.lang .. ':' .. found.capture
+  end, vim.treesitter.get_captures_at_pos(0, line - 1, column - 1))
+  return table.concat(names, ' ')
+end
+
+function M.health()
+  vim.cmd.checkhealth('flowline')
+  return M.eventually('the report', function()
+    return M.text():find('Grammars') and M.text()
+  end)
+end
+
 --- Runs one test, and then discards its buffers and windows.
 function M.test(name, body)
   local passed, why = xpcall(body, debug.traceback)
-  io.stdout:write(passed and ('ok %s\n'):format(name) or ('FAILED %s\n%s\n'):format(name, why))
+  io.write(passed and ('ok %s\n'):format(name) or ('FAILED %s\n%s\n'):format(name, why))
   vim.cmd('silent! %bwipeout!')
 end
 
