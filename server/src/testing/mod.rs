@@ -15,6 +15,15 @@ pub(crate) fn path(relative: &str) -> PathBuf {
     Path::new(ROOT).join(relative)
 }
 
+/// Runs a property test from the first `count` seeds, or from as many as `FLOWLINE_TEST_SEEDS` says.
+pub(crate) fn for_each_seed(count: u64, test: impl Fn(fastrand::Rng)) {
+    let asked = std::env::var("FLOWLINE_TEST_SEEDS").ok().map(|count| count.parse().unwrap());
+    for seed in 0..asked.unwrap_or(count) {
+        let run = std::panic::AssertUnwindSafe(|| test(fastrand::Rng::with_seed(seed)));
+        assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed} fails");
+    }
+}
+
 /// Files written in one string.
 ///
 /// `//- a/b.yml` starts a file and `$0` marks the cursor. A line of `^^^` after a `#` is not part

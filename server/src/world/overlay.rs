@@ -25,6 +25,10 @@ impl Overlay {
         Self { disk, buffers: FxHashMap::default() }
     }
 
+    pub(super) fn disk(&self) -> &dyn Files {
+        &*self.disk
+    }
+
     pub(super) fn set(&mut self, path: &Path, text: Option<Arc<str>>) {
         match (text, self.buffers.get_mut(path)) {
             (Some(text), Some(open)) => open.text = text,
@@ -108,7 +112,10 @@ impl Files for Overlay {
     }
 
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
-        self.disk.find_above(start, name)
+        let is_open = |folder: &&Path| self.open(&folder.join(name)).is_some();
+        let open = start.ancestors().find(is_open).map(Path::to_owned);
+        // Of two folders on one path, the deeper sorts last.
+        open.max(self.disk.find_above(start, name))
     }
 
     fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {

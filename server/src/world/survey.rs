@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::overlay::Overlay;
 use crate::model::{FileKind, Files, PREFERENCES_FILE};
 use crate::requirements::{CONFIG_FILE, MANIFEST};
 
@@ -78,12 +79,13 @@ impl Survey {
     }
 
     /// Adds to `changed` the files that entered or left the survey.
-    pub(super) fn update(&mut self, files: &dyn Files, changed: &mut Vec<PathBuf>) {
+    pub(super) fn update(&mut self, overlay: &Overlay, changed: &mut Vec<PathBuf>) {
+        // The search goes by what is saved. An open file counts through being an anchor.
+        let files = overlay.disk();
         let mut again: BTreeSet<(PathBuf, bool)> = BTreeSet::new();
         for path in changed.iter() {
             let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
-            self.is_outdated |= MARKERS.iter().any(|(_, marker)| path.ends_with(marker))
-                && !self.anchors.contains(path);
+            self.is_outdated |= MARKERS.iter().any(|(_, marker)| path.ends_with(marker));
             if self.searched.contains_key(path) || self.starts.contains(path) {
                 again.insert((path.clone(), true));
             }
@@ -103,7 +105,7 @@ impl Survey {
             self.search(files, &folder, is_deep, changed);
         }
         if std::mem::take(&mut self.is_outdated) {
-            self.find_roots(files, changed);
+            self.find_roots(overlay, changed);
         }
     }
 

@@ -1,6 +1,9 @@
 //! Tests of whole workspaces in memory, seen as a client sees them.
 
 mod bad_input;
+mod generate;
+mod incremental;
+mod index;
 mod navigation;
 mod sources;
 mod survey;
@@ -78,14 +81,18 @@ impl Client {
     }
 
     fn over(disk: Memory, folders: &[&str]) -> Self {
+        let mut client = Self::unsettled(disk, folders);
+        client.refresh();
+        client
+    }
+
+    fn unsettled(disk: Memory, folders: &[&str]) -> Self {
         let settings = Settings { cache: path(".cache"), ..Settings::default() };
         let mut world = World::new(Arc::new(disk.clone()), settings);
         world.set_folders(
             folders.iter().map(|folder| path(folder).components().collect()).collect(),
         );
-        let mut client = Self { disk, world, held: BTreeMap::new() };
-        client.refresh();
-        client
+        Self { disk, world, held: BTreeMap::new() }
     }
 
     /// Gives the names of the files that were stale.
@@ -117,9 +124,10 @@ impl Client {
         &self.held.values().next().unwrap()[0].1.message
     }
 
+    /// A watcher reports the topmost of the folders that this makes, or else the file.
     fn write(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
+        self.world.touch(self.topmost_missing(&path(name)));
         self.disk.write(&path(name), bytes);
-        self.world.touch(path(name));
     }
 
     /// Lays out a fixture at once, of which a watcher reports only the topmost folder.
@@ -133,7 +141,12 @@ impl Client {
 
     fn remove(&mut self, name: &str) {
         self.disk.remove(&path(name));
-        self.world.touch(path(name));
+        self.world.touch(self.topmost_missing(&path(name)));
+    }
+
+    fn topmost_missing(&self, path: &Path) -> PathBuf {
+        let missing = path.ancestors().take_while(|above| self.disk.kind(above).is_none());
+        missing.last().unwrap_or(path).to_owned()
     }
 
     /// Types `new` over the first `old`, without saving.

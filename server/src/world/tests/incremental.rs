@@ -1,0 +1,229 @@
+//! After any history of changes, a client holds what a fresh run finds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::generate::{self, PROJECTS, REGISTERS, UIDS, pick};
+use super::{Client, fetched, name, pin};
+use crate::model::Files;
+use crate::requirements::graph::LOCAL;
+use crate::requirements::{Baseline, Fetch, History, Record};
+use crate::testing::{Memory, ROOT, for_each_seed, path};
+
+const STEPS: usize = 40;
+
+/// A client, and all that it has been told apart from the disk.
+struct Session {
+    rng: Rng,
+    client: Client,
+    folders: &'static [&'static str],
+    buffers: BTreeMap<PathBuf, Arc<str>>,
+    fetch: Fetch,
+    history: History,
+    log: Vec<String>,
+}
+
+impl Session {
+    fn new(mut rng: Rng) -> Self {
+        let folders: &[&str] = if rng.bool() { &["app"] } else { &[""] };
+        let mut session = Self {
+            rng,
+            client: Client::over(Memory::default(), folders),
+            folders,
+            buffers: BTreeMap::new(),
+            fetch: Fetch::Waiting("not yet".into()),
+            history: History::Unread,
+            log: Vec::new(),
+        };
+        for project in ["base", ".cache/url", "std", "app"] {
+            let items = UIDS[..5].iter().map(|uid| format!("{}/{uid}.yml", home_of(uid)));
+            let others = ["throughline.toml", "sr/.register.yml", "int/.register.yml", "docs/a.md"];
+            for file in others.map(String::from).into_iter().chain(items) {
+                let file = path(&format!("{project}/{file}"));
+                let text = session.content(&file);
+                session.save(&file, &text);
+            }
+        }
+        session
+    }
+
+    fn any_file(&mut self) -> PathBuf {
+        let rng = &mut self.rng;
+        let project = if rng.bool() { "app" } else { pick(rng, &PROJECTS) };
+        let (register, uid) = (pick(rng, &REGISTERS), pick(rng, &UIDS));
+        path(&match rng.u8(..24) {
+            0..2 => format!("{project}/throughline.toml"),
+            2 => format!("{project}/{register}/.register.yml"),
+            3..5 => format!("{project}/{}.md", pick(rng, &["docs/a", "docs/deep/b", "notes"])),
+            5 => "flowline.toml".to_owned(),
+            6..9 => format!("{project}/{register}/{uid}.{}", pick(rng, &["yml", "yml", "yaml"])),
+            _ => format!("{project}/{}/{uid}.yml", home_of(uid)),
+        })
+    }
+
+    fn content(&mut self, file: &Path) -> String {
+        let (rng, world) = (&mut self.rng, &self.client.world);
+        let stamp = |target: &str| {
+            let graph = &world.requirements().project_of(file)?.graph;
+            Some(graph.fingerprint(graph.find(LOCAL, target)?).to_string())
+        };
+        let stem_of = |path: &Path| path.file_stem().unwrap().to_string_lossy().into_owned();
+        match &*stem_of(file) {
+            "throughline" => generate::config(rng),
+            "flowline" => generate::preferences(rng),
+            ".register" => generate::manifest(rng, &stem_of(file.parent().unwrap())),
+            uid if UIDS.contains(&uid) => generate::item(rng, uid, &stamp),
+            _ => generate::document(rng),
+        }
+    }
+
+    /// New text for a file: whole, cut short as if half typed, or its own with one line replaced.
+    fn revised(&mut self, file: &Path) -> String {
+        let (old, new) = (self.client.world.text(file), self.content(file));
+        let mut lines: Vec<_> = old.lines().collect();
+        match self.rng.u8(..8) {
+            0 => new[..self.rng.usize(..=new.len())].to_owned(),
+            1..4 if !lines.is_empty() => {
+                let at = self.rng.usize(..lines.len());
+                lines[at] = new.lines().nth(at).unwrap_or_default();
+                lines.join("\n")
+            }
+            _ => new,
+        }
+    }
+
+    fn save(&mut self, file: &Path, text: &str) {
+        self.log.push(format!("save {}\n{text}", name(file)));
+        self.client.write(&name(file), text);
+    }
+
+    fn set_buffer(&mut self, file: PathBuf, text: Option<Arc<str>>) {
+        self.log.push(format!("buffer {}\n{}", name(&file), text.as_deref().unwrap_or("(closed)")));
+        self.client.world.set_buffer(&file, text.clone());
+        self.buffers.remove(&file);
+        self.buffers.extend(text.map(|text| (file, text)));
+    }
+
+    /// Moves or copies a folder, in place of whatever was there.
+    fn transfer(&mut self, from: &Path, to: &Path, is_moved: bool) {
+        self.log.push(format!("transfer {} to {}, moved: {is_moved}", name(from), name(to)));
+        let disk = self.client.disk.clone();
+        let read = |file: PathBuf| (disk.read(&file).unwrap(), file);
+        let files: Vec<_> = disk.below(from).into_iter().map(read).collect();
+        for folder in [to].into_iter().chain(is_moved.then_some(from)) {
+            self.client.remove(&name(folder));
+        }
+        for (text, file) in files {
+            self.client.write(&name(&to.join(file.strip_prefix(from).unwrap())), text.as_bytes());
+        }
+    }
+
+    fn commit(&mut self) {
+        self.log.push("commit".to_owned());
+        let disk = &self.client.disk;
+        let record = |file: PathBuf| {
+            let record = Record::read(&file, disk.read(&file).ok()?.as_bytes())?;
+            Some((file.into(), record))
+        };
+        let records = disk.below(&path("app")).into_iter().filter_map(record).collect();
+        let config = disk.read(&path("app/throughline.toml")).ok();
+        self.history = History::Read(Arc::new(Baseline::new(records, config)));
+        self.client.world.set_history(&path("app"), self.history.clone());
+    }
+
+    fn step(&mut self) {
+        let file = self.any_file();
+        match self.rng.u8(..32) {
+            0..10 => {
+                let text = self.revised(&file);
+                self.set_buffer(file, Some(text.into()));
+            }
+            10..15 => {
+                if let Some(open) = self.rng.choice(self.buffers.keys()).cloned() {
+                    self.set_buffer(open, None);
+                }
+            }
+            15..18 => {
+                self.log.push(format!("remove {}", name(&file)));
+                self.client.remove(&name(&file));
+            }
+            18 => {
+                let (other, is_moved) = (self.any_file(), self.rng.bool());
+                let [from, to] = [&file, &other].map(|file| file.parent().unwrap());
+                if ![from, to].contains(&Path::new(ROOT)) {
+                    self.transfer(from, to, is_moved);
+                }
+            }
+            19 => self.commit(),
+            20..22 => {
+                let is_ready = self.rng.u8(..4) > 0;
+                self.fetch =
+                    if is_ready { fetched(".cache/url") } else { Fetch::Failed("no".into()) };
+                self.log.push(format!("fetch {:?}", self.fetch));
+            }
+            _ => {
+                let text = self.revised(&file);
+                self.save(&file, &text);
+            }
+        }
+    }
+
+    fn check_against_fresh(&mut self) {
+        let mut fresh = Client::unsettled(self.client.disk.clone(), self.folders);
+        for (file, text) in &self.buffers {
+            fresh.world.set_buffer(file, Some(text.clone()));
+        }
+
+        for client in [&mut self.client, &mut fresh] {
+            client.world.settle();
+            if client.world.requirements().pins().next().is_some() {
+                client.world.set_fetch(pin(), self.fetch.clone());
+            }
+            let app = client.world.requirements().project(&path("app"));
+            if app.is_some_and(|project| project.awaits_history()) {
+                client.world.set_history(&path("app"), self.history.clone());
+            }
+            client.refresh();
+        }
+        for file in self.client.held.keys().chain(fresh.held.keys()) {
+            let [live, wanted] = [&self.client, &fresh].map(|client| client.held.get(file));
+            assert!(
+                live == wanted,
+                "{}\n\n{file:?}\nheld: {:#?}\nfresh: {:#?}",
+                self.log.join("\n# "),
+                told(live),
+                told(wanted)
+            );
+        }
+        assert_eq!(self.client.world.notes(), fresh.world.notes());
+        self.log.push("compared".to_owned());
+    }
+}
+
+fn home_of(uid: &str) -> &'static str {
+    if uid.starts_with("INT") { "int" } else { "sr" }
+}
+
+fn told(findings: Option<&Vec<crate::world::Judged>>) -> Vec<String> {
+    let describe = |(root, finding): &crate::world::Judged| {
+        let crate::model::Finding { rule, span, message, related, .. } = finding;
+        format!("{} {} {span:?} {message} {related:?}", name(root), rule.code)
+    };
+    findings.into_iter().flatten().map(describe).collect()
+}
+
+#[test]
+fn a_client_that_asks_only_about_stale_files_holds_what_a_fresh_run_finds() {
+    for_each_seed(8, |rng| {
+        let mut session = Session::new(rng);
+        for _ in 0..STEPS {
+            session.check_against_fresh();
+            for _ in 0..session.rng.u8(1..3) {
+                session.step();
+            }
+        }
+    });
+}
