@@ -12,6 +12,7 @@ mod layers;
 mod probe;
 #[cfg(unix)]
 mod probe_editor;
+mod reports;
 mod rule_pages;
 mod server;
 mod sources;

@@ -1,6 +1,8 @@
 //! The findings of a run, and the formats that they are printed in.
 
+mod github;
 mod json;
+mod sarif;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +20,10 @@ pub(super) enum Format {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 pub(super) struct Report {
@@ -114,6 +120,8 @@ impl Report {
         match format {
             Format::Text => output::print(&text::render(self)),
             Format::Json => output::print_json(&json::render(self)),
+            Format::Sarif => output::print_json(&sarif::render(self)),
+            Format::Github => output::print(&github::render(self)),
         }
     }
 
