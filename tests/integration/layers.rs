@@ -45,8 +45,12 @@ fn check(pattern: &str, is_barred: impl Fn(&str, &str) -> bool) {
 
 #[test]
 fn imports_run_one_way() {
-    check(r"\bcrate::(\w+|\{)", |module, named| {
-        named != module && layer(named).is_none_or(|named| Some(named) >= layer(module))
+    check(r"\bcrate::(\w+|\{.*)", |module, named| {
+        // A list that goes on over the next lines cannot be read here, and so is not allowed.
+        let mut names = named.trim_matches(['{', '}', ';']).split(", ");
+        names.any(|name| {
+            name != module && layer(name).is_none_or(|named| Some(named) >= layer(module))
+        })
     });
 }
 
