@@ -141,6 +141,8 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_past_a_limit() {
-        assert!(parse(&format!("a = {}", "[".repeat(100_000))).error.unwrap().is_limit);
+        let nested = |depth| parse(&format!("a = {}{}", "[".repeat(depth), "]".repeat(depth)));
+        assert_eq!([79, 80].map(|depth| nested(depth).error.is_some()), [false, true]);
+        assert!(nested(100_000).error.unwrap().is_limit);
     }
 }

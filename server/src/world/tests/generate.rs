@@ -11,7 +11,7 @@ pub(super) const UIDS: [&str; 7] = ["SR-1", "SR-2", "SR-3", "SR-4", "INT-1", "IN
 
 const NAMESPACES: [&str; 9] = ["", "", "", "", "std:", "std:", "base:", "url:", "std/"];
 
-const FILTERS: [&str; 8] = [
+pub(super) const FILTERS: [&str; 8] = [
     "type == 'req'",
     "type == 'inten'",
     "status != 'draft' and normative",
