@@ -129,6 +129,7 @@ VALUES: dict[str, list[Step]] = {
         add(ITEM, "attrs: {level: high}"),
         item("SR-0002"),
     ],
+    "bytes are sought in bytes": [coverage("b'a' in b'ab'")],
     "an empty stamp": [add(ITEM, '- {target: INT-0001, stamp: ""}')],
     "a line separator in a value": [add(ITEM, "title: one\u2028priority: two")],
     "CRLF and a byte order mark": [write("sr/SR-2.yml", "\ufeff---\r\nuid: SR-2\r\ntype: requirement\r\n...\r\n")],
@@ -269,6 +270,12 @@ CRASHES: dict[str, list[Step]] = {
     "a broken link named like an item": [link("sr/SR-0002.yml", "nowhere")],
     "a malformed UID in a source": [write("standard/cl/x.yml", "uid: x\ntype: clause")],
     "a malformed declaration in a source": [add(SOURCE_CONFIG, '[[sources]]\nnamespace = "Odd"')],
+    "a list as a signer's role": [
+        add(CONFIG, '[ratify.roles]\nowner = ["email:owner@example.com"]'),
+        add(ITEM, "ratifications: [{by: Someone, role: [owner]}]"),
+    ],
+    "a number as a source's paths": [add(SOURCE_CONFIG, "[docs]\npaths = 1")],
+    "a flag as the seam": [swap(CONFIG, "[project]", "seam = false\n[project]")],
     "an absolute glob": published("", '["/docs/*.md"]'),
     "paths as text": published("", '"docs/*.md"'),
 }

@@ -60,3 +60,32 @@ where
             .boxed()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use super::*;
+
+    struct Faulty;
+
+    impl Service<Request> for Faulty {
+        type Response = Option<Response>;
+        type Error = Infallible;
+        type Future = BoxFuture<'static, Result<Self::Response, Infallible>>;
+
+        fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+            Poll::Ready(Ok(()))
+        }
+
+        fn call(&mut self, _: Request) -> Self::Future {
+            async { panic!("a fault in a handler") }.boxed()
+        }
+    }
+
+    #[test]
+    fn a_panic_becomes_the_answer_to_its_request() {
+        let answer = Guard::new(Faulty).call(Request::build("m").id(7).finish()).now_or_never();
+        assert_eq!(answer, Some(Ok(Some(Response::from_error(7.into(), Error::internal_error())))));
+    }
+}

@@ -24,10 +24,10 @@ pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
         names.iter().for_each(|name| reader.declared(name, "links", &config.link_types));
         config.signed_link_types = names.iter().map(|name| name.text()).collect();
     }
-    let roles = reader.table(find(ratify, "roles"));
+    let roles = reader.strict_table(find(ratify, "roles"));
     roles.iter().for_each(|role| check_holders(reader, role));
     config.signing_roles = roles.iter().map(Entry::name).collect();
-    for entry in reader.table(find(ratify, "requires")) {
+    for entry in reader.strict_table(find(ratify, "requires")) {
         let requirement = read_requirement(reader, entry, config);
         config.requirements.push((entry.name().into(), requirement));
     }
@@ -67,7 +67,7 @@ fn read_requirement<'a>(reader: &mut Reader<'a>, entry: &'a Entry, config: &Conf
             config.types.iter().map(|kind| kind.name.as_str()),
         );
     }
-    for field in reader.table(Some(entry)) {
+    for field in reader.strict_table(Some(entry)) {
         reader.one_of(&field.key, "a key of a requirement", ["roles", "signatures"].into_iter());
         match (field.name(), field.value.as_int()) {
             ("roles", _) => {

@@ -79,8 +79,9 @@ impl Config {
         rules::read(&mut reader, &mut config);
         ratify::read(&mut reader, &mut config);
         sources::read(&mut reader, &mut config);
+        let paths = rules::document_paths(&mut reader);
         let shared = reader.findings.len();
-        rules::read_consumer_tables(&mut reader, &mut config);
+        rules::read_consumer_tables(&mut reader, paths, &mut config);
         config.own_findings.extend(reader.findings.drain(shared..));
         config.findings = reader.findings;
         config.findings.extend(advice::ignored_keys(path, &document.root));

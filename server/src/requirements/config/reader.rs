@@ -30,11 +30,22 @@ impl<'a> Reader<'a> {
 
     /// Anything falsy counts as an empty table.
     pub(super) fn table(&mut self, entry: Option<&'a Entry>) -> &'a [Entry] {
+        self.strict_table(entry.filter(|entry| entry.value.is_truthy()))
+    }
+
+    /// For the tables in whose place tl takes nothing else, not even something falsy.
+    pub(super) fn strict_table(&mut self, entry: Option<&'a Entry>) -> &'a [Entry] {
         let Some(entry) = entry else { return &[] };
-        if entry.value.is_truthy() && entry.value.as_map().is_none() {
+        if entry.value.as_map().is_none() {
             self.expected(entry, "a table");
         }
         entry.value.entries()
+    }
+
+    /// Starts on a top-level table that must be one, and gives its entries.
+    pub(super) fn strict_section(&mut self, name: &'static str) -> &'a [Entry] {
+        self.section = name;
+        self.strict_table(self.root.entry(name))
     }
 
     /// A value that cannot be used, which leaves its section unfit to judge by.

@@ -120,11 +120,23 @@ fn coverage_filter(reader: &mut Reader<'_>, written: Option<&Node>) -> Option<Ex
     filter::parse(text).and_then(Expr::checked).map_err(refuse).ok()
 }
 
+/// Gives `paths` of `[docs]`. Even in a source, tl must be able to iterate over it.
+pub(super) fn document_paths<'a>(reader: &mut Reader<'a>) -> Option<&'a Entry> {
+    let paths = find(reader.section("docs"), "paths").filter(|paths| paths.value.is_truthy())?;
+    let is_iterable = paths.value.is_collection() || paths.value.as_str().is_some();
+    if !is_iterable {
+        reader.expected(paths, "a list of globs");
+    }
+    is_iterable.then_some(paths)
+}
+
 /// The tables that tl uses only in the project that it checks.
-pub(super) fn read_consumer_tables(reader: &mut Reader<'_>, config: &mut Config) {
-    if let Some(paths) =
-        find(reader.section("docs"), "paths").filter(|paths| paths.value.is_truthy())
-    {
+pub(super) fn read_consumer_tables<'a>(
+    reader: &mut Reader<'a>,
+    paths: Option<&'a Entry>,
+    config: &mut Config,
+) {
+    if let Some(paths) = paths {
         let globs = reader.strings(paths, "a list of globs");
         for glob in globs {
             let text = glob.text();
@@ -142,7 +154,7 @@ pub(super) fn read_consumer_tables(reader: &mut Reader<'_>, config: &mut Config)
     if config.sources.is_empty() {
         return;
     }
-    for entry in reader.section("seam") {
+    for entry in reader.strict_section("seam") {
         if reader.one_of(&entry.key, "a key of `[seam]`", ["report_on_borrowed"].into_iter()) {
             let codes = reader.strings(entry, "a list of rule names");
             let trimmed = |code: &Node| Node::new(Value::string(code.text().trim()), code.span);

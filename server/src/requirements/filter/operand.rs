@@ -178,6 +178,11 @@ impl<'a> Operand<'a> {
     }
 
     fn holds(&self, member: &Self) -> Result<bool, String> {
+        if let (Self::Value(whole), Self::Value(part)) = (self, member)
+            && let (Value::Bytes(whole), Value::Bytes(part)) = (&**whole, &**part)
+        {
+            return Ok(memchr::memmem::find(whole, part).is_some());
+        }
         match (self, self.as_map(), self.as_str().zip(member.as_str())) {
             (Self::Many(Collection::Set, members), ..) => {
                 member.as_key().map(|()| members.contains(member))

@@ -4,8 +4,8 @@
 use super::Report;
 use crate::model::{Finding, Location};
 use crate::requirements::codes::{
-    AMBIGUOUS, AWAITING_SIGNATURES, RATIFIED_CONTENT_MISMATCH, RATIFIED_STALE, UNRATIFIED,
-    UNREVIEWED,
+    AMBIGUOUS, AWAITING_SIGNATURES, INVALID_ITEM, RATIFIED_CONTENT_MISMATCH, RATIFIED_STALE,
+    UNRATIFIED, UNREVIEWED,
 };
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Graph, Member};
@@ -49,6 +49,14 @@ pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
         return;
     }
     let signed = graph.signed(member);
+    if !config.signing_roles.is_empty()
+        && let Some(role) = signed
+            .bearing()
+            .find_map(|entry| entry.0.get("role").filter(|role| role.is_collection()))
+    {
+        let message = format!("`role` must be one word, and this is {}", role.kind());
+        return report.say(INVALID_ITEM, role.span, message);
+    }
     let is_any_stale = signed.bearing().any(|entry| signed.is_stale(entry));
     let is_awaiting = match signed.bearing().next() {
         None if item.is_tombstone() => {

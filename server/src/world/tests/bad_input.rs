@@ -126,6 +126,27 @@ fn files_as_people_save_them_give_the_same_verdict() {
 }
 
 #[test]
+fn a_value_of_a_kind_that_stops_tl_is_refused() {
+    for (table, marked) in [
+        ("[ratify]\nrequires = false", "false"),
+        ("[ratify]\nroles = 0", "0"),
+        ("[docs]\npaths = 1", "1"),
+    ] {
+        check(
+            &[project("app", table, &[])],
+            &[&format!("app/throughline.toml error invalid-config `{marked}`")],
+        );
+        check(
+            &[project("app", &source("std", "std"), &[]), project("std", table, &[])],
+            &["app/throughline.toml error invalid-config `std`"],
+        );
+    }
+    let mut client = Client::new(&[project("app", "[ratify.roles]\nowner = [\"id:1\"]", &[])]);
+    client.edit("app/sr/SR-1.yml", "links", "ratifications: [{by: Someone, role: [owner]}]\nlinks");
+    client.expect(&["app/sr/SR-1.yml error invalid-item `[owner]`"]);
+}
+
+#[test]
 fn a_chain_too_long_for_recursion_is_grounded() {
     let link = |n: usize| {
         format!("//- app/sr/SR-{n}.yml\n{}", item(&format!("SR-{n}"), &format!("SR-{}", n - 1)))
