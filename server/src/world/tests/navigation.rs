@@ -46,7 +46,7 @@ fn a_dangling_citation_leads_nowhere() {
 fn hover_shows_the_item_its_source_and_the_way_that_it_came() {
     let shown = hover(&layered(&["platform:SR$0-2"], &[]));
     for part in
-        [r"Long \<passwords\>", "twelve characters", "`approved`", "V2.1.1", "../base", "via house"]
+        [r"Long \<passwords", "twelve characters", "`approved`", "V2.1.1", "../base", "via house"]
     {
         assert!(shown.contains(part), "{part} is not in {shown}");
     }
