@@ -36,7 +36,7 @@ fn a_hover_shows_where_each_behaviour_came_from() {
   sequence: [after: tester -> wri$0ter]";
     assert_eq!(
         hover(&format!("{BUNDLE}{START}{rest}")),
-        "Agent `writer`, role `author`\n\nDrafts \\<b\\>notes\\</b\\>.\n\nDefined in `agents/writer.md`\n\n\
+        "Agent `writer`, role `author`\n\nDrafts \\<b>notes\\</b>.\n\nDefined in `agents/writer.md`\n\n\
          **Behaviours**\n\n- `cite commits` (composition)\n\
          - `tone: plain` (role), overrides `tone: formal` (composition)\n\n**Values**\n\n- accuracy over speed"
     );

@@ -11,7 +11,7 @@ const EXPORT: &str = r#"//- .beads/issues.jsonl
 fn a_hover_shows_what_each_dependency_promises() {
     let shown = hover(&format!("{EXPORT}//- docs/plan.md\nSee mill-b$03."));
     let expected = "`mill-b3` Bake (open)\n\nCoordinator\n\nEntry point: `bake`\n\n**Dependencies**\n\n\
-                    - `mill-w1` Weigh \\[it\\]\\(x\\) (closed)  \n  Output: grams\n\
+                    - `mill-w1` Weigh \\[it\\](x) (closed)  \n  Output: grams\n\
                     - `mill-x9` is not in the export\n\nThe export is ";
     assert!(shown.starts_with(expected), "{shown}");
 }
