@@ -53,10 +53,16 @@ def commit(root: Path) -> None:
         subprocess.run(git + arguments, check=True)
 
 
+def run_in(root: Path, command: list[str]) -> subprocess.CompletedProcess[str]:
+    """Runs a command in an example, with a source cache of its own."""
+    variables = os.environ | {"TL_CACHE": str(root / ".cache")}
+    return subprocess.run(command, cwd=root, env=variables, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
+
+
 def flowline_findings(root: Path, *flags: str) -> list[dict[str, Any]]:
     """What the binary named by $FLOWLINE finds in a folder."""
     command = [os.environ["FLOWLINE"], "check", str(root), "--format", "json", *flags]
-    findings: list[dict[str, Any]] = json.loads(subprocess.run(command, capture_output=True).stdout)["findings"]
+    findings: list[dict[str, Any]] = json.loads(run_in(root, command).stdout)["findings"]
     return findings
 
 

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from pages import RULES, commit, flowline_findings, lay_out, pages_starting_from
+from pages import RULES, commit, flowline_findings, lay_out, pages_starting_from, run_in
 from throughline_cases import ACCEPTED, CASES, Step
 
 Verdicts = set[tuple[str, str, str]]
 
+TL_CHECK = ["tl", "check", "--format", "json"]
 REFUSALS = {"syntax", "invalid-item", "invalid-config", "invalid-source", "source-unavailable", "edition-conflict"}
 ADVICE = {
     "citation-changed", "dangling-mention", "format-outdated", "hidden-item", "idle-coverage", "ignored-directive",
@@ -29,10 +29,6 @@ ADVICE = {
 NOT_FOR_TL = {"too-large", "unreadable"}
 
 
-def tl(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["tl", "-C", str(root), *arguments], capture_output=True, text=True, stdin=subprocess.DEVNULL)
-
-
 def verdict(code: str, severity: str, subject: str) -> tuple[str, str, str]:
     """tl names one item of one cycle, and passes an unknown severity through as no error."""
     return code, "error" if severity == "error" else "warning", "" if code == "grounding-cycle" else subject
@@ -40,7 +36,7 @@ def verdict(code: str, severity: str, subject: str) -> tuple[str, str, str]:
 
 def disagreement(root: Path, found: list[dict[str, Any]], flags: list[str]) -> str | None:
     ours: Verdicts = {verdict(f["code"], f["severity"], f["subject"]) for f in found if f["code"] not in ADVICE}
-    run = tl(root, "check", "--format", "json", *flags)
+    run = run_in(root, [*TL_CHECK, *flags])
     if not run.stdout:
         is_refused = any(code in REFUSALS or code == "namespace-unresolved" for code, _, _ in ours)
         return None if is_refused else f"flowline finds {ours}, and tl stops: {run.stderr[-300:]}"
@@ -60,14 +56,14 @@ def compare(name: str, steps: list[Step], flags: list[str]) -> str | None:
             step(root)
         found = own_findings(root, flags)
         if name in ACCEPTED:
-            is_as_documented = not found and not tl(root, "check", "--format", "json").stdout
+            is_as_documented = not found and not run_in(root, TL_CHECK).stdout
             return None if is_as_documented else f"tl should crash and flowline pass, but it finds {found}"
         if name.startswith("advice ") and not any(f["code"] == name.split()[1].rstrip(":") for f in found):
             return f"the advice is missing from {found}"
         if any(f["code"] == "format-outdated" for f in found):
             if not (root / ".git").exists():
                 commit(root)
-            tl(root, "migrate")
+            run_in(root, ["tl", "migrate"])
         return disagreement(root, found, flags)
 
 

@@ -54,3 +54,15 @@ fn the_projects_that_examples_start_from_have_no_findings() {
         (!found.is_empty()).then(|| format!("{found:#?}"))
     });
 }
+
+#[test]
+fn every_page_has_its_code_as_title_then_an_example_and_a_remedy() {
+    check_each(&pages::folder(), |page| {
+        let text = std::fs::read_to_string(page).unwrap();
+        let title = format!("# {}", name_of(page));
+        let mut lines = text.lines();
+        let mut parts = [&*title, "## Example", "Findings:", "## Remedy"].into_iter();
+        let missing = parts.find(|part| !lines.any(|line| line == *part))?;
+        Some(format!("`{missing}` is missing or out of order"))
+    });
+}
