@@ -3,7 +3,7 @@
 //! Editors slow down under thousands of files with diagnostics, so only so many unopened ones are
 //! shown, those with errors first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -38,9 +38,9 @@ pub(super) struct Board {
     /// Hints and lenses in other files may show what was just edited.
     is_redraw_due: bool,
     shown: FxHashMap<PathBuf, (Url, Vec<Diagnostic>)>,
-    /// The unopened files that are shown, and whether each is free of errors.
-    seated: BTreeMap<PathBuf, bool>,
-    /// The unopened files that are not, those with errors first.
+    /// The unopened files that are shown, each after whether it is free of errors.
+    seated: BTreeSet<(bool, PathBuf)>,
+    /// Those that are not shown, in the same order: errors first.
     held: BTreeSet<(bool, PathBuf)>,
     /// The errors and warnings of every file that has any.
     tallies: FxHashMap<PathBuf, [usize; 2]>,
@@ -52,7 +52,7 @@ pub(super) struct Board {
 #[derive(Default)]
 struct Backlog {
     members: FxHashSet<PathBuf>,
-    order: std::collections::VecDeque<PathBuf>,
+    order: VecDeque<PathBuf>,
 }
 
 impl Backlog {
@@ -81,7 +81,7 @@ impl Board {
             deferred_until: Instant::now(),
             is_redraw_due: false,
             shown: FxHashMap::default(),
-            seated: BTreeMap::new(),
+            seated: BTreeSet::new(),
             held: BTreeSet::new(),
             tallies: FxHashMap::default(),
             has_said_held: false,
@@ -126,15 +126,14 @@ impl Board {
         // While files are still being judged, room is kept for those with errors.
         let has_room =
             self.seated.len() < MOST_UNOPENED && (!is_mild || self.backlog.order.is_empty());
-        let mut make_room = || {
-            let (other, _) = self.seated.iter().rfind(|(_, is_mild)| **is_mild)?;
-            let other = other.clone();
-            self.seated.remove(&other);
-            self.send(&other, None, None, Vec::new());
-            self.held.insert((true, other));
-            Some(())
-        };
-        has_room || !is_mild && make_room().is_some()
+        if has_room || is_mild || !self.seated.last().is_some_and(|(is_mild, _)| *is_mild) {
+            return has_room;
+        }
+        if let Some(unseated) = self.seated.pop_last() {
+            self.send(&unseated.1, None, None, Vec::new());
+            self.held.insert(unseated);
+        }
+        true
     }
 
     /// Sends a file's diagnostics. `uri` is only needed if they are not empty, or a version is given.
@@ -202,15 +201,14 @@ impl Session {
         let count =
             |severity| findings.iter().filter(|(_, finding)| finding.severity == severity).count();
         let tally = [count(Severity::Error), count(Severity::Warning)];
-        if let Some([errors, _]) = board.tallies.remove(path) {
-            board.held.remove(&(errors == 0, path.to_owned()));
-        }
-        let was_seated = board.seated.remove(path).is_some();
+        let before = board.tallies.remove(path).map(|[errors, _]| (errors == 0, path.to_owned()));
+        let was_seated =
+            before.is_some_and(|key| !board.held.remove(&key) && board.seated.remove(&key));
         if !findings.is_empty() {
             let is_mild = tally[0] == 0;
             board.tallies.insert(path.to_owned(), tally);
             if version.is_none() && (was_seated || board.seat(is_mild)) {
-                board.seated.insert(path.to_owned(), is_mild);
+                board.seated.insert((is_mild, path.to_owned()));
             } else if version.is_none() {
                 board.held.insert((is_mild, path.to_owned()));
                 findings.clear();
