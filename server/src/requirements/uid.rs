@@ -71,18 +71,20 @@ pub(crate) fn fits_prefix(namespace: &str, prefix: &str) -> bool {
 
 /// Each whole word of `text` that has the form of a UID or of `ns:UID`.
 pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Span> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    // An underscore joins words, but at the edge of one it is Markdown's emphasis.
+    let goes_on = |rest: &str| rest.trim_start_matches('_').starts_with(char::is_alphanumeric);
     let run_before = move |end: usize, is_part: fn(&u8) -> bool| {
         end - text.as_bytes()[..end].iter().rev().take(64).take_while(|b| is_part(b)).count()
     };
     memchr::memchr_iter(b'-', text.as_bytes()).filter_map(move |dash| {
         let digits = text[dash + 1..].bytes().take_while(u8::is_ascii_digit).count();
         let (start, end) = (run_before(dash, u8::is_ascii_alphanumeric), dash + 1 + digits);
-        if !is_uid(&text[start..end]) || text[end..].starts_with(is_word) {
+        if !is_uid(&text[start..end]) || goes_on(&text[end..]) {
             return None;
         }
         let Some(before) = text[..start].strip_suffix(':') else {
-            return (!text[..start].ends_with(is_word)).then_some(Span::new(start, end));
+            let is_joined = text[..start].trim_end_matches('_').ends_with(char::is_alphanumeric);
+            return (!is_joined).then_some(Span::new(start, end));
         };
         let label = run_before(before.len(), |b| b.is_ascii_alphanumeric() || b"_-".contains(b));
         let namespace = before[label..].trim_start_matches(['_', '-']);
@@ -105,8 +107,9 @@ mod tests {
 
     #[test]
     fn mentions_are_whole_words() {
-        let text = "See std:SR-1, (UR-22). Not xSR-1, SR-1b, éSR-1 or S-1. Note:SR-3";
+        let text =
+            "See std:SR-1, (UR-22). Not xSR-1, SR-1b, éSR-1 or S-1. Note:SR-3 _SR-4_ a_SR-5 SR-6_b";
         let found: Vec<_> = mentions(text).map(|span| span.of(text)).collect();
-        assert_eq!(found, ["std:SR-1", "UR-22", "SR-3"]);
+        assert_eq!(found, ["std:SR-1", "UR-22", "SR-3", "SR-4"]);
     }
 }

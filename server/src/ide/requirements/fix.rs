@@ -58,6 +58,19 @@ pub(in crate::ide) fn actions(world: &World, path: &Path, span: Span) -> Vec<Fix
     }
     let text = world.text(path);
     let mut fixes: Vec<_> = stamp::add(graph, member, span, &text).into_iter().collect();
+    // On the stamp itself, this comes with the finding.
+    let stamps = member
+        .item
+        .links
+        .iter()
+        .filter(|link| link.target_span.meets(span))
+        .filter_map(|link| link.stamp.as_ref());
+    fixes.extend(
+        stamps
+            .filter(|stamp| !stamp.span.meets(span))
+            .take(1)
+            .filter_map(|stamp| stamp::confirm(graph, member, stamp.span, &text)),
+    );
     if line_at(&text, member.item.uid_span.start()).meets(span) {
         fixes.extend(create::children(graph, member, &text));
     }

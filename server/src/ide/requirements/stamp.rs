@@ -22,7 +22,9 @@ pub(super) fn confirm(graph: &Graph, member: &Member, at: Span, text: &str) -> O
         .edges()
         .find(|edge| edge.link.stamp.as_ref().is_some_and(|stamp| stamp.span.meets(at)))?;
     let (stamp, fingerprint) = (edge.link.stamp.as_ref()?, graph.fingerprint(target(graph, edge)?));
-    stamp.span.of(text).lines().nth(1).is_none().then_some(())?;
+    if fingerprint.matches(stamp) || stamp.span.of(text).lines().nth(1).is_some() {
+        return None;
+    }
     let title = format!("Confirm the link to `{}` as that now reads", edge.link.target);
     Some(Fix::edit(
         title,

@@ -20,6 +20,10 @@ pub(super) fn complete(graph: &Graph, member: &Member, cursor: Cursor<'_>) -> Op
         return None;
     }
     let section = section(cursor);
+    let key = if section.is_empty() { before.split(':').next()? } else { section };
+    if ["title", "text", "rationale"].contains(&key) && (key == section || before.contains(": ")) {
+        return super::markdown::mention(graph, member.scope, cursor);
+    }
     match key_and_value(before) {
         Some(("target", typed)) if section == "links" => {
             Some(targets(graph, member, cursor, typed))
@@ -42,7 +46,10 @@ fn section(cursor: Cursor<'_>) -> &str {
     let before = cursor.before();
     let in_brackets = ["links", "attrs"]
         .into_iter()
-        .filter_map(|key| Some((before.rfind(&format!("{key}:"))?, key)))
+        .filter_map(|key| {
+            let written = [":", "\":", "':"].map(|end| before.rfind(&format!("{key}{end}")));
+            Some((written.into_iter().max()??, key))
+        })
         .max();
     if let Some((_, key)) = in_brackets.filter(|&(at, _)| before[at..].contains(['[', '{'])) {
         return key;

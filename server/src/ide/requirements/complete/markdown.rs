@@ -27,6 +27,13 @@ pub(super) fn complete(graph: &Graph, scope: usize, cursor: Cursor<'_>) -> Optio
         "matrix" if !argument.contains(' ') && argument.contains(':') => {
             cursor.offer(cursor.word(), values(links.iter()))
         }
+        "matrix" if !argument.contains(' ') => {
+            let mut found = filter::complete(graph, cursor, argument)?;
+            let ways =
+                ["incoming:", "outgoing:"].into_iter().filter(|way| way.starts_with(argument));
+            found.items.extend(values(ways));
+            Some(found)
+        }
         "chart" if !argument.contains(' ') => {
             let attributes = graph
                 .config
@@ -68,7 +75,7 @@ fn kinds(cursor: Cursor<'_>) -> Vec<Completion> {
 }
 
 /// Only a bound namespace and its colon show that a reference is meant.
-fn mention(graph: &Graph, scope: usize, cursor: Cursor<'_>) -> Option<Completions> {
+pub(super) fn mention(graph: &Graph, scope: usize, cursor: Cursor<'_>) -> Option<Completions> {
     let before = cursor.before();
     let typed = &before[before.trim_end_matches(|c| is_word(c) || c == ':' || c == '.').len()..];
     graph.scope_of_label(scope, typed.split_once(':')?.0).ok()??;

@@ -62,6 +62,9 @@ pub(super) fn complete(
     let position = if typed.is_empty() { items.len() } else { 0 };
     items.splice(position..position, namespaces);
     let rest = &cursor.text[cursor.offset..];
-    let tail = rest.len() - rest.trim_start_matches(|c| super::is_word(c) || c == ':').len();
+    // A dot within a clause number goes with it, and a full stop does not.
+    let word = &rest
+        [..rest.len() - rest.trim_start_matches(|c| super::is_word(c) || ":.".contains(c)).len()];
+    let tail = word.trim_end_matches('.').len();
     Completions { span: Span::new(cursor.offset - typed.len(), cursor.offset + tail), items }
 }
