@@ -4,11 +4,11 @@ use serde_json::json;
 
 use crate::support::{Editor, Sandbox};
 
-const CONFIG: &str = "app/throughline.toml";
-const ITEM: &str = "app/sr/SR-0001.yml";
+pub const CONFIG: &str = "app/throughline.toml";
+pub const ITEM: &str = "app/sr/SR-0001.yml";
 
 /// `app` borrows `std` from the repository `origin`, at the tag `v1`.
-fn pinned() -> Sandbox {
+pub fn pinned() -> Sandbox {
     let sandbox = Sandbox::example("borrowing");
     std::fs::create_dir(sandbox.path("app")).unwrap();
     for (from, to) in
@@ -23,7 +23,7 @@ fn pinned() -> Sandbox {
 }
 
 /// The refs of the editions in the cache.
-fn cached(sandbox: &Sandbox) -> Vec<String> {
+pub fn cached(sandbox: &Sandbox) -> Vec<String> {
     let entries = std::fs::read_dir(sandbox.path(".cache")).into_iter().flatten();
     let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let mut refs: Vec<_> =
@@ -32,7 +32,7 @@ fn cached(sandbox: &Sandbox) -> Vec<String> {
     refs
 }
 
-fn unavailable(sandbox: &Sandbox) -> [String; 1] {
+pub fn unavailable(sandbox: &Sandbox) -> [String; 1] {
     [format!("throughline.toml:17 error source-unavailable `{}`", sandbox.url("origin"))]
 }
 
@@ -41,7 +41,7 @@ fn drop_clause_and_move_tag(sandbox: &Sandbox) {
     sandbox.commit("origin", "v1");
 }
 
-const NONE: [&str; 0] = [];
+pub const NONE: [&str; 0] = [];
 
 #[test]
 fn the_server_fetches_with_progress_and_jumps_into_the_cache() {
@@ -158,15 +158,4 @@ fn the_sources_of_a_fetched_subdir_are_fetched_too() {
     sandbox.replace(CONFIG, "origin\"\nref = \"v1\"", "house\"\nref = \"h1\"\nsubdir = \"idd\"");
     assert_eq!(sandbox.check("app", &[]), NONE);
     assert_eq!(cached(&sandbox), ["h1", "v1"]);
-}
-
-#[test]
-fn credentials_in_a_url_are_not_repeated() {
-    let sandbox = pinned();
-    sandbox.replace(CONFIG, &sandbox.url("origin"), "https://me:secret@example.invalid/std");
-    let run = sandbox.run(&["check", "app", "--offline", "--format", "json"]);
-    assert!(
-        run.stdout.contains("https://example.invalid/std") && !run.stdout.contains("secret"),
-        "{run:?}"
-    );
 }

@@ -149,3 +149,24 @@ fn a_carrier_is_added_to_a_fragment_that_does_not_exist_yet() {
         editor.text(".beadloom/flow/roles/test.md").contains("carries=changelog -->\nEvery change")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn an_edit_behind_a_linked_fragment_is_seen() {
+    let sandbox = Sandbox::example("flow");
+    sandbox.write(".shared/review.md", "Ask.\n");
+    sandbox.remove(REVIEW);
+    std::os::unix::fs::symlink(sandbox.path(".shared/review.md"), sandbox.path(REVIEW)).unwrap();
+    let mut editor = Editor::start(&sandbox, ".");
+    editor.diagnostic(CLAUDE, "duty-undelivered");
+    sandbox.write(".shared/review.md", "<!-- beadloom:carries=changelog -->\nAsk.\n");
+    editor.expect(&[]);
+}
+
+#[test]
+fn a_command_without_a_core_template_is_named_as_unchecked() {
+    let sandbox = Sandbox::example("flow");
+    sandbox.write("templates/agentic_flow/commands/coordinator.md.txt", "# Coordinator\n");
+    let shown = sandbox.run(&["check"]).stdout;
+    assert!(shown.contains("no core for `commands/task-init`, `commands/checkpoint`"), "{shown}");
+}

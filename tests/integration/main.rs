@@ -3,11 +3,14 @@
 mod assist;
 mod command_line;
 mod documents;
+#[cfg(unix)]
+mod faults;
 mod fetching;
 mod flow;
 mod flow_files;
 mod idd;
 mod layers;
+mod limits;
 #[cfg(unix)]
 mod probe;
 #[cfg(unix)]
@@ -17,3 +20,4 @@ mod rule_pages;
 mod server;
 mod sources;
 mod support;
+mod untrusted;

@@ -22,10 +22,16 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use clap::{CommandFactory, Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use crate::load::{self, Disk};
 use crate::model::Settings;
 use crate::text::escape;
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
 
 /// Checks requirement graphs, agent flows and IDD compositions, in an editor or in CI.
 #[derive(Parser)]
@@ -115,6 +121,14 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
     settings.templates =
         cli.templates.map(|path| Disk::identify(&folder.join(path))).or(settings.templates);
     let invocation = Invocation { folder, settings };
+    load::exit::survive_size_limit();
+    // These two have more to tidy, and listen for themselves.
+    if !matches!(cli.command, Command::Server { .. } | Command::Probe(_)) {
+        load::exit::on_signal(|| {
+            load::exit::prepare();
+            std::process::exit(INTERRUPTED.into())
+        });
+    }
     match cli.command {
         Command::Server { .. } => {
             Ok(crate::lsp::serve(invocation.settings).map(|()| ExitCode::SUCCESS)?)
@@ -140,6 +154,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
 
 fn start_logging() {
     let level = std::env::var("FLOWLINE_LOG").ok().and_then(|level| level.parse().ok());
+    let level = level.unwrap_or(Level::WARN);
+    // The libraries would log whole messages, and with them any credentials in an open file.
+    let targets =
+        Targets::new().with_target("flowline", level).with_default(level.min(Level::WARN));
     let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
-    logger.with_max_level(level.unwrap_or(tracing::Level::WARN)).init();
+    logger.with_max_level(level).finish().with(targets).init();
 }

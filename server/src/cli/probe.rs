@@ -10,15 +10,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
 use super::output::Format;
-use super::{Invocation, output};
+use super::{INTERRUPTED, Invocation, output};
 use crate::load::Disk;
 use crate::load::probe::{Cancel, DEFAULT_TIMEOUT, Found, Options, Probe, Source, Stop};
 use crate::model::{Files, PREFERENCES_FILE, Preferences, Severity, codes, slashed};
 use crate::probe::{Config, Report, Runner};
 use crate::text::{Encoding, LineIndex, escape};
-
-/// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -162,6 +162,10 @@ impl Composer<'_> {
         let Some(fragment) = self.fragment(&core.join(format!("{stem}{TEMPLATE_SUFFIX}"))) else {
             return false;
         };
+        // Taking it for a role gets its fault reported, and not each duty that names it.
+        if fragment.is_opaque() {
+            return !stem.starts_with('_') && !stem.contains('.');
+        }
         let text = with_lf(&fragment.text);
         let front = FRONT.captures(&text).filter(|_| !fragment.text.has_bom);
         front.is_some_and(|front| NAME.captures(&front[1]).is_some_and(|name| name[1] == *stem))

@@ -49,7 +49,7 @@ pub(crate) struct Field {
 
 impl Config {
     pub(super) fn read(files: &dyn Files, path: &Path, package: &Package) -> Self {
-        let read = files.read(path);
+        let read = files.read_through_link(path);
         let text = read.clone().unwrap_or_else(|error| error.salvage());
         let document = yaml::parse(&text);
         let mut reader = Reader { path, text: &text, root: &document.root, refusals: Vec::new() };

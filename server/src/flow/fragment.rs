@@ -36,7 +36,7 @@ struct Structure {
 
 impl Fragment {
     pub(super) fn read(files: &dyn Files, path: &Path, label: String) -> Self {
-        let (text, error) = match files.read(path) {
+        let (text, error) = match files.read_through_link(path) {
             Ok(text) => (text, None),
             Err(error) => (error.salvage(), Some(error)),
         };

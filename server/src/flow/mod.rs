@@ -195,6 +195,15 @@ impl Project {
             let assumed = listed(tools.iter().chain(architecture).chain(stack));
             notes.push(format!("there is no {CONFIG_FILE}, so {assumed} are assumed"));
         }
+        let commands = self.package.commands.iter().map(|name| format!("commands/{name}"));
+        let wanted = commands.chain(["claude/CLAUDE".to_owned()]);
+        let absent: Vec<_> = wanted.filter(|label| self.artifact(label).is_none()).collect();
+        if !absent.is_empty() {
+            notes.push(format!(
+                "the templates have no core for {}, so nothing there was checked",
+                listed(absent)
+            ));
+        }
         if self.has_stand_in_notice() {
             notes.push(STAND_IN_NOTE.to_owned());
         }

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::config::Config;
-use super::forms::{parse_front_matter, written};
+use super::forms::{Header, written};
 use super::word::{Word, norm};
-use crate::model::{Files, normalized};
-use crate::syntax::{Node, yaml};
+use crate::model::{Files, Finding, normalized};
+use crate::syntax::Node;
 
 const BUNDLE_FILES: [&str; 2] = ["bundle.md", "bundle.yaml"];
 
@@ -35,6 +35,7 @@ pub(super) struct Bundle {
     includes: Vec<SmolStr>,
     /// The references under `agents.include`.
     pub(super) agents: Vec<Word>,
+    pub(super) refusal: Option<Finding>,
 }
 
 /// The bundles that a composition can see.
@@ -159,9 +160,7 @@ fn named(bundle: &Arc<Bundle>) -> Option<(SmolStr, Arc<Bundle>)> {
 
 impl Bundle {
     fn read(files: &dyn Files, file: &Path, folder: PathBuf) -> Self {
-        let text = files.read(file).unwrap_or_else(|error| error.salvage());
-        let is_markdown = file.extension().is_some_and(|ending| ending == "md");
-        let tree = if is_markdown { parse_front_matter(&text) } else { yaml::parse(&text).root };
+        let Header { text, root: tree, refusal } = Header::read(files, file);
         let own = |key| tree.get("bundle")?.get(key);
         let moved = own("namespace_root").and_then(|to| Some(file.parent()?.join(to.as_str()?)));
         let includes = tree.get("includes").or(own("includes")).map(|list| list.items());
@@ -170,6 +169,7 @@ impl Bundle {
         let agents = agents.map(|list| list.items()).unwrap_or_default();
         Self {
             agents: agents.iter().map(|reference| written(reference, &text)).collect(),
+            refusal,
             file: file.to_owned(),
             namespace: own("name").and_then(|name| name.as_str()).map(SmolStr::from),
             root: moved.map_or_else(|| folder.clone(), |root| normalized(&root)),

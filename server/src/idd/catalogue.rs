@@ -32,6 +32,8 @@ pub(crate) struct Source {
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
     documents: BTreeMap<PathBuf, Document>,
+    /// The bundle and agent files that are past a limit, each with the project that needed it.
+    pub(crate) refusals: BTreeMap<PathBuf, (PathBuf, Finding)>,
     occurrences: Occurrences,
     is_strict: bool,
 }
@@ -79,8 +81,12 @@ impl Catalogue {
             catalogue: Self { is_strict: settings.is_strict, ..Self::default() },
         };
         sources.iter().for_each(|source| loader.add(source));
-        for resolver in loader.resolvers.values_mut() {
+        for ((root, workspace, _), resolver) in &mut loader.resolvers {
             loader.catalogue.occurrences.add_bundles(resolver);
+            let project = root.as_ref().unwrap_or(workspace);
+            for (path, refusal) in resolver.refusals() {
+                loader.catalogue.refusals.insert(path.clone(), (project.clone(), refusal.clone()));
+            }
         }
         loader.catalogue.occurrences.tidy();
         loader.merge(sources, searched);

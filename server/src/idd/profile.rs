@@ -7,9 +7,9 @@ use smol_str::SmolStr;
 
 use super::composition::{Agent, Behavior};
 use super::config::Config;
-use super::forms::{behaviors_in, parse_front_matter, written};
+use super::forms::{Header, behaviors_in, written};
 use super::word::{Word, norm};
-use crate::model::Files;
+use crate::model::{Files, Finding};
 use crate::syntax::Node;
 use crate::text::listed;
 
@@ -21,18 +21,19 @@ pub(crate) struct Profile {
     pub(super) capabilities: Option<FxHashSet<SmolStr>>,
     constraints: Vec<Behavior>,
     tools: Vec<SmolStr>,
+    pub(super) refusal: Option<Finding>,
 }
 
 impl Profile {
     pub(crate) fn read(files: &dyn Files, path: &Path) -> Self {
-        let text = files.read(path).unwrap_or_else(|error| error.salvage());
-        let front = parse_front_matter(&text);
+        let Header { text, root: front, refusal } = Header::read(files, path);
         let get = |key| {
             let under_meta = front.get("meta").and_then(|meta| meta.get(key));
             under_meta.or(front.get(key)).filter(|node| !node.is_null())
         };
         let constraints = get("constraints").map(one_or_more).unwrap_or_default();
         Self {
+            refusal,
             path: path.to_owned(),
             name: get("name").map(|name| written(name, &text)),
             description: get("description").and_then(|text| text.as_str()).map(SmolStr::from),

@@ -115,6 +115,14 @@ impl<'a> Resolver<'a> {
         self.profiles.entry(path.to_owned()).or_insert_with(read).clone()
     }
 
+    /// The files that were looked into and are past a limit.
+    pub(super) fn refusals(&self) -> impl Iterator<Item = (&PathBuf, &Finding)> {
+        let bundles = self.reach.own.iter().chain(&self.reach.included);
+        let bundles = bundles.map(|bundle| (&bundle.file, &bundle.refusal));
+        let agents = self.profiles.iter().map(|(path, profile)| (path, &profile.refusal));
+        bundles.chain(agents).filter_map(|(path, refusal)| Some((path, refusal.as_ref()?)))
+    }
+
     /// The folders that a reference is read against. Nothing if its namespace is unknown.
     fn roots(&self, reference: Reference) -> Option<Vec<&Path>> {
         if let Some(namespace) = reference.namespace {

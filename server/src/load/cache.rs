@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::exit::Delay;
 use super::git::{Git, GitError, TIME_LIMIT};
 use crate::model::Settings;
 use crate::requirements::{Fetch, Pin};
-use crate::text::{hex, listed};
+use crate::text::{credentials, hex, listed};
 
 pub(crate) const PARALLEL_FETCHES: usize = 8;
 
@@ -36,7 +37,9 @@ enum Failure {
 
 /// The start that all entries of one url share.
 pub(super) fn entry_prefix(url: &str) -> String {
-    let tail = url.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
+    // The name is shown wherever a borrowed file is.
+    let shown = credentials::removed(url);
+    let tail = shown.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
     format!(
         "{}-{}@",
         slug(tail.strip_suffix(".git").unwrap_or(tail)),
@@ -113,8 +116,8 @@ pub(crate) fn commit_of(folder: &Path) -> Option<String> {
 pub(crate) fn tags(url: &str) -> Result<Vec<String>, String> {
     let listing =
         Git::new().text(["ls-remote", "--tags", "--refs", "--sort=-version:refname", "--", url]);
-    let listing =
-        listing.map_err(|why| format!("cannot list the tags of {}: {why}", Pin::redact(url)))?;
+    let listing = listing
+        .map_err(|why| format!("cannot list the tags of {}: {why}", credentials::removed(url)))?;
     Ok(listing
         .lines()
         .filter_map(|line| Some(line.split_once("\trefs/tags/")?.1.to_owned()))
@@ -174,9 +177,12 @@ fn download(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<(), String> {
     let unwritable = |error| format!("cannot write to the cache in {}: {error}", cache.display());
     fs::create_dir_all(cache).map_err(unwritable)?;
     sweep(cache);
+    let _delay = Delay::new();
     let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(cache).map_err(unwritable)?;
     let new = scratch.path().join("new");
     let clone = |options: &[&str]| {
+        // A clone that fails while checking out leaves its folder.
+        _ = fs::remove_dir_all(&new);
         let words = ["clone", "--quiet"].iter().chain(options).chain(&["--"]).map(OsStr::new);
         git.text(words.chain([OsStr::new(&*pin.url), new.as_os_str()]))
     };

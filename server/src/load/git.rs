@@ -3,12 +3,12 @@
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use crate::requirements::Pin;
-use crate::text::shortened;
+use super::exit::Supervised;
+use crate::text::{credentials, shortened};
 
 /// How long a fetch may take, over all the commands that it needs.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -85,16 +85,14 @@ impl<'a> Git<'a> {
         ]);
         command.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
         command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() });
-        let mut child = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(GitError::Unstartable)?;
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let Supervised(child) =
+            &mut Supervised::spawn(&mut command).map_err(GitError::Unstartable)?;
         if let Some((mut stdin, input)) = child.stdin.take().zip(input) {
             std::thread::spawn(move || stdin.write_all(&input));
         }
         let (output, said) = (drain(child.stdout.take()), drain(child.stderr.take()));
-        let output = output.recv_timeout(self.remaining()).map_err(|_| stop(&mut child))?;
+        let output = output.recv_timeout(self.remaining()).map_err(|_| GitError::TimedOut)?;
         if child.wait().map_err(GitError::Unstartable)?.success() {
             return Ok(output);
         }
@@ -118,14 +116,8 @@ fn drain(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
     receiver
 }
 
-fn stop(child: &mut Child) -> GitError {
-    _ = child.kill();
-    _ = child.wait();
-    GitError::TimedOut
-}
-
 fn first_complaint(said: &str) -> String {
     let complaint =
         said.lines().find_map(|line| line.strip_prefix("fatal: ").or(line.strip_prefix("error: ")));
-    shortened(&Pin::redact(complaint.or(said.lines().last()).unwrap_or("git failed")), 300)
+    shortened(&credentials::removed(complaint.or(said.lines().last()).unwrap_or("git failed")), 300)
 }

@@ -42,8 +42,7 @@ where
                 let code = i32::from(!self.is_shut_down);
                 std::thread::spawn(move || {
                     std::thread::sleep(std::time::Duration::from_millis(20));
-                    super::commands::probe::clean_up();
-                    std::process::exit(code)
+                    super::exit(code)
                 });
                 return std::future::pending().boxed();
             }

@@ -24,6 +24,7 @@ use std::io;
 
 use tower_lsp::{LspService, Server};
 
+use crate::load;
 use crate::model::Settings;
 
 /// Above one, cancellation works; this many handlers may wait on the engine at once.
@@ -31,6 +32,7 @@ const CONCURRENT_HANDLERS: usize = 64;
 
 /// Serves one client on standard input and output, until it exits or hangs up.
 pub(crate) fn serve(settings: Settings) -> io::Result<()> {
+    load::exit::on_signal(|| exit(1));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(async {
         let (service, socket) = LspService::build(|client| backend::Backend::new(client, settings))
@@ -39,7 +41,12 @@ pub(crate) fn serve(settings: Settings) -> io::Result<()> {
         let server = Server::new(transport::stdin(), tokio::io::stdout(), socket);
         server.concurrency_level(CONCURRENT_HANDLERS).serve(guard::Guard::new(service)).await;
     });
+    exit(0)
+}
+
+/// The server's one way out, which leaves no process and no scratch file behind.
+fn exit(code: i32) -> ! {
     commands::probe::clean_up();
-    runtime.shutdown_background();
-    Ok(())
+    load::exit::prepare();
+    std::process::exit(code)
 }

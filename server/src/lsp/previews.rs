@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::session::Session;
 use crate::ide::flow::{self, Composition};
-use crate::load::{Disk, write_atomically};
+use crate::load::{Disk, write_read_only};
 use crate::world::World;
 
 /// Dropping it removes the files.
@@ -69,11 +69,7 @@ impl Preview {
 
     fn write(&mut self, text: String) -> io::Result<()> {
         self.text = text;
-        write_atomically(&self.path, &self.text)?;
-        // On Windows a read-only file could not be replaced.
-        #[cfg(unix)]
-        std::fs::set_permissions(&self.path, std::os::unix::fs::PermissionsExt::from_mode(0o400))?;
-        Ok(())
+        write_read_only(&self.path, &self.text)
     }
 }
 

@@ -28,8 +28,7 @@ pub(super) fn stdin() -> impl AsyncRead + Unpin {
         }
         drop(writer);
         std::thread::sleep(PATIENCE_AFTER_EOF);
-        super::commands::probe::clean_up();
-        std::process::exit(0);
+        super::exit(0)
     });
     reader
 }

@@ -63,6 +63,12 @@ pub(crate) trait Files: Sync {
         self.read_up_to(path, MAX_FILE_BYTES)
     }
 
+    /// Reads a file that may be a link, and has what it points at watched too.
+    fn read_through_link(&self, path: &Path) -> Result<Text, ReadError> {
+        self.kind(&self.resolve(path));
+        self.read(path)
+    }
+
     fn is_file(&self, path: &Path) -> bool {
         self.kind(path) == Some(FileKind::File)
     }

@@ -12,7 +12,7 @@ use super::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE};
 use super::config::{CONFIG_FILE, Config, Declaration, Origin, Pin};
 use super::tree::Tree;
 use crate::model::codes::TOO_LARGE;
-use crate::model::{Files, Finding, Location, Rule, Severity};
+use crate::model::{Files, Finding, Location, Rule, Severity, slashed};
 use crate::text::Span;
 
 const MAX_LEVELS: usize = 64;
@@ -286,8 +286,13 @@ impl Binder<'_> {
         let (rule, key, why) = if !root.starts_with(&base) {
             (INVALID_SOURCE, "subdir", "leads out of its source")
         } else if self.files.is_file(&root.join(CONFIG_FILE)) {
-            self.store.tree(self.files, &root);
-            return Some(root);
+            let tree = self.store.tree(self.files, &root);
+            // A stranger's repository must not have this machine's files read and shown.
+            let link = declaration.pin().and_then(|_| tree.link_out_of(self.files, &base));
+            let Some(link) = link else { return Some(root) };
+            let why = format!("has a link that leads out of it, {}", slashed(&link, &base));
+            self.refuse(source, INVALID_SOURCE, key, format!("{} {why}", declaration.location()));
+            return None;
         } else if !self.files.is_folder(&base) {
             (SOURCE_UNAVAILABLE, key, "does not exist")
         } else {

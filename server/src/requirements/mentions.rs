@@ -1,16 +1,20 @@
 //! The references in the Markdown files of a workspace, opened or not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::item::Mention;
-use crate::model::Files;
-use crate::text::Span;
+use crate::model::{Files, ReadError};
+use crate::text::{Span, Text};
 
 #[derive(Default)]
-pub(crate) struct Mentions(BTreeMap<PathBuf, Box<[Mention]>>);
+pub(crate) struct Mentions {
+    by_path: BTreeMap<PathBuf, Box<[Mention]>>,
+    /// The files that are too large to search.
+    pub(super) unread: BTreeSet<PathBuf>,
+}
 
 impl Mentions {
     /// Reads these files again. One that is gone, or that `is_indexed` rejects, is forgotten.
@@ -21,25 +25,29 @@ impl Mentions {
         is_indexed: &(dyn Fn(&Path) -> bool + Sync),
     ) {
         let read = |path: &&PathBuf| {
-            let read = is_indexed(path).then(|| files.read(path));
-            let text =
-                read.map(|read| read.unwrap_or_else(|error| error.salvage())).unwrap_or_default();
-            Mention::find(&text, Span::new(0, text.len())).collect::<Box<[_]>>()
+            let text = match is_indexed(path).then(|| files.read(path)) {
+                None => Text::default(),
+                Some(Err(ReadError::TooLarge { .. })) => return None,
+                Some(read) => read.unwrap_or_else(|error| error.salvage()),
+            };
+            Some(Mention::find(&text, Span::new(0, text.len())).collect::<Box<[_]>>())
         };
         for (&path, mentions) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<_>>()) {
-            if mentions.is_empty() {
-                self.0.remove(path);
-            } else {
-                self.0.insert(path.clone(), mentions);
+            self.by_path.remove(path);
+            self.unread.remove(path);
+            match mentions {
+                Some(mentions) if mentions.is_empty() => {}
+                Some(mentions) => _ = self.by_path.insert(path.clone(), mentions),
+                None => _ = self.unread.insert(path.clone()),
             }
         }
     }
 
     pub(crate) fn at(&self, path: &Path) -> &[Mention] {
-        self.0.get(path).map_or(&[], |mentions| mentions)
+        self.by_path.get(path).map_or(&[], |mentions| mentions)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&PathBuf, &[Mention])> {
-        self.0.iter().map(|(path, mentions)| (path, &**mentions))
+        self.by_path.iter().map(|(path, mentions)| (path, &**mentions))
     }
 }

@@ -214,6 +214,14 @@ impl Tree {
         self.shelves.iter().flat_map(|shelf| shelf.items.values())
     }
 
+    /// A file of the tree that is a link to somewhere outside a folder.
+    pub(super) fn link_out_of(&self, files: &dyn Files, folder: &Path) -> Option<PathBuf> {
+        let manifests = self.shelves.iter().map(|shelf| &*shelf.register.manifest);
+        let items = self.linked.values().map(PathBuf::as_path);
+        let read = [&*self.config.path].into_iter().chain(manifests).chain(items);
+        read.filter(|path| !files.resolve(path).starts_with(folder)).min().map(Path::to_owned)
+    }
+
     /// The shelves that tl loads: of those with one prefix, the first.
     pub(super) fn loaded_shelves(&self, is_source: bool) -> impl Iterator<Item = &Shelf> {
         let mut prefixes = FxHashSet::default();

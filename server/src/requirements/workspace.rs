@@ -13,7 +13,7 @@ use super::graph::LOCAL;
 use super::mentions::Mentions;
 use super::project::{History, Project};
 use super::rules::dangling_mentions;
-use crate::model::{Files, Finding, Stale};
+use crate::model::{Files, Finding, Stale, slashed};
 
 #[derive(Default)]
 pub(crate) struct Workspace {
@@ -224,9 +224,15 @@ impl Workspace {
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = (Arc<Path>, String)> {
-        self.projects().flat_map(|project| {
+        let unread = self.mentions.unread.iter().filter_map(|path| {
+            let root = &self.project_of(path)?.root;
+            let note = format!("{} is too large to search for mentions", slashed(path, root));
+            Some((root.clone(), note))
+        });
+        let own = self.projects().flat_map(|project| {
             project.notes().into_iter().map(|note| (project.root.clone(), note))
-        })
+        });
+        own.chain(unread)
     }
 
     /// Each graph that holds the tree at `root`, with the scope that it has there.

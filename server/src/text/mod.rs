@@ -1,6 +1,7 @@
 //! Text, and places in it. Knows nothing of any file format or protocol.
 
 mod buffer;
+pub(crate) mod credentials;
 mod decode;
 mod diff;
 mod edit;

@@ -31,8 +31,12 @@ impl Idd {
         self.catalogue.as_ref().map(|tracked| &tracked.value)
     }
 
+    /// The files that may have findings.
     fn documents(&self) -> impl Iterator<Item = PathBuf> {
-        self.catalogue().into_iter().flat_map(Catalogue::documents).map(|(path, _)| path.to_owned())
+        self.catalogue().into_iter().flat_map(|catalogue| {
+            let documents = catalogue.documents().map(|(path, _)| path.to_owned());
+            documents.chain(catalogue.refusals.keys().cloned())
+        })
     }
 
     fn those(&self, is_wanted: impl Fn(&Occurrence) -> bool) -> Vec<(PathBuf, Occurrence)> {
@@ -127,6 +131,8 @@ impl Projects for Idd {
             out.extend(
                 catalogue.findings(path).into_iter().map(|finding| (project.clone(), finding)),
             );
+        } else if let Some((project, refusal)) = catalogue.refusals.get(path) {
+            out.push((project.as_path().into(), refusal.clone()));
         }
     }
 

@@ -6,7 +6,7 @@ use super::{Entry, Report, ReportedFile};
 use crate::cli::output::{BOLD, DIM};
 use crate::model::Severity;
 use crate::text::escape::{one_line, terminal};
-use crate::text::{Span, counted, line_at};
+use crate::text::{counted, credentials, line_at};
 
 pub(super) fn render(report: &Report) -> String {
     let mut out: String =
@@ -34,9 +34,14 @@ fn render_entry(file: &ReportedFile, Entry { finding, range, related, .. }: &Ent
     let start = text.floor_char_boundary(finding.span.start());
     let line = line_at(text, start);
     let end = finding.span.end().clamp(start, line.end());
+    // Only a configuration holds urls to sign in at. Elsewhere, a query is worth seeing.
+    let shown = match file.name.ends_with(".toml") {
+        true => credentials::masked(line.of(text)),
+        false => line.of(text).into(),
+    };
+    let [start, end] = [start, end].map(|at| shown.floor_char_boundary(at - line.start()));
     let [before, marked, after] =
-        [Span::new(line.start(), start), Span::new(start, end), Span::new(end, line.end())]
-            .map(|part| terminal(part.of(text)));
+        [&shown[..start], &shown[start..end], &shown[end..]].map(terminal);
     let snippet = Snippet::source(format!("{before}{marked}{after}"))
         .path(one_line(&file.name))
         .line_start(range.start.line as usize + 1)

@@ -1,14 +1,30 @@
 //! Edits to `throughline.toml`. Each is tried in memory, and written only if the result resolves.
 
-use anyhow::{Context, Result};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
 
 use crate::cli::graph::Opened;
 use crate::cli::output;
-use crate::load::write_atomically;
-use crate::model::{RuleKind, Severity};
+use crate::load::{Disk, write_together};
+use crate::model::{Files, RuleKind, Severity};
 use crate::requirements::config::Declaration;
 use crate::syntax::{Style, toml};
-use crate::text::{TextEdit, with_line_ending};
+use crate::text::{Text, TextEdit, with_line_ending};
+
+/// A file as it was read, and as it is to be written.
+pub(super) struct Rewrite {
+    path: Arc<Path>,
+    before: Text,
+    after: String,
+}
+
+impl Rewrite {
+    pub(super) fn new(path: Arc<Path>, before: Text, edits: &[TextEdit]) -> Self {
+        Self { after: before.bom().to_owned() + &TextEdit::apply(edits, &before), path, before }
+    }
+}
 
 #[derive(clap::Args)]
 pub(super) struct NewSource {
@@ -72,12 +88,11 @@ pub(super) fn set_revision(source: &Declaration, revision: &str) -> TextEdit {
     }
 }
 
-/// Applies an edit to the world alone. Gives the file's new text, or says why it does not resolve.
-pub(super) fn try_out(opened: &mut Opened, edit: TextEdit) -> Option<String> {
+/// Applies an edit to the world alone. Gives what to write, or says why it does not resolve.
+pub(super) fn try_out(opened: &mut Opened, edit: TextEdit) -> Option<Rewrite> {
     let path = opened.graph().config.path.clone();
-    let before = opened.world.text(&path);
-    let after = TextEdit::apply(&[edit], &before);
-    opened.world.set_buffer(&path, Some(after.as_str().into()));
+    let rewrite = Rewrite::new(path.clone(), opened.world.text(&path), &[edit]);
+    opened.world.set_buffer(&path, Some(Text::new(&rewrite.after).body));
     opened.world.settle();
     output::fetch_sources(&mut opened.world);
     let mut refusals = opened.project().findings(&path);
@@ -88,10 +103,21 @@ pub(super) fn try_out(opened: &mut Opened, edit: TextEdit) -> Option<String> {
     if !refusals.is_empty() {
         output::remark("Nothing was written.");
     }
-    refusals.is_empty().then(|| before.bom().to_owned() + &after)
+    refusals.is_empty().then_some(rewrite)
 }
 
-pub(super) fn save(opened: &Opened, text: &str) -> Result<()> {
-    let path = &opened.graph().config.path;
-    write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
+/// Makes an edit if the result resolves, and says whether it did.
+pub(super) fn apply(opened: &mut Opened, edit: TextEdit) -> Result<bool> {
+    try_out(opened, edit).map_or(Ok(false), |rewrite| save(&[rewrite]).map(|()| true))
+}
+
+/// Writes all the files, or none if one has been changed since it was read.
+pub(super) fn save(rewrites: &[Rewrite]) -> Result<()> {
+    for Rewrite { path, before, .. } in rewrites {
+        if !Disk::default().read(path).is_ok_and(|now| now == *before) {
+            bail!("{} was changed meanwhile; nothing was written", path.display());
+        }
+    }
+    write_together(rewrites.iter().map(|rewrite| (&*rewrite.path, &*rewrite.after)))
+        .map_err(|(path, error)| anyhow!("cannot write {}: {error}", path.display()))
 }

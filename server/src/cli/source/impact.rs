@@ -129,13 +129,20 @@ pub(super) fn json(graph: &Graph, impacts: &[Impact<'_>]) -> Value {
 }
 
 pub(super) fn report(graph: &Graph, impacts: &[Impact<'_>]) -> String {
+    impacts
+        .iter()
+        .map(|impact| impact.describe(graph, false) + "\n")
+        .chain([total(impacts)])
+        .collect()
+}
+
+pub(super) fn total(impacts: &[Impact<'_>]) -> String {
     let count = |change| impacts.iter().filter(|impact| impact.change == change).count();
     let [same, changed, removed] = [Change::Same, Change::Changed, Change::Removed].map(count);
-    let total = format!(
+    format!(
         "{}: {same} unchanged, {changed} changed, {removed} removed.\n",
         counted(impacts.len(), "cited item")
-    );
-    impacts.iter().map(|impact| impact.describe(graph, false) + "\n").chain([total]).collect()
+    )
 }
 
 impl Impact<'_> {
@@ -144,7 +151,7 @@ impl Impact<'_> {
         let verdict = if self.change == Change::Same { "unchanged" } else { self.change.name() };
         let mut out = format!(
             "{BOLD}{}{BOLD:#} {verdict}, cited by {}\n",
-            self.target,
+            one_line(self.target),
             one_line(&self.cited_by.join(", "))
         );
         if self.change == Change::Same {

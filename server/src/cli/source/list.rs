@@ -7,8 +7,8 @@ use smol_str::SmolStr;
 use crate::cli::output::{self, BOLD, DIM};
 use crate::requirements::Source;
 use crate::requirements::graph::Graph;
-use crate::text::counted;
 use crate::text::escape::one_line;
+use crate::text::{counted, credentials};
 
 pub(super) fn print(graph: &Graph, format: output::Format) -> Result<()> {
     if format == output::Format::Json {
@@ -69,7 +69,7 @@ fn describe(graph: &Graph) -> Value {
             "via": names(&source.via),
             "url": pin.map(|pin| pin.shown_url()),
             "ref": pin.map(|pin| &*pin.revision),
-            "path": declaration.table.get("path").and_then(|path| path.as_str()),
+            "path": declaration.table.get("path").and_then(|path| path.as_str()).map(credentials::removed),
             "subdir": declaration.subdir.as_deref(),
             "folder": source.root.as_ref().map(|root| root.to_string_lossy()),
             "edition": source.root.as_ref().map(|_| graph.edition(scope).to_string()),

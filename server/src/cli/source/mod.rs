@@ -62,18 +62,12 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
         Verb::List | Verb::Fetch => !complain_of_refusals(&opened.world, opened.graph()),
         Verb::Add(new) => {
             let addition = new.edit(&opened);
-            edit::try_out(&mut opened, addition)
-                .map(|text| edit::save(&opened, &text))
-                .transpose()?
-                .is_some()
+            edit::apply(&mut opened, addition)?
         }
         Verb::Pin { namespace } => {
             let commit = commit_of(&opened, namespace)?;
             let change = edit::set_revision(declaration(&opened, namespace)?.0, &commit);
-            edit::try_out(&mut opened, change)
-                .map(|text| edit::save(&opened, &text))
-                .transpose()?
-                .is_some()
+            edit::apply(&mut opened, change)?
         }
         Verb::Update { namespace, revision, dry_run, retarget } => {
             return update(&mut opened, namespace, revision, *dry_run, *retarget, format);
@@ -96,23 +90,20 @@ fn update(
     let (old, _) = declaration(opened, namespace)?;
     let (change, cited) =
         (edit::set_revision(old, revision), Citations::through(opened.graph(), namespace));
-    let Some(text) = edit::try_out(opened, change) else { return Ok(ExitCode::FAILURE) };
+    let Some(config) = edit::try_out(opened, change) else { return Ok(ExitCode::FAILURE) };
     let impacts = cited.impacts(opened.graph());
     match format {
         output::Format::Json => output::print_json(&impact::json(opened.graph(), &impacts))?,
-        output::Format::Text if retargets => {}
+        output::Format::Text if retargets => output::print(&impact::total(&impacts))?,
         output::Format::Text => output::print(&impact::report(opened.graph(), &impacts))?,
     }
     if is_dry {
         output::remark("Nothing was written.");
         return Ok(ExitCode::SUCCESS);
     }
-    let rewritten = if retargets { retarget::ask(opened, &impacts)? } else { Vec::new() };
-    edit::save(opened, &text)?;
-    for (path, text) in rewritten {
-        crate::load::write_atomically(&path, &text)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    let mut rewrites = if retargets { retarget::ask(opened, &impacts)? } else { Vec::new() };
+    rewrites.push(config);
+    edit::save(&rewrites)?;
     output::remark(&format!("`{namespace}` is now at {revision}."));
     Ok(ExitCode::SUCCESS)
 }

@@ -2,44 +2,50 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::edit::Rewrite;
 use super::impact::{Change, Impact};
 use crate::cli::graph::Opened;
 use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::syntax::Node;
 use crate::text::TextEdit;
 
-/// Gives the new text of each file with an accepted link. Nothing is written here.
-pub(super) fn ask(opened: &Opened, impacts: &[Impact<'_>]) -> Result<Vec<(PathBuf, String)>> {
+/// Gives each file with an accepted link. Nothing is written here.
+pub(super) fn ask(opened: &Opened, impacts: &[Impact<'_>]) -> Result<Vec<Rewrite>> {
     let graph = opened.graph();
-    let mut edits = BTreeMap::<&Path, Vec<TextEdit>>::new();
+    let own = graph.items().filter(|member| member.scope == LOCAL && !graph.is_retired(member));
+    let is_moved =
+        |target: &str| impacts.iter().any(|one| one.change != Change::Same && one.target == target);
+    let links: Vec<_> = own
+        .flat_map(Member::edges)
+        .filter(|edge| !edge.link.is_guess && is_moved(&edge.link.target))
+        .collect();
+    // The texts are read before the first question, since a person may edit them between answers.
+    let mut files = BTreeMap::new();
+    for path in links.iter().map(|edge| &edge.from.item.path) {
+        files.entry(path).or_insert_with(|| (opened.world.text(path), Vec::new()));
+    }
     for impact in impacts.iter().filter(|impact| impact.change != Change::Same) {
         let Some(chosen) = choose(graph, impact)? else { continue };
-        let own = graph.items().filter(|member| member.scope == LOCAL && !graph.is_retired(member));
-        for edge in own
-            .flat_map(Member::edges)
-            .filter(|edge| edge.link.target == impact.target && !edge.link.is_guess)
-        {
-            let edits = edits.entry(&edge.from.item.path).or_default();
+        for edge in links.iter().filter(|edge| edge.link.target == impact.target) {
+            let Some((_, edits)) = files.get_mut(&edge.from.item.path) else { continue };
             edits.push(TextEdit::replace(edge.link.target_span, &*graph.label(chosen)));
             // The person has just read the new text, which is what a stamp records.
-            edits.extend(
-                edge.link.stamp.iter().map(|stamp| {
-                    TextEdit::replace(stamp.span, graph.fingerprint(chosen).to_string())
-                }),
-            );
+            let renew =
+                |stamp: &Node| TextEdit::replace(stamp.span, graph.fingerprint(chosen).to_string());
+            edits.extend(edge.link.stamp.iter().map(renew));
         }
     }
-    let rewrite = |(path, mut edits): (&Path, Vec<TextEdit>)| {
+    files.retain(|_, (_, edits)| !edits.is_empty());
+    let rewrites = files.into_iter().map(|(path, (text, mut edits))| {
         // Links that are YAML aliases of one another share their text.
         edits.sort_by_key(|edit| edit.span);
         edits.dedup();
-        let text = opened.world.text(path);
-        (path.to_owned(), text.bom().to_owned() + &TextEdit::apply(&edits, &text))
-    };
-    Ok(edits.into_iter().map(rewrite).collect())
+        Rewrite::new(path.clone(), text, &edits)
+    });
+    Ok(rewrites.collect())
 }
 
 fn choose<'a>(graph: &Graph, impact: &Impact<'a>) -> Result<Option<&'a Member>> {

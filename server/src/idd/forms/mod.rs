@@ -13,8 +13,11 @@ use regex::Regex;
 use super::codes;
 use super::composition::{Composition, Form};
 use super::recognise::is_named_as_composition;
+use crate::model::Files;
 use crate::model::Finding;
+use crate::model::codes::TOO_LARGE;
 use crate::syntax::{Node, SyntaxError, json, yaml};
+use crate::text::Text;
 use crate::text::{Span, lines};
 use fields::Reader;
 pub(crate) use structured::{CONFIRMATIONS, keys_under};
@@ -114,6 +117,29 @@ pub(super) fn front_matter(text: &str) -> Option<(Span, usize)> {
 /// The front matter as a tree whose spans are the file's. Null if there is none.
 pub(super) fn parse_front_matter(text: &str) -> Node {
     front_matter(text).map(|(span, _)| yaml::parse(&text[..span.end()]).root).unwrap_or_default()
+}
+
+/// What a bundle's or an agent's file declares: its YAML, or a Markdown file's front matter.
+pub(super) struct Header {
+    pub(super) text: Text,
+    pub(super) root: Node,
+    /// The file is past a limit. Its other faults are for its own tool to report.
+    pub(super) refusal: Option<Finding>,
+}
+
+impl Header {
+    pub(super) fn read(files: &dyn Files, path: &Path) -> Self {
+        let read = files.read(path);
+        let text = read.clone().unwrap_or_else(|error| error.salvage());
+        let end = match path.extension().is_some_and(|ending| ending == "md") {
+            true => front_matter(&text).map_or(0, |(span, _)| span.end()),
+            false => text.len(),
+        };
+        let document = yaml::parse(&text[..end]);
+        let fault =
+            read.err().map(|error| error.finding()).or(document.error.as_ref().map(Finding::from));
+        Self { text, root: document.root, refusal: fault.filter(|fault| fault.rule == TOO_LARGE) }
+    }
 }
 
 /// A scalar as its author wrote it: `1.10` and `off` are not turned into `1.1` and `False`.

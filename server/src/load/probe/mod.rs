@@ -4,7 +4,6 @@
 //! return, a timeout and a cancellation all clean up in the same way.
 
 mod beads;
-mod kill;
 mod place;
 mod process;
 

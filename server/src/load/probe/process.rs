@@ -125,7 +125,7 @@ impl Drop for Group {
     fn drop(&mut self) {
         if !self.is_spared {
             let is_running = matches!(self.leader.try_wait(), Ok(None));
-            super::kill::family(self.leader.id(), is_running);
+            crate::load::kill::group(self.leader.id(), is_running);
             let _ = self.leader.kill();
             let _ = self.leader.wait();
         }

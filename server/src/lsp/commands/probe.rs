@@ -1,7 +1,7 @@
 //! The commands behind a probe tag's lenses. Nothing else in the server starts a probe.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -51,17 +51,6 @@ pub(in crate::lsp) fn clean_up() {
     open.prompts = None;
     open.running.iter().for_each(|running| running.cancel.request());
     drop(ENDED.wait_timeout_while(open, CLEANUP, |open| !open.running.is_empty()));
-}
-
-fn clean_up_on_signals() {
-    static LISTENING: Once = Once::new();
-    LISTENING.call_once(|| {
-        let listening = ctrlc::set_handler(|| {
-            clean_up();
-            std::process::exit(1);
-        });
-        listening.unwrap_or_else(|error| tracing::warn!("cannot listen for signals: {error}"));
-    });
 }
 
 pub(in crate::lsp) fn cancel(token: &ProgressToken) {
@@ -121,7 +110,6 @@ fn start(session: &Session, params: ExecuteCommandParams, cancel: Cancel) -> Ref
     if open().running.iter().any(|running| running.bead == bead) {
         return Err(format!("A probe of {id} is running already."));
     }
-    clean_up_on_signals();
     let probe = Probe::new(session.world.files(), &bead.root, config, Options::default(), found)?;
     let given = params.work_done_progress_params.work_done_token;
     let progress = session.peer.cancellable_progress(format!("Probing {id}"), given);
@@ -217,7 +205,6 @@ pub(super) fn show_prompt(session: &Session, arguments: &[Value]) -> Option<Valu
 }
 
 fn saved(prompt: &str) -> Option<Url> {
-    clean_up_on_signals();
     let mut open = open();
     if open.prompts.is_none() {
         open.prompts = tempfile::Builder::new().prefix("flowline-prompts-").tempdir().ok();

@@ -1,8 +1,5 @@
 //! `[[sources]]`: the graphs that a project borrows from.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use smol_str::SmolStr;
 
 use super::Config;
@@ -11,7 +8,7 @@ use crate::model::Finding;
 use crate::requirements::codes::INVALID_SOURCE;
 use crate::requirements::uid::is_namespace;
 use crate::syntax::{Entry, Node, Style};
-use crate::text::Span;
+use crate::text::{Span, credentials};
 
 const NAMESPACE_RULE: &str = "a lower-case letter, then lower-case letters, digits, `-` or `_`";
 
@@ -42,23 +39,14 @@ pub(crate) struct Pin {
 }
 
 impl Pin {
-    /// Any text without the credentials of the urls in it.
-    pub(crate) fn redact(text: &str) -> String {
-        static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(://)[^/\s]*@|(://[^?\s]*)\?[^\s'\x22]*").expect("the pattern is valid")
-        });
-        let once = SECRETS.replace_all(text, "$1$2").into_owned();
-        SECRETS.replace_all(&once, "$1$2").into_owned()
-    }
-
     pub(crate) fn shown_url(&self) -> String {
-        Self::redact(&self.url)
+        credentials::removed(&self.url).into_owned()
     }
 }
 
 impl std::fmt::Display for Pin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} at {}", self.shown_url(), self.revision)
+        write!(f, "{} at {}", self.shown_url(), credentials::removed(&self.revision))
     }
 }
 
@@ -90,7 +78,7 @@ impl Declaration {
         let subdir =
             self.subdir.as_ref().map(|subdir| format!(", in {subdir}")).unwrap_or_default();
         match &self.origin {
-            Some(Origin::Path(path)) => format!("{path}{subdir}"),
+            Some(Origin::Path(path)) => format!("{}{subdir}", credentials::removed(path)),
             Some(Origin::Git(pin)) => format!("{pin}{subdir}"),
             None => "an invalid declaration".to_owned(),
         }
@@ -226,15 +214,4 @@ fn aliases(table: &Node) -> Result<Vec<Entry>, Fault> {
         }
     }
     Ok(aliases.to_vec())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Pin;
-
-    #[test]
-    fn credentials_are_left_out() {
-        let text = "no 'https://me:p@ss@host/a.git?token=t' or git@host:a";
-        assert_eq!(Pin::redact(text), "no 'https://host/a.git' or git@host:a");
-    }
 }
