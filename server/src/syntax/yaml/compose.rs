@@ -156,7 +156,7 @@ impl Composer<'_> {
     }
 
     fn implicit(&mut self, text: &SmolStr, span: Span) -> Value {
-        scalar::resolve(text).unwrap_or_else(|kind| {
+        scalar::resolve(text.clone()).unwrap_or_else(|kind| {
             let shown = shortened(text, 40);
             self.fault(
                 span,

@@ -5,6 +5,7 @@ mod events;
 mod scalar;
 #[cfg(test)]
 mod tests;
+mod tidy;
 
 pub(super) use scalar::timestamp;
 
@@ -34,6 +35,9 @@ pub(crate) struct Repeat {
 
 /// Parses a text that must hold at most one document.
 pub(crate) fn parse(text: &str) -> Document {
+    if let Some(root) = tidy::read(text) {
+        return Document { root, ..Document::default() };
+    }
     let mut documents = parse_all(text).into_iter();
     let mut first = documents.next().unwrap_or_default();
     if let Some(second) = documents.next() {

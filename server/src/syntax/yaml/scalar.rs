@@ -33,7 +33,7 @@ fn whole(pattern: &str) -> Regex {
 }
 
 /// The value of a plain scalar, or what it looks like and fails to be.
-pub(super) fn resolve(text: &SmolStr) -> Result<Value, &'static str> {
+pub(super) fn resolve(text: SmolStr) -> Result<Value, &'static str> {
     if !matches!(text.as_bytes(), [b'0'..=b'9' | b'-' | b'+' | b'.', ..]) {
         return Ok(match text.as_str() {
             "" | "~" | "null" | "Null" | "NULL" => Value::Null,
@@ -43,18 +43,18 @@ pub(super) fn resolve(text: &SmolStr) -> Result<Value, &'static str> {
             "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
                 Value::Bool(false)
             }
-            _ => Value::Str(text.clone()),
+            _ => Value::Str(text),
         });
     }
     let is_loose_date = text.len() < 10; // `2024-1-2` is text, unless a time follows it.
-    if INT.is_match(text) {
-        integer(text).ok_or("a number")
-    } else if FLOAT.is_match(text) {
-        float(text).ok_or("a number")
-    } else if !is_loose_date && TIME.is_match(text) {
-        timestamp(text).ok_or("a date")
+    if INT.is_match(&text) {
+        integer(&text).ok_or("a number")
+    } else if FLOAT.is_match(&text) {
+        float(&text).ok_or("a number")
+    } else if !is_loose_date && TIME.is_match(&text) {
+        timestamp(&text).ok_or("a date")
     } else {
-        Ok(Value::Str(text.clone()))
+        Ok(Value::Str(text))
     }
 }
 
@@ -63,7 +63,7 @@ pub(super) fn tagged(tag: &str, text: &SmolStr) -> Option<Value> {
     match tag {
         "str" => Some(Value::Str(text.clone())),
         "null" => Some(Value::Null),
-        "bool" => resolve(&text.to_lowercase().into()).ok().filter(|v| v.as_bool().is_some()),
+        "bool" => resolve(text.to_lowercase().into()).ok().filter(|v| v.as_bool().is_some()),
         "int" => integer(text),
         "float" => float(text),
         "timestamp" => timestamp(text),
