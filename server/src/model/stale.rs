@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 #[derive(Debug, Default)]
 pub(crate) struct Stale {
-    pub(crate) now: FxHashSet<PathBuf>,
+    /// In the order given, which is that of the items in memory and so the quickest to judge.
+    pub(crate) now: IndexSet<PathBuf, FxBuildHasher>,
     /// Files that are costly to judge, and can wait for a pause in the typing.
     pub(crate) deferred: FxHashSet<PathBuf>,
 }
