@@ -34,13 +34,16 @@ const CONCURRENT_HANDLERS: usize = 64;
 pub(crate) fn serve(settings: Settings) -> io::Result<()> {
     load::exit::on_signal(|| exit(1));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let _context = runtime.enter();
+    let (stdout, writing) = transport::stdout()?;
     runtime.block_on(async {
         let (service, socket) = LspService::build(|client| backend::Backend::new(client, settings))
             .custom_method("window/workDoneProgress/cancel", backend::Backend::cancel_progress)
             .finish();
-        let server = Server::new(transport::stdin(), tokio::io::stdout(), socket);
+        let server = Server::new(transport::stdin(), stdout, socket);
         server.concurrency_level(CONCURRENT_HANDLERS).serve(guard::Guard::new(service)).await;
     });
+    _ = writing.join();
     exit(0)
 }
 

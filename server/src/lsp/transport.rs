@@ -1,18 +1,22 @@
-//! Reads frames from standard input, and passes on only those that tower-lsp survives.
+//! Standard input and output. Only frames that tower-lsp survives are passed on to it.
 
-use std::io::{self, BufRead, Read};
+use std::fs::File;
+use std::io::{self, BufRead, Read, Write};
 use std::sync::LazyLock;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use regex::{Captures, Regex};
-use tokio::io::{AsyncRead, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tower_lsp::jsonrpc::{Request, Response};
 
 /// tower-lsp hangs at the end of input if a handler awaits the client, so we stop waiting then.
 const PATIENCE_AFTER_EOF: Duration = Duration::from_millis(500);
 
+const BUFFER_BYTES: usize = 1 << 16;
+
 pub(super) fn stdin() -> impl AsyncRead + Unpin {
-    let (reader, mut writer) = tokio::io::duplex(1 << 16);
+    let (reader, mut writer) = tokio::io::duplex(BUFFER_BYTES);
     let runtime = tokio::runtime::Handle::current();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
@@ -31,6 +35,27 @@ pub(super) fn stdin() -> impl AsyncRead + Unpin {
         super::exit(0)
     });
     reader
+}
+
+/// The thread ends once the writer is dropped and all has been written.
+///
+/// tokio's own would split each message at its header, and change threads four times to write it.
+pub(super) fn stdout() -> io::Result<(impl AsyncWrite, JoinHandle<()>)> {
+    let mut output = File::from(cfg_select! {
+        windows => std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?,
+        _ => std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?,
+    });
+    let (mut reader, writer) = tokio::io::duplex(BUFFER_BYTES);
+    let runtime = tokio::runtime::Handle::current();
+    let thread = std::thread::spawn(move || {
+        let mut buffer = vec![0; BUFFER_BYTES];
+        while let Ok(len @ 1..) = runtime.block_on(reader.read(&mut buffer)) {
+            if output.write_all(&buffer[..len]).is_err() {
+                super::exit(0);
+            }
+        }
+    });
+    Ok((writer, thread))
 }
 
 /// Skips whatever stands before a `Content-Length` header. Gives nothing at the end of input.
