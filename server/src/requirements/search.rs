@@ -87,13 +87,14 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The first `count` in the order of `key`, without sorting the rest.
+/// The first `count` in the order of their keys, without sorting or keeping the rest.
 pub(crate) fn best<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: usize) -> Vec<T> {
-    let mut ranked: Vec<_> = candidates.collect();
-    if ranked.len() > count {
-        ranked.select_nth_unstable_by(count, |a, b| a.0.cmp(&b.0));
-        ranked.truncate(count);
+    let mut ranked: Vec<(K, T)> = Vec::with_capacity(count + 1);
+    for (key, candidate) in candidates {
+        if ranked.len() < count || ranked.last().is_some_and(|(last, _)| key < *last) {
+            ranked.insert(ranked.partition_point(|(other, _)| *other <= key), (key, candidate));
+            ranked.truncate(count);
+        }
     }
-    ranked.sort_by(|a, b| a.0.cmp(&b.0));
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
 }
