@@ -99,10 +99,10 @@ fn shape(shape: Shape, size: usize) {
         &tl,
     );
     for (name, typed) in [("by UID", "std:SR-1"), ("by words", "token limits")] {
-        editor.close("app/sr/SR-1.yml");
-        editor.replace("app/sr/SR-1.yml", "std:SR-1", typed);
-        let mut complete =
-            || assert!(editor.at("completion", "app/sr/SR-1.yml", typed)["items"][0].is_object());
+        let (file, link) = ("app/sr/SR-1.yml", format!("target: {typed}"));
+        editor.close(file);
+        editor.replace(file, "target: std:SR-1", &link);
+        let mut complete = || assert!(editor.at("completion", file, &link)["items"][0].is_object());
         report(
             &format!("completion {name}, p95"),
             percentile_95((0..60).map(|_| timed(&mut complete)).collect()),

@@ -1,7 +1,7 @@
 //! A small client that behaves as an editor does. Files are named relative to the sandbox.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -338,5 +338,7 @@ fn read_message(output: &mut impl BufRead) -> Option<Value> {
         output.read_line(&mut header).ok().filter(|&read| read > 0)?;
     }
     let length = header.trim().strip_prefix("Content-Length: ").unwrap().parse().unwrap();
-    serde_json::from_reader(output.take(length)).ok()
+    let mut body = vec![0; length];
+    output.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
 }
