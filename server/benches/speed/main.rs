@@ -170,7 +170,7 @@ fn flow_edit() {
 }
 
 fn cut() {
-    let (sandbox, file) = (generate(Shape::Hub, 72_500), "app/ur/UR-1.yml");
+    let (sandbox, file) = (generate(Shape::Hub, 73_000), "app/ur/UR-1.yml");
     let mut editor = indexed(&sandbox, "app");
     editor.hover(file, "INT-1");
     let started = Instant::now();

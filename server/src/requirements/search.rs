@@ -1,8 +1,12 @@
 //! Finds items by what people remember of them: a UID, a clause number, or some words.
 
+use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 use super::graph::{Graph, Member};
+
+/// How many items one thread searches at a time.
+const SHARE: usize = 2048;
 
 /// How well an item fits a query, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +21,7 @@ pub(crate) enum Fit {
     TextWords,
 }
 
+#[derive(Clone)]
 pub(crate) struct Search<'a> {
     graph: &'a Graph,
     /// The namespace that the query starts with, if it does.
@@ -41,15 +46,25 @@ impl<'a> Search<'a> {
         Self { graph, scope: qualified.map(|(scope, _)| scope), query, phrase, words }
     }
 
-    /// The items that fit, retired ones aside, in no order.
-    pub(crate) fn results(&self) -> impl Iterator<Item = (Fit, &'a Member)> {
-        let within = self
-            .graph
-            .items()
-            .filter(|member| self.scope.is_none_or(|scope| member.scope == scope));
-        within
-            .filter_map(|member| Some((self.fit(member)?, member)))
-            .filter(|(_, member)| !self.graph.is_retired(member))
+    /// The first `count` items that fit, in the order of `rank`. Retired ones are left out.
+    pub(crate) fn best<K: Ord + Send>(
+        &self,
+        count: usize,
+        rank: impl Fn(Fit, &'a Member) -> Option<K> + Sync,
+    ) -> Vec<(K, &'a Member)> {
+        let is_within = |member: &&Member| self.scope.is_none_or(|scope| member.scope == scope);
+        let within: Vec<&Member> = self.graph.items().filter(is_within).collect();
+        let best_of = |share: &[&'a Member]| {
+            // Threads would queue for the scratch space of a shared regex.
+            let search = self.clone();
+            let ranked = share.iter().filter_map(|&member| {
+                let fit = search.fit(member).filter(|_| !self.graph.is_retired(member))?;
+                Some((rank(fit, member)?, member))
+            });
+            first_by_key(ranked, count)
+        };
+        let finalists: Vec<_> = within.par_chunks(SHARE).flat_map_iter(best_of).collect();
+        first_by_key(finalists.into_iter(), count)
     }
 
     fn fit(&self, member: &Member) -> Option<Fit> {
@@ -68,27 +83,35 @@ impl<'a> Search<'a> {
         let (title, text) = (item.prose("title"), item.prose("text"));
         let namespace = &self.graph.scopes[member.scope].name;
         let is_in_name = |word: &Regex| word.is_match(&item.uid) || word.is_match(&clause);
-        let is_in_title = |word: &Regex| {
-            word.is_match(&title)
+        let fit_of = |word: &Regex| {
+            if word.is_match(&title)
                 || is_in_name(word)
                 || self.scope.is_none() && word.is_match(namespace)
-        };
-        match &self.words[..] {
-            [word] if is_in_name(word) => Some(Fit::Number),
-            _ if self.phrase.as_ref().is_some_and(|phrase| phrase.is_match(&title)) => {
-                Some(Fit::TitlePhrase)
+            {
+                Some(Fit::TitleWords)
+            } else {
+                word.is_match(&text).then_some(Fit::TextWords)
             }
-            words if words.iter().all(is_in_title) => Some(Fit::TitleWords),
-            words => words
-                .iter()
-                .all(|word| word.is_match(&text) || is_in_title(word))
-                .then_some(Fit::TextWords),
+        };
+        if matches!(&self.words[..], [word] if is_in_name(word)) {
+            return Some(Fit::Number);
         }
+        let worst = self
+            .words
+            .iter()
+            .try_fold(Fit::TitleWords, |worst, word| Some(worst.max(fit_of(word)?)))?;
+        let is_phrase = || self.phrase.as_ref().is_some_and(|phrase| phrase.is_match(&title));
+        Some(if worst == Fit::TitleWords && is_phrase() { Fit::TitlePhrase } else { worst })
     }
 }
 
-/// The first `count` in the order of their keys, without sorting or keeping the rest.
+/// The first `count` in the order of their keys.
 pub(crate) fn best<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: usize) -> Vec<T> {
+    first_by_key(candidates, count).into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+/// The rest are neither sorted nor kept.
+fn first_by_key<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: usize) -> Vec<(K, T)> {
     let mut ranked: Vec<(K, T)> = Vec::with_capacity(count + 1);
     for (key, candidate) in candidates {
         if ranked.len() < count || ranked.last().is_some_and(|(last, _)| key < *last) {
@@ -96,5 +119,5 @@ pub(crate) fn best<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: u
             ranked.truncate(count);
         }
     }
-    ranked.into_iter().map(|(_, candidate)| candidate).collect()
+    ranked
 }

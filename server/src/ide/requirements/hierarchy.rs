@@ -84,10 +84,8 @@ pub(crate) fn item_symbols(world: &World, query: &str, count: usize) -> Vec<Node
     let graphs = world.requirements().projects().map(|project| &project.graph);
     let found = graphs.flat_map(|graph| {
         let search = Search::new(graph, LOCAL, query);
-        let ranked = search
-            .results()
-            .map(|(fit, member)| ((fit, member.scope, &member.item.uid), (graph, member)));
-        ranked.collect::<Vec<_>>()
+        let ranked = search.best(count, |fit, member| Some((fit, member.scope, &member.item.uid)));
+        ranked.into_iter().map(move |(rank, member)| (rank, (graph, member)))
     });
     let mut seen = FxHashSet::default();
     let unique =

@@ -4,7 +4,7 @@ use super::Cursor;
 use crate::ide::requirements::hover::describe_item;
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::graph::{Graph, Member};
-use crate::requirements::search::{Fit, Search, best};
+use crate::requirements::search::{Fit, Search};
 use crate::text::Span;
 
 const MOST_ITEMS: usize = 50;
@@ -22,27 +22,13 @@ pub(super) fn complete(
     viewer: usize,
     cursor: Cursor<'_>,
     typed: &str,
-    welcome: impl Fn(&Member) -> Welcome,
+    welcome: impl Fn(&Member) -> Welcome + Sync,
 ) -> Completions {
     let search = Search::new(graph, viewer, typed);
-    let ranked = search
-        .results()
-        .map(|(fit, member)| (fit, welcome(member), member))
-        .filter(|(_, welcome, _)| *welcome != Welcome::No);
-    let ranked = ranked.map(|(fit, welcome, member)| {
-        let is_dead = graph.config.is_dead(&member.item.status);
-        (
-            (
-                fit != Fit::Exact,
-                welcome,
-                is_dead,
-                fit,
-                member.scope,
-                member.item.uid.len(),
-                &member.item.uid,
-            ),
-            member,
-        )
+    let ranked = search.best(MOST_ITEMS, |fit, member| {
+        let welcome = Some(welcome(member)).filter(|welcome| *welcome != Welcome::No)?;
+        let (uid, is_dead) = (&member.item.uid, graph.config.is_dead(&member.item.status));
+        Some((fit != Fit::Exact, welcome, is_dead, fit, member.scope, uid.len(), uid))
     });
     let offer = |member: &Member| {
         let item = Completion::new(CompletionKind::Reference, graph.cite(viewer, member)?)
@@ -57,7 +43,7 @@ pub(super) fn complete(
         Completion::new(CompletionKind::Namespace, format!("{label}:"))
             .with_detail(location.unwrap_or_default())
     });
-    let mut items: Vec<_> = best(ranked, MOST_ITEMS).into_iter().filter_map(offer).collect();
+    let mut items: Vec<_> = ranked.into_iter().filter_map(|(_, member)| offer(member)).collect();
     // With nothing typed, the items that the link's rule allows say more than a namespace does.
     let position = if typed.is_empty() { items.len() } else { 0 };
     items.splice(position..position, namespaces);
