@@ -12,13 +12,6 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
-    pub(crate) fn width(self, text: &str) -> usize {
-        match self {
-            Self::Utf8 => text.len(),
-            Self::Utf16 => text.encode_utf16().count(),
-        }
-    }
-
     /// How many of a line's characters fit in `column` units, and their length in bytes.
     pub(super) fn advance(self, line: impl Iterator<Item = char>, column: u32) -> (usize, usize) {
         let (mut chars, mut bytes, mut units) = (0, 0, 0);
@@ -46,13 +39,29 @@ pub(crate) struct Position {
 pub(crate) struct LineIndex {
     text: Arc<str>,
     starts: Vec<usize>,
-    is_ascii: bool,
+    /// Where each character beyond ASCII ends, and how many more bytes than UTF-16 units come
+    /// before that. With it, a column in a very long line needs no counting.
+    wide: Vec<(usize, usize)>,
 }
 
 impl LineIndex {
     pub(crate) fn new(text: Arc<str>) -> Self {
         let starts = lines(&text).map(Span::start).collect();
-        Self { is_ascii: text.is_ascii(), text, starts }
+        let (mut wide, mut surplus) = (Vec::new(), 0);
+        if !text.is_ascii() {
+            for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
+                surplus += c.len_utf8() - c.len_utf16();
+                wide.push((at + c.len_utf8(), surplus));
+            }
+        }
+        Self { text, starts, wide }
+    }
+
+    /// A line without its ending.
+    pub(crate) fn line(&self, line: u32) -> Span {
+        let start_of = |line| self.starts.get(line).copied().unwrap_or(self.text.len());
+        let (start, next) = (start_of(line as usize), start_of(line as usize + 1));
+        Span::at(start, self.text[start..next].trim_end_matches(['\r', '\n']).len())
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -62,9 +71,17 @@ impl LineIndex {
     pub(crate) fn position(&self, offset: usize, encoding: Encoding) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
-        let before = &self.text[self.starts[line]..offset];
-        let column = if self.is_ascii { before.len() } else { encoding.width(before) };
+        let column =
+            self.units_before(offset, encoding) - self.units_before(self.starts[line], encoding);
         Position { line: line as u32, character: column as u32 }
+    }
+
+    fn units_before(&self, offset: usize, encoding: Encoding) -> usize {
+        let passed = &self.wide[..self.wide.partition_point(|&(end, _)| end <= offset)];
+        match (encoding, passed.last()) {
+            (Encoding::Utf16, Some((_, surplus))) => offset - surplus,
+            _ => offset,
+        }
     }
 
     pub(crate) fn offset(&self, position: Position, encoding: Encoding) -> usize {
@@ -102,7 +119,8 @@ mod tests {
 
     #[test]
     fn columns_follow_the_encoding() {
-        let index = LineIndex::new("a\r\n😀é|\rb".into());
+        let index = LineIndex::new("é\r\n😀é|\rb".into());
+        assert_eq!([1, 2, 3].map(|line| index.line(line).of(index.text())), ["😀é|", "b", ""]);
         let bar = index.text().find('|').unwrap();
         for (encoding, character) in [(Encoding::Utf8, 6), (Encoding::Utf16, 3)] {
             let position = Position { line: 1, character };

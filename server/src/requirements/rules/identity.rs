@@ -1,5 +1,6 @@
 //! An item's UID, file name and keys.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -130,16 +131,15 @@ pub(super) fn grammar_and_keys(item: &Item, report: &mut Report<'_>) {
         );
         report.say(UID_GRAMMAR, item.uid_span, message);
     }
+    let absent = LazyCell::new(|| {
+        ITEM_KEYS.into_iter().filter(|key| item.fields.get(key).is_none()).collect::<Vec<_>>()
+    });
     for entry in item.fields.entries().iter().filter(|entry| !ITEM_KEYS.contains(&entry.name())) {
         let message = format!(
             "`{}` is not a field of an item, and attributes go under `attrs`",
             entry.key.value
         );
-        let absent = ITEM_KEYS.into_iter().filter(|key| item.fields.get(key).is_none());
-        report.add(Finding::new(UNKNOWN_KEY, entry.key.span, message).suggesting(
-            &item.path,
-            entry.name(),
-            absent,
-        ));
+        let finding = Finding::new(UNKNOWN_KEY, entry.key.span, message);
+        report.add(finding.suggesting(&item.path, entry.name(), &*absent));
     }
 }
