@@ -11,6 +11,7 @@ mod flow_files;
 mod idd;
 mod layers;
 mod limits;
+mod load;
 #[cfg(unix)]
 mod probe;
 #[cfg(unix)]

@@ -33,8 +33,13 @@ fn width(text: &str, is_utf8: bool) -> usize {
 fn offset(text: &str, position: &Value, is_utf8: bool) -> usize {
     let [line, column] = ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
     let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
-    let mut ends = text[start..].char_indices().map(|(at, _)| start + at);
-    ends.find(|&end| width(&text[start..end], is_utf8) >= column).unwrap_or(text.len())
+    let (mut end, mut passed) = (start, 0);
+    while passed < column && end < text.len() {
+        let next = text.ceil_char_boundary(end + 1);
+        passed += width(&text[end..next], is_utf8);
+        end = next;
+    }
+    end
 }
 
 pub(super) fn slice<'t>(text: &'t str, range: &Value, is_utf8: bool) -> &'t str {
