@@ -16,8 +16,9 @@ need() {
         code-server) from_conda code-server code-server=4.114 ;;
         # What these write differs between releases, so the release must match.
         tree-sitter) from_conda tree-sitter tree-sitter-cli=0.26.7 ' 0\.26\.7' ;;
+        ruff) from_conda ruff ruff=0.14 ' 0\.14\.' ;;
         stylua) from_conda stylua stylua=2.5 ' 2\.5\.' ;;
-        selene | shellcheck | maturin) from_conda "$program" "$program" ;;
+        selene | shellcheck | maturin | mypy) from_conda "$program" "$program" ;;
         chromium | tmux) from_debian "$program" "$program" ;;
         ip) from_debian ip iproute2 ;;
         *) echo "tools.sh does not know how to install $program" >&2 && false ;;
