@@ -43,7 +43,7 @@ withdrawals: [{by: The owner, reason: changed}]"""),
     item("SR-0004", RETIRED + "links: [{target: SR-0001, type: verifies}]"),
     item("SR-0005", "status: deleted\nlinks: [{target: SR-0002, type: verifies}]"),
     item("SR-0006", "title:\ntext:\nnormative: no\nattrs: {level: ''}\nlinks: [{target: SR-0002, type: verifies}]"),
-    item("SR-10", "title: 12\ntext: 1.50\nlinks: [{target: SR-0002, type: derives_from}, {target: SR-0002, type: verifies}]"),
+    item("SR-10", "title: '12'\ntext: '1.50'\nlinks: [{target: SR-0002, type: derives_from}, {target: SR-0002, type: verifies}]"),
     item("SR-0007", ""),
 ]  # fmt: skip
 
