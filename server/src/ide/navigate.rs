@@ -1,8 +1,8 @@
 //! Navigation, written once over occurrences for every domain.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::model::{Location, Occurrence, SymbolKind};
+use crate::model::{Location, Occurrence, Symbol, SymbolKind};
 use crate::text::Span;
 use crate::world::World;
 
@@ -35,16 +35,28 @@ pub(crate) fn definition(
     })
 }
 
+/// Every place of a symbol, with those in `path` even if files of its kind are not indexed.
+pub(super) fn places_from(
+    world: &World,
+    path: &Path,
+    symbol: &Symbol,
+) -> Vec<(PathBuf, Occurrence)> {
+    let mut places = world.places(symbol);
+    if places.iter().all(|(indexed, _)| indexed != path) {
+        let own = world.occurrences(path).into_iter().filter(|one| one.symbol == *symbol);
+        places.extend(own.map(|one| (path.to_owned(), one)));
+    }
+    places
+}
+
 pub(crate) fn references(
     world: &World,
     path: &Path,
     offset: usize,
     with_definitions: bool,
 ) -> Vec<Location> {
-    let places = occurrences_at(world, path, offset)
-        .into_iter()
-        .take(1)
-        .flat_map(|one| world.places(&one.symbol));
+    let meant = occurrences_at(world, path, offset).into_iter().next();
+    let places = meant.into_iter().flat_map(|one| places_from(world, path, &one.symbol));
     places
         .filter(|(_, place)| with_definitions || !place.is_definition)
         .map(|(path, place)| Location::new(path, place.span))

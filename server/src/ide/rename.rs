@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
-use super::navigate::occurrences_at;
+use super::navigate::{occurrences_at, places_from};
 use crate::model::{Change, Occurrence, SymbolKind};
 use crate::text::TextEdit;
 use crate::world::World;
+
+const UID_IS_PERMANENT: &str = "A UID is permanent: stamps, signatures and other projects rely \
+    on it. Retire the item and create another instead.";
+const NOT_RENAMABLE: &str = "Only a namespace, an alias, a duty or an agent can be renamed.";
 
 #[derive(Debug)]
 pub(crate) struct Renaming {
@@ -24,10 +28,10 @@ pub(crate) fn prepare_rename(
     let is_renamable = |one: &&Occurrence| {
         matches!(one.symbol.kind, SymbolKind::Namespace | SymbolKind::Duty | SymbolKind::Agent)
     };
-    let occurrence = found.iter().find(is_renamable).ok_or(match found.first().map(|one| one.symbol.kind) {
-        Some(SymbolKind::Item) => "A UID is permanent: stamps, signatures and other projects rely on it. Retire the item and create another instead.",
-        _ => "Only a namespace, an alias, a duty or an agent can be renamed.",
-    })?;
+    let Some(occurrence) = found.iter().find(is_renamable) else {
+        let is_item = found.first().is_some_and(|one| one.symbol.kind == SymbolKind::Item);
+        return Err(if is_item { UID_IS_PERMANENT } else { NOT_RENAMABLE }.to_owned());
+    };
     let definitions = world.definitions(&occurrence.symbol);
     match definitions.iter().find(|(path, _)| world.is_read_only(path)) {
         Some(_) if occurrence.symbol.kind == SymbolKind::Namespace => {
@@ -48,7 +52,7 @@ pub(crate) fn rename(
     if symbol.name == name {
         return Ok(Renaming { changes: Vec::new(), warning: None });
     }
-    let places = world.places(&symbol);
+    let places = places_from(world, path, &symbol);
     if let Some((path, _)) = places.iter().find(|(path, _)| world.is_read_only(path)) {
         return Err(not_ours(path));
     }
@@ -57,22 +61,13 @@ pub(crate) fn rename(
             super::requirements::check_namespace(world, &symbol, name, &places)?
         }
         SymbolKind::Duty => super::flow::check_duty(world, &symbol, name)?,
-        SymbolKind::Agent => return super::idd::rename(world, &symbol, name),
-        _ => check_plain_name(name).map(|()| None)?,
+        _ => return super::idd::rename(world, &symbol, name),
     };
     let edit = |(path, place): (_, Occurrence)| Change::Edit {
         path,
         edit: TextEdit::replace(place.span, name),
     };
     Ok(Renaming { changes: places.into_iter().map(edit).collect(), warning })
-}
-
-fn check_plain_name(name: &str) -> Result<(), String> {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    is_plain
-        .then_some(())
-        .ok_or_else(|| format!("`{name}` cannot be a name here: use letters, digits, `-` and `_`."))
 }
 
 fn not_ours(path: &Path) -> String {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Workspace;
-use super::config::Config;
 use super::graph::{Graph, LOCAL, Member};
 use super::item::Mention;
 use super::uid::is_namespace;
+use super::{Project, Workspace};
 use crate::model::{Files, Occurrence, Symbol, SymbolKind};
-use crate::text::Span;
+use crate::syntax::Entry;
+use crate::text::{Span, line_at};
 
 impl Graph {
     /// An item is one symbol however many projects borrow it, under whatever names.
@@ -24,7 +24,7 @@ impl Graph {
     fn namespace_symbol(&self, mut scope: usize, label: &str) -> Option<Symbol> {
         for _ in 0..self.scopes.len() {
             let sources = &self.scopes[scope].config.sources;
-            let is_alias = |alias: &crate::syntax::Entry| alias.value.as_str() == Some(label);
+            let is_alias = |alias: &Entry| alias.value.as_str() == Some(label);
             if sources
                 .iter()
                 .any(|source| source.namespace == label || source.aliases.iter().any(is_alias))
@@ -68,9 +68,9 @@ impl Graph {
         self.symbol(member).map(|symbol| symbol.defined_at(item.uid_span)).into_iter().chain(uses)
     }
 
-    fn config_occurrences(&self, scope: usize, config: &Config) -> Vec<Occurrence> {
+    fn config_occurrences(&self, scope: usize) -> Vec<Occurrence> {
         let mut found = Vec::new();
-        for source in &config.sources {
+        for source in &self.scopes[scope].config.sources {
             let define =
                 |name: &str, span| Some(self.namespace_symbol(scope, name)?.defined_at(span));
             found.extend(define(&source.namespace, source.span_of("namespace")));
@@ -88,16 +88,31 @@ impl Graph {
 impl Workspace {
     /// The references in any file, items and configurations included.
     pub(crate) fn occurrences(&self, files: &dyn Files, path: &Path) -> Vec<Occurrence> {
-        if let Some((project, scope)) = self.view_of(path) {
-            let (graph, config) = (&project.graph, &project.graph.scopes[scope].config);
-            if let Some(member) = graph.member_at(scope, path) {
-                return graph.item_occurrences(member).collect();
-            } else if *config.path == *path {
-                return graph.config_occurrences(scope, config);
+        let text = files.read(path).unwrap_or_default();
+        let mentions = Mention::find(&text, Span::new(0, text.len()));
+        let Some(mut found) = self.declared_occurrences(path) else {
+            return self.mention_occurrences(path, mentions);
+        };
+        // A comment is read, and never rewritten: its namespace is left out, so no rename finds it.
+        let is_remark = |mention: &Mention| {
+            let line = &text[line_at(&text, mention.span.start()).start()..mention.span.start()];
+            (line.starts_with('#') || line.contains(" #"))
+                && !found.iter().any(|one| one.span == mention.span)
+        };
+        let remarks = self.mention_occurrences(path, mentions.filter(is_remark));
+        found.extend(remarks.into_iter().filter(|one| one.symbol.kind == SymbolKind::Item));
+        found
+    }
+
+    /// Those of an item or a configuration; nothing for any other file.
+    fn declared_occurrences(&self, path: &Path) -> Option<Vec<Occurrence>> {
+        let (Project { graph, .. }, scope) = self.view_of(path)?;
+        match graph.member_at(scope, path) {
+            Some(member) => Some(graph.item_occurrences(member).collect()),
+            None => {
+                (*graph.scopes[scope].config.path == *path).then(|| graph.config_occurrences(scope))
             }
         }
-        let text = files.read(path).unwrap_or_default();
-        self.mention_occurrences(path, Mention::find(&text, Span::new(0, text.len())))
     }
 
     /// A file outside every project, such as code beside `idd/`, may mention any project's items.
@@ -131,68 +146,53 @@ impl Workspace {
 
     pub(crate) fn definitions(&self, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
         let Some((project, scope)) = self.views_of(&symbol.scope).next() else { return Vec::new() };
-        let (graph, config) = (&project.graph, &project.graph.scopes[scope].config);
-        match symbol.kind {
-            SymbolKind::Item => {
-                let copies = graph
-                    .find(scope, &symbol.name)
-                    .into_iter()
-                    .flat_map(|member| graph.copies(member.slot));
-                copies
-                    .map(|copy| {
-                        (
-                            copy.item.path.to_path_buf(),
-                            symbol.clone().defined_at(copy.item.uid_span),
-                        )
-                    })
-                    .collect()
-            }
-            _ => {
-                let defining = graph
-                    .config_occurrences(scope, config)
-                    .into_iter()
-                    .filter(|one| one.is_definition && one.symbol == *symbol);
-                defining.map(|one| (config.path.to_path_buf(), one)).collect()
-            }
+        let graph = &project.graph;
+        if symbol.kind == SymbolKind::Item {
+            let defined = |copy: &Member| {
+                (copy.item.path.to_path_buf(), symbol.clone().defined_at(copy.item.uid_span))
+            };
+            let member = graph.find(scope, &symbol.name);
+            return member
+                .into_iter()
+                .flat_map(|one| graph.copies(one.slot))
+                .map(defined)
+                .collect();
         }
+        let mut found = graph.config_occurrences(scope);
+        found.retain(|one| one.is_definition && one.symbol == *symbol);
+        found.into_iter().map(|one| (graph.scopes[scope].config.path.to_path_buf(), one)).collect()
     }
 
     /// Every occurrence of a symbol, some more than once.
     pub(crate) fn places(&self, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
         let mut places = Vec::new();
-        let mut keep = |path: &Path, found: &mut dyn Iterator<Item = Occurrence>| {
-            places.extend(
-                found.filter(|one| one.symbol == *symbol).map(|one| (path.to_owned(), one)),
-            );
+        let mut keep = |path: &Path, found: Vec<Occurrence>| {
+            let own = found.into_iter().filter(|one| one.symbol == *symbol);
+            places.extend(own.map(|one| (path.to_owned(), one)));
         };
+        // This spares resolving the references that cannot be the symbol.
         let may_name = |reference: &str| match symbol.kind {
             SymbolKind::Item => reference.ends_with(&*symbol.name),
             _ => reference.starts_with(&*symbol.name),
         };
-        for graph in self.projects().map(|project| &project.graph) {
-            for member in graph.members() {
-                let item = &member.item;
-                let mut names = item
-                    .links
-                    .iter()
-                    .map(|link| &link.target)
-                    .chain(item.mentions.iter().map(|one| &one.reference));
-                if item.uid == symbol.name || names.any(|name| may_name(name)) {
-                    keep(&item.path, &mut graph.item_occurrences(member));
-                }
+        let may_hold = |Member { item, .. }: &&Member| {
+            item.uid == symbol.name
+                || item.links.iter().any(|link| may_name(&link.target))
+                || item.mentions.iter().any(|mention| may_name(&mention.reference))
+        };
+        for Project { graph, .. } in self.projects() {
+            for member in graph.members().filter(may_hold) {
+                keep(&member.item.path, graph.item_occurrences(member).collect());
             }
-            for (index, scope) in
-                graph.scopes.iter().enumerate().filter(|(_, scope)| scope.root.is_some())
-            {
-                keep(
-                    &scope.config.path,
-                    &mut graph.config_occurrences(index, &scope.config).into_iter(),
-                );
+            for (index, scope) in graph.scopes.iter().enumerate() {
+                if scope.root.is_some() {
+                    keep(&scope.config.path, graph.config_occurrences(index));
+                }
             }
         }
         for (path, mentions) in self.mentions.iter() {
             let likely = mentions.iter().filter(|mention| may_name(&mention.reference)).cloned();
-            keep(path, &mut self.mention_occurrences(path, likely).into_iter());
+            keep(path, self.mention_occurrences(path, likely));
         }
         places
     }

@@ -54,7 +54,7 @@ pub(crate) fn is_namespace(text: &str) -> bool {
 /// The name under which throughline files a borrowed UID or prefix: `asvs:SR-3` is `ASVSSR-3`.
 ///
 /// Coverage filters see these names, and they can clash with local ones, so the index uses them.
-pub(super) fn mangled(namespace: &str, name: &str) -> SmolStr {
+pub(crate) fn mangled(namespace: &str, name: &str) -> SmolStr {
     let mut mangled = SmolStrBuilder::new();
     namespace
         .chars()

@@ -57,6 +57,15 @@ t.test('a completion finds an item by a word of its title', function()
   t.equal(vim.api.nvim_get_current_line(), '- target: care:SR-0002')
 end)
 
+t.test('a completion finds an item by its clause number', function()
+  for _, typed in ipairs({ 'care:V2.1.7', 'V2.1.7', '2.1.' }) do
+    t.open('requirements/SR-0001.yml', 'care:SR-0001')
+    t.complete('C' .. typed)
+    t.equal(vim.api.nvim_get_current_line(), '- target: care:SR-0002')
+    t.type('u')
+  end
+end)
+
 t.test('a fix corrects a misspelt namespace', function()
   t.open('requirements/SR-0001.yml', 'care:SR-0001')
   t.type('xp')

@@ -24,7 +24,11 @@ pub(crate) fn inlay_hints(world: &World, path: &Path, within: Span) -> Vec<(usiz
     });
     let hints = references.into_iter().filter_map(|reference| {
         let (_, member) = requirements.member_for(&reference.symbol, path)?;
-        let is_quoted = text.get(reference.span.end()..)?.starts_with(['"', '\'', '`']);
+        let (before, after) =
+            (text.get(..reference.span.start())?, text.get(reference.span.end()..)?);
+        let is_quoted = ['"', '\'', '`']
+            .iter()
+            .any(|&quote| before.ends_with(quote) && after.starts_with(quote));
         Some((reference.span.end() + usize::from(is_quoted), member.item.caption()))
     });
     hints.filter(|(_, caption)| !caption.is_empty()).collect()

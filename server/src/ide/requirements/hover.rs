@@ -7,7 +7,8 @@ use crate::model::{Hover, Occurrence, Symbol, SymbolKind};
 use crate::requirements::documents::{Directive, Kind};
 use crate::requirements::graph::{Graph, Member};
 use crate::requirements::{Source, View};
-use crate::syntax::directive::scan;
+use crate::syntax::directive::{Region, scan};
+use crate::syntax::filter::Expr;
 use crate::text::escape::{code, markdown};
 use crate::text::{counted, shortened};
 use crate::world::World;
@@ -25,31 +26,37 @@ pub(in crate::ide) fn hover(world: &World, path: &Path, offset: usize) -> Option
 fn on_filter(world: &World, path: &Path, offset: usize) -> Option<Hover> {
     let project = world.requirements().project_of(path)?;
     let graph = &project.graph;
-    let (span, filter, view) = if *graph.config.path == *path {
+    if *graph.config.path == *path {
         let rule = graph.config.coverage.iter().find(|rule| rule.written.span.touches(offset))?;
-        (rule.written.span, rule.filter.clone(), View::Mangled)
-    } else {
-        let text = world.text(path);
-        let region =
-            scan(&text).regions.into_iter().find(|region| region.argument.touches(offset))?;
-        let directive =
-            Some(Directive { text: &text, region }).filter(|one| one.kind() != Some(Kind::Item))?;
-        (region.argument, directive.filter().ok()?, View::Local)
+        let markdown = describe_matches(graph, &rule.filter, View::Mangled);
+        return Some(Hover { span: rule.written.span, markdown });
+    }
+    let text = world.text(path);
+    // A blank filter selects everything, and has only its directive's name to point at.
+    let span_of =
+        |region: &Region| if region.argument.is_empty() { region.kind } else { region.argument };
+    let region = scan(&text).regions.into_iter().find(|region| span_of(region).touches(offset))?;
+    let directive = Directive { text: &text, region };
+    directive.kind().filter(|&kind| kind != Kind::Item)?;
+    let markdown = describe_matches(graph, &directive.filter().ok()?, View::Local);
+    Some(Hover { span: span_of(&region), markdown })
+}
+
+fn describe_matches(graph: &Graph, filter: &Expr, view: View) -> String {
+    let selected = match graph.select(filter, view) {
+        Ok(selected) => selected,
+        Err(failure) => return markdown(&failure.why),
     };
-    let markdown = match graph.select(&filter, view) {
-        Ok(selected) => {
-            let mut summary = format!("Matches {}", counted(selected.len(), "item"));
-            let borrowed = selected.iter().filter(|member| graph.is_borrowed(member)).count();
-            summary.extend((borrowed > 0).then(|| format!(", {borrowed} of them borrowed")));
-            let shown = selected.iter().take(MOST_MATCHES);
-            summary.extend(shown.map(|member| {
-                format!("\n- {} {}", code(&graph.label(member)), markdown(&member.item.caption()))
-            }));
-            summary + if selected.len() > MOST_MATCHES { "\n- …" } else { "" }
-        }
-        Err(failure) => markdown(&failure.why),
-    };
-    Some(Hover { span, markdown })
+    let mut summary = format!("Matches {}", counted(selected.len(), "item"));
+    let borrowed = selected.iter().filter(|member| graph.is_borrowed(member)).count();
+    if borrowed > 0 {
+        summary += &format!(", {borrowed} of them borrowed");
+    }
+    for member in selected.iter().take(MOST_MATCHES) {
+        let (label, caption) = (graph.label(member), member.item.caption());
+        summary += &format!("\n- {} {}", code(&label), markdown(&caption));
+    }
+    summary + if selected.len() > MOST_MATCHES { "\n- …" } else { "" }
 }
 
 fn on_name(world: &World, path: &Path, offset: usize) -> Option<Hover> {

@@ -6,8 +6,12 @@ mod fix;
 mod hierarchy;
 mod hints;
 mod hover;
+mod nearest;
 mod rename;
 mod stamp;
+mod suspect;
+#[cfg(test)]
+mod tests;
 
 pub(super) use complete::complete;
 pub(crate) use complete::ref_at;
@@ -16,4 +20,4 @@ pub(crate) use hierarchy::{Node, calls, item_symbols, prepare_hierarchy, traced_
 pub(crate) use hints::{incoming_counts, inlay_hints};
 pub(super) use hover::hover;
 pub(super) use rename::check_namespace;
-pub(crate) use stamp::suspect_link;
+pub(crate) use suspect::suspect_link;

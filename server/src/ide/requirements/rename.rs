@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use smol_str::SmolStr;
+
 use crate::model::{Occurrence, Symbol};
-use crate::requirements::graph::{Graph, Member};
-use crate::requirements::uid::{fits_prefix, is_namespace};
+use crate::requirements::graph::{Graph, Member, Scope};
+use crate::requirements::uid::{fits_prefix, is_namespace, mangled};
 use crate::text::{Span, listed};
 use crate::world::World;
 
@@ -22,28 +24,21 @@ pub(in crate::ide) fn check_namespace(
                 .to_owned(),
         );
     }
+    let mut warnings = BTreeSet::new();
     for (project, scope) in world.requirements().views_of(&symbol.scope) {
         let graph = &project.graph;
-        let renamed = graph
-            .scope_of_label(scope, &symbol.name)
-            .ok()
-            .flatten()
-            .map(|renamed| &graph.scopes[renamed]);
         if graph.bindings.is_loading {
-            return Err(
-                "A source is still loading, and may bring that name. Try again in a moment."
-                    .to_owned(),
-            );
+            let why = "A source is still loading, and may bring that name.";
+            return Err(format!("{why} Try again in a moment."));
         } else if graph.scope_named(name).is_some() || graph.scope_of_label(scope, name).is_ok() {
             return Err(format!("`{name}` is bound already."));
-        } else if renamed
-            .iter()
-            .flat_map(|scope| &scope.registers)
-            .any(|register| !fits_prefix(name, &register.prefix))
+        }
+        // A borrower that aliases the source, or folds it, knows its items by another name.
+        let renamed = graph.scope_of_label(scope, &symbol.name).ok().flatten();
+        if let Some(renamed) = renamed.filter(|&renamed| graph.scopes[renamed].name == symbol.name)
         {
-            return Err(format!(
-                "`{name}` is too long: tl allows 16 characters for a namespace and a prefix together."
-            ));
+            check_prefixes(graph, renamed, name)?;
+            warnings.extend(affected_filter(graph, renamed));
         }
     }
     let spoilt = places.iter().filter_map(|(path, place)| {
@@ -51,9 +46,48 @@ pub(in crate::ide) fn check_namespace(
         is_spoilt(graph, member, place.span).then(|| member.item.uid.clone())
     });
     let spoilt: BTreeSet<_> = spoilt.collect();
-    Ok((!spoilt.is_empty()).then(|| {
-        format!("The name is part of what was signed, reviewed or stamped in {}, and those signatures would go stale.", listed(spoilt))
-    }))
+    if !spoilt.is_empty() {
+        warnings.insert(format!(
+            "The name is part of what was signed, reviewed or stamped in {}, \
+             and those signatures would go stale.",
+            listed(spoilt)
+        ));
+    }
+    Ok((!warnings.is_empty()).then(|| Vec::from_iter(warnings).join(" ")))
+}
+
+/// tl joins a namespace to each of its prefixes, and the result must be short and unique.
+fn check_prefixes(graph: &Graph, renamed: usize, name: &str) -> Result<(), String> {
+    let others = graph.scopes.iter().enumerate().filter(|&(index, _)| index != renamed);
+    let taken: Vec<_> = others.flat_map(|(_, scope)| joined_prefixes(scope)).collect();
+    for register in &graph.scopes[renamed].registers {
+        let joined = mangled(name, &register.prefix);
+        let fault = if !fits_prefix(name, &register.prefix) {
+            "has more than 16 characters"
+        } else if taken.contains(&joined) {
+            "is taken"
+        } else {
+            continue;
+        };
+        return Err(format!(
+            "tl would file `{name}:{}` as `{joined}`, which {fault}.",
+            register.prefix
+        ));
+    }
+    Ok(())
+}
+
+fn joined_prefixes(scope: &Scope) -> impl Iterator<Item = SmolStr> {
+    scope.registers.iter().map(|register| mangled(&scope.name, &register.prefix))
+}
+
+/// A coverage rule sees the joined prefixes, and would silently stop matching.
+fn affected_filter(graph: &Graph, renamed: usize) -> Option<String> {
+    let is_used = |prefix: &SmolStr| {
+        graph.config.coverage.iter().any(|rule| rule.written.text().contains(&**prefix))
+    };
+    let prefix = joined_prefixes(&graph.scopes[renamed]).find(is_used)?;
+    Some(format!("A coverage rule selects by `{prefix}`, and must be changed by hand."))
 }
 
 /// A signature covers the text and the signed links' targets, as they are written.

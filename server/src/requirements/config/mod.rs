@@ -42,6 +42,8 @@ pub(crate) struct ItemType {
 pub(crate) struct Attribute {
     pub(crate) name: SmolStr,
     pub(crate) is_required: bool,
+    /// Its kind is `bool`, which tl does not enforce.
+    pub(crate) is_flag: bool,
     /// Empty unless it is an enum.
     pub(crate) choices: Vec<Value>,
     /// What a new item starts with. It plays no part in a verdict.
@@ -172,6 +174,15 @@ impl Config {
 
     pub(crate) fn is_dead(&self, status: &str) -> bool {
         ["invalidated", "tombstone"].iter().any(|role| self.status_for(role) == Some(status))
+    }
+
+    /// Whether a link type may join items of these types. An end that is not known fits.
+    pub(crate) fn allows_link(&self, kind: &str, from: Option<&str>, to: Option<&str>) -> bool {
+        let fits = |side: &Option<Names>, end: Option<&str>| {
+            side.as_ref().zip(end).is_none_or(|(side, end)| side.contains(end))
+        };
+        lookup(&self.link_rules, kind)
+            .is_none_or(|rule| fits(&rule.from, from) && fits(&rule.to, to))
     }
 
     pub(crate) fn allows_transition(&self, from: &str, to: &str) -> bool {

@@ -162,6 +162,7 @@ fn read_type<'a>(reader: &mut Reader<'a>, entry: &'a Entry) -> ItemType {
         declared.attributes.push(Attribute {
             name,
             is_required: is_set("required"),
+            is_flag: attribute.value.get("type").and_then(|kind| kind.as_str()) == Some("bool"),
             choices,
             default,
         });

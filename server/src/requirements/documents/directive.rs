@@ -37,6 +37,16 @@ pub(crate) const DIRECTIVES: [(&str, Kind, &str); 10] = [
     ("sourced", Kind::Sourced, "the borrowed items that the matches cite"),
 ];
 
+/// The option of `graph` that draws each source as one node.
+pub(crate) const COLLAPSE_EXTERNAL: &str = "collapse-external";
+
+impl Kind {
+    pub(crate) fn named(written: &str) -> Option<Self> {
+        let found = DIRECTIVES.iter().find(|(name, ..)| name.eq_ignore_ascii_case(written));
+        found.map(|&(_, kind, _)| kind)
+    }
+}
+
 static MATRIX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(incoming|outgoing):(\w+)(?:@(\w+)(?:\((\w+)\))?)?")
         .expect("the pattern is valid")
@@ -51,11 +61,7 @@ pub(crate) struct Directive<'a> {
 
 impl<'a> Directive<'a> {
     pub(crate) fn kind(self) -> Option<Kind> {
-        let written = self.region.kind.of(self.text);
-        DIRECTIVES
-            .iter()
-            .find(|(name, ..)| name.eq_ignore_ascii_case(written))
-            .map(|&(_, kind, _)| kind)
+        Kind::named(self.region.kind.of(self.text))
     }
 
     pub(crate) fn argument(self) -> &'a str {
@@ -69,19 +75,15 @@ impl<'a> Directive<'a> {
 
     /// What stands before the filter: a matrix's relation, a graph's option or a chart's key.
     pub(super) fn option(self) -> &'a str {
-        const COLLAPSE: &str = "collapse-external";
         let argument = self.argument();
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         match self.kind() {
             Some(Kind::Matrix) => self.relation().map_or("", |found| found.get_match().as_str()),
             Some(Kind::Chart) => argument.split_whitespace().next().unwrap_or_default(),
-            Some(Kind::Graph)
-                if argument
-                    .strip_prefix(COLLAPSE)
-                    .is_some_and(|rest| !rest.starts_with(is_word)) =>
-            {
-                COLLAPSE
-            }
+            Some(Kind::Graph) => match argument.strip_prefix(COLLAPSE_EXTERNAL) {
+                Some(rest) if !rest.starts_with(is_word) => COLLAPSE_EXTERNAL,
+                _ => "",
+            },
             _ => "",
         }
     }

@@ -8,7 +8,8 @@ use super::{Directive, Documents, Kind};
 use crate::model::{Finding, Fix};
 use crate::requirements::codes::{IGNORED_DIRECTIVE, INVALID_DIRECTIVE, STALE_REGION};
 use crate::requirements::graph::Graph;
-use crate::text::{TextEdit, with_lf, with_line_ending};
+use crate::syntax::directive::Regions;
+use crate::text::{Span, TextEdit, with_lf, with_line_ending};
 
 /// Typing in a directive makes a new body with each key, and only the last is of use.
 const MOST_REMEMBERED: usize = 1024;
@@ -19,22 +20,7 @@ impl Documents {
         let Some(document) = self.by_path.get(path) else { return Vec::new() };
         let (text, regions) = (&document.text, &document.regions);
         let mut findings = Vec::from_iter(document.error.as_ref().map(|error| error.finding()));
-        let rule = if regions.is_balanced() { IGNORED_DIRECTIVE } else { INVALID_DIRECTIVE };
-        findings.extend(regions.stray_openers.iter().map(|&span| {
-            if !text[span.end()..].starts_with("-->") {
-                return Finding::new(rule, span, "this opens no region: each directive needs a `<!-- tl:end -->` before the next");
-            }
-            let fix = Fix::edit("Add the space", path, TextEdit::insert(span.end(), " "));
-            Finding::new(rule, span, "tl sees no directive here without a space before `-->`").with_fix(fix)
-        }));
-        if !regions.is_balanced() {
-            findings.extend(
-                regions
-                    .stray_closers
-                    .iter()
-                    .map(|&span| Finding::new(rule, span, "this closes no region")),
-            );
-        }
+        findings.extend(stray_markers(path, text, regions));
         // A source that is missing, or an item that is half typed, would make any body look stale.
         let can_compare = !regions.regions.is_empty() && regions.is_balanced() && graph.is_whole();
         for directive in document.directives() {
@@ -42,19 +28,10 @@ impl Documents {
             match self.body(graph, path, directive) {
                 Err(fault) => findings.push(*fault),
                 Ok(body) if can_compare && with_lf(region.body.of(text)) != with_lf(&body) => {
-                    let refresh = Fix::edit(
-                        "Refresh this region",
-                        path,
-                        TextEdit::replace(region.body, with_line_ending(&body, text)),
-                    );
-                    findings.push(
-                        Finding::new(
-                            STALE_REGION,
-                            region.opener,
-                            "this region no longer matches the items",
-                        )
-                        .with_fix(refresh),
-                    );
+                    let edit = TextEdit::replace(region.body, with_line_ending(&body, text));
+                    let message = "this region no longer matches the items";
+                    let finding = Finding::new(STALE_REGION, region.opener, message);
+                    findings.push(finding.with_fix(Fix::edit("Refresh this region", path, edit)));
                 }
                 Ok(_) => {}
             }
@@ -89,4 +66,21 @@ impl Documents {
     pub(in crate::requirements) fn forget_bodies(&mut self) {
         self.bodies = Default::default();
     }
+}
+
+/// tl only counts the markers, so strays that even out are passed over rather than refused.
+fn stray_markers(path: &Path, text: &str, regions: &Regions) -> Vec<Finding> {
+    let rule = if regions.is_balanced() { IGNORED_DIRECTIVE } else { INVALID_DIRECTIVE };
+    let opener = |&span: &Span| {
+        if text[span.end()..].starts_with("-->") {
+            let fix = Fix::edit("Add the space", path, TextEdit::insert(span.end(), " "));
+            let message = "tl sees no directive here without a space before `-->`";
+            return Finding::new(rule, span, message).with_fix(fix);
+        }
+        let why = "each directive needs a `<!-- tl:end -->` before the next";
+        Finding::new(rule, span, format!("this opens no region: {why}"))
+    };
+    let closers = regions.stray_closers.iter().filter(|_| !regions.is_balanced());
+    let closers = closers.map(|&span| Finding::new(rule, span, "this closes no region"));
+    regions.stray_openers.iter().map(opener).chain(closers).collect()
 }

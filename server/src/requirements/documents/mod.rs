@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-pub(crate) use directive::{DIRECTIVES, Directive, Kind};
+pub(crate) use directive::{COLLAPSE_EXTERNAL, DIRECTIVES, Directive, Kind};
 
 use self::glob::Expansion;
 use super::config::Config;

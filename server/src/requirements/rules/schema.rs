@@ -12,7 +12,7 @@ use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::requirements::item::{Item, TOOL_ATTRIBUTES};
 use crate::requirements::signatures::is_retired;
 use crate::syntax::python::Repr;
-use crate::syntax::{Style, Value, yaml};
+use crate::syntax::{Node, Style, Value, yaml};
 use crate::text::{listed, nearest};
 
 pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>) {
@@ -72,18 +72,7 @@ pub(super) fn attributes(graph: &Graph, item: &Item, report: &mut Report<'_>) {
                     entry.value_span(),
                     format!("`{name}` is `{}`, and must be one of {allowed}", Repr(value)),
                 );
-                let texts = || choices.iter().filter_map(Value::as_str);
-                let meant = texts()
-                    .find(|text| *text == value.text())
-                    .or_else(|| nearest(&value.text(), texts()));
-                if let Some(meant) = meant.filter(|_| !value.is_collection()) {
-                    let written = if value.style == Style::Plain {
-                        yaml::quoted_if_needed(meant)
-                    } else {
-                        meant.to_owned()
-                    };
-                    finding.fixes.push(Fix::change_to(&item.path, value.span, &written));
-                }
+                finding.fixes.extend(nearest_choice(item, value, choices));
                 report.add(finding);
             }
             _ => {}
@@ -113,6 +102,23 @@ pub(super) fn attributes(graph: &Graph, item: &Item, report: &mut Report<'_>) {
             report.add(finding);
         }
     }
+}
+
+/// The fix to the member of an enum that a value was meant to be.
+fn nearest_choice(item: &Item, value: &Node, choices: &[Value]) -> Option<Fix> {
+    let typed = Some(value.text()).filter(|_| !value.is_collection())?;
+    let texts = choices.iter().filter_map(Value::as_str);
+    let meant = match choices.iter().find(|choice| choice.text() == typed) {
+        Some(Value::Str(text)) => text.as_str(),
+        // The quotes have made text of a number.
+        Some(other) => return Some(Fix::change_to(&item.path, value.outer_span(), &other.text())),
+        None => nearest(&typed, texts)?,
+    };
+    Some(if value.style == Style::Plain || meant.contains(['"', '\'', '\\']) {
+        Fix::change_to(&item.path, value.outer_span(), &yaml::quoted_if_needed(meant))
+    } else {
+        Fix::change_to(&item.path, value.span, meant)
+    })
 }
 
 /// What the item's type and register say that it should be.

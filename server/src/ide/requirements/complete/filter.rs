@@ -39,7 +39,7 @@ fn literals(graph: &Graph, lead: &str) -> Vec<Completion> {
             .map(move |name| (index, name))
     });
     match names.next() {
-        Some((_, "type")) => values(item_types(graph)),
+        Some((_, "type")) => values(item_types(graph, None)),
         Some((_, "status")) => values(config.statuses.iter()),
         Some((_, "register")) => {
             values(graph.scopes[LOCAL].registers.iter().map(|register| register.prefix.as_str()))

@@ -1,30 +1,42 @@
 //! Completion. It reads the text around the cursor, since the file seldom parses at that moment.
 
 mod config;
+mod directive;
 mod filter;
 mod item;
-mod markdown;
 mod target;
+#[cfg(test)]
+mod tests;
+mod toml_place;
+mod yaml_place;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use crate::model::{Completion, CompletionKind, Completions};
-use crate::requirements::graph::LOCAL;
+use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::text::{Span, line_at};
 use crate::world::World;
+
+const BOOLEANS: [&str; 2] = ["true", "false"];
 
 pub(in crate::ide) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
     let (project, scope) = world.requirements().view_of(path)?;
     let (graph, text) = (&project.graph, world.text(path));
     let cursor = Cursor { text: &text, offset: text.floor_char_boundary(offset) };
+    let is_published = project.documents.by_path.contains_key(path);
     if let Some(member) = graph.member_at(scope, path) {
         item::complete(graph, member, cursor)
     } else if scope == LOCAL && *graph.config.path == *path {
         config::complete(graph, cursor)
-    } else if path.extension().is_some_and(|kind| kind == "md")
-        || project.documents.by_path.contains_key(path)
-    {
-        markdown::complete(graph, scope, cursor)
+    } else if is_published || path.extension().is_some_and(|kind| kind == "md") {
+        // Elsewhere than in a published document, a comment is seldom meant to be a directive.
+        match directive::typed_at(cursor).filter(|typed| is_published || typed.contains(':')) {
+            Some(typed) => directive::complete(graph, cursor, typed),
+            None => target::mention(graph, scope, cursor),
+        }
     } else {
         None
     }
@@ -57,6 +69,16 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// The file up to the cursor.
+    fn above(self) -> &'a str {
+        &self.text[..self.offset]
+    }
+
+    /// The rest of the file, from the end of the word that the cursor is in.
+    fn after_word(self) -> &'a str {
+        self.text[self.offset..].trim_start_matches(is_word)
+    }
+
     /// The line up to the cursor.
     fn before(self) -> &'a str {
         &self.text[line_at(self.text, self.offset).start()..self.offset]
@@ -77,11 +99,7 @@ impl<'a> Cursor<'a> {
 
     /// What a candidate replaces: `typed`, which ends at the cursor, and the rest of its word.
     fn replacing(self, typed: &str) -> Span {
-        let rest = &self.text[self.offset..];
-        Span::new(
-            self.offset - typed.len(),
-            self.offset + rest.len() - rest.trim_start_matches(is_word).len(),
-        )
+        Span::new(self.offset - typed.len(), self.text.len() - self.after_word().len())
     }
 
     fn offer(
@@ -101,19 +119,14 @@ fn values<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Vec<Completion
     names.into_iter().map(|name| Completion::new(CompletionKind::Value, name)).collect()
 }
 
-/// The types that are declared, held by a register or in use.
-fn item_types(graph: &crate::requirements::graph::Graph) -> std::collections::BTreeSet<String> {
+/// The types that are declared, held by a register, or in use by an item other than `edited`.
+fn item_types(graph: &Graph, edited: Option<&Member>) -> BTreeSet<String> {
     let config = &graph.config;
-    let used: rustc_hash::FxHashSet<&str> =
-        graph.items().map(|member| member.item.kind.as_str()).collect();
-    let declared =
-        config.types.iter().map(|kind| kind.name.as_str()).chain(config.root_types.iter());
-    let held =
-        graph.scopes[LOCAL].registers.iter().filter_map(|register| register.item_type(false));
-    declared
-        .chain(used)
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .chain(held.map(String::from))
-        .collect()
+    let others = graph.items().filter(|member| edited.is_none_or(|edited| edited.id != member.id));
+    let used: FxHashSet<&str> = others.map(|member| member.item.kind.as_str()).collect();
+    let declared = config.types.iter().map(|kind| kind.name.as_str());
+    let named = declared.chain(config.root_types.iter()).chain(used);
+    let registers = graph.scopes[LOCAL].registers.iter();
+    let held = registers.filter_map(|register| register.item_type(false)).map(String::from);
+    named.filter(|name| !name.is_empty()).map(String::from).chain(held).collect()
 }

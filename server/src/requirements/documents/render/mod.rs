@@ -7,8 +7,10 @@ mod items;
 mod statistics;
 mod tables;
 
+use std::path::Path;
+
 use super::{DIRECTIVES, Directive, Documents, Kind};
-use crate::model::Finding;
+use crate::model::{Finding, Fix};
 use crate::requirements::codes::INVALID_DIRECTIVE;
 use crate::requirements::filter::View;
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
@@ -31,18 +33,16 @@ struct Renderer<'a> {
 pub(super) fn render(
     graph: &Graph,
     documents: &Documents,
-    path: &std::path::Path,
+    path: &Path,
     directive: Directive<'_>,
 ) -> Rendered {
     let (region, text, renderer) =
         (directive.region, directive.text, Renderer { graph, directive });
-    if let Some(modifier) =
-        region.modifier.filter(|modifier| !modifier.of(text).eq_ignore_ascii_case("inline"))
-    {
-        return fault(
-            modifier,
-            format!("there is no modifier `{}`; the only one is `inline`", modifier.of(text)),
-        );
+    let is_known = |modifier: &Span| modifier.of(text).eq_ignore_ascii_case("inline");
+    if let Some(span) = region.modifier.filter(|modifier| !is_known(modifier)) {
+        let message = format!("there is no modifier `{}`; the only one is `inline`", span.of(text));
+        let fix = Fix::change_to(path, span, "inline");
+        return Err(Finding::new(INVALID_DIRECTIVE, span, message).with_fix(fix).into());
     }
     let Some(kind) = directive.kind() else {
         let (written, names) = (region.kind.of(text), DIRECTIVES.map(|(name, ..)| name));

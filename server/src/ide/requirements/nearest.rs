@@ -1,0 +1,103 @@
+//! The items that a reference to nothing may have meant.
+
+use super::fix::MOST_SUGGESTIONS;
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
+use crate::requirements::item::Item;
+use crate::requirements::search::best;
+use crate::requirements::uid;
+
+/// How a reference came to miss an item, the likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Slip {
+    /// It gives the clause number, or the UID in other case or with other zeros.
+    Spelling,
+    SwappedDigits,
+    /// The UID is right for another namespace, and none was written.
+    NoNamespace,
+    OneTypo,
+    OtherNamespace,
+    ShuffledDigits,
+    TwoTypos,
+}
+
+/// A reference, read leniently.
+struct Attempt {
+    /// Nothing if the namespace is not bound.
+    scope: Option<usize>,
+    name: String,
+}
+
+/// The likeliest first. Those that `link` may end at lead, unless another is spelt out.
+pub(super) fn nearest_items<'a>(
+    graph: &'a Graph,
+    written: &str,
+    link: Option<Edge<'_>>,
+    is_wanted: impl Fn(&Member) -> bool,
+) -> Vec<&'a Member> {
+    let attempt = Attempt::read(graph, written);
+    let distance = |member: &'a Member| {
+        let (slip, item) = (attempt.slip(member).filter(|_| is_wanted(member))?, &member.item);
+        let is_barred = link
+            .is_some_and(|edge| !graph.config.allows_link(&edge.link.kind, None, Some(&item.kind)));
+        let is_elsewhere = attempt.scope != Some(member.scope);
+        let rank = (slip != Slip::Spelling, is_barred, slip, is_elsewhere, member.scope, &item.uid);
+        Some((rank, member))
+    };
+    let found = graph.items().filter(|member| !graph.is_retired(member)).filter_map(distance);
+    best(found, MOST_SUGGESTIONS)
+}
+
+impl Attempt {
+    /// People also write `ASVS V2.1.7` and `asvs-SR-0003`.
+    fn read(graph: &Graph, written: &str) -> Self {
+        let scope_of = |label: &str| graph.scope_named(&label.trim().to_lowercase());
+        let separators = written.match_indices([' ', '-', '.']).map(|(at, _)| at);
+        let mut loose = separators.filter(|_| !uid::is_uid(written));
+        let (scope, name) = match written
+            .find(':')
+            .or_else(|| loose.find(|&at| scope_of(&written[..at]).is_some()))
+        {
+            Some(at) => (scope_of(&written[..at]), &written[at + 1..]),
+            None => (Some(LOCAL), written),
+        };
+        Self { scope, name: name.trim().to_uppercase() }
+    }
+
+    fn slip(&self, member: &Member) -> Option<Slip> {
+        let (item, is_here) = (&member.item, self.scope == Some(member.scope));
+        if self.is_clause_of(item) {
+            return Some(Slip::Spelling);
+        } else if unpadded(&self.name).is_some_and(|wanted| unpadded(&item.uid) == Some(wanted)) {
+            return Some(match self.scope {
+                _ if is_here => Slip::Spelling,
+                Some(LOCAL) => Slip::NoNamespace,
+                _ => Slip::OtherNamespace,
+            });
+        } else if !is_here || item.uid.len().abs_diff(self.name.len()) > 2 {
+            return None;
+        }
+        let is_as_often = |c| self.name.matches(c).count() == item.uid.matches(c).count();
+        let is_anagram = || self.name.len() == item.uid.len() && self.name.chars().all(is_as_often);
+        match strsim::osa_distance(&item.uid, &self.name) {
+            0 => Some(Slip::Spelling),
+            1 if is_anagram() => Some(Slip::SwappedDigits),
+            1 => Some(Slip::OneTypo),
+            2 if is_anagram() => Some(Slip::ShuffledDigits),
+            2 => Some(Slip::TwoTypos),
+            _ => None,
+        }
+    }
+
+    fn is_clause_of(&self, item: &Item) -> bool {
+        item.clause().is_some_and(|clause| {
+            clause.eq_ignore_ascii_case(&self.name)
+                || !self.name.is_empty()
+                    && clause.trim_start_matches(char::is_alphabetic) == self.name
+        })
+    }
+}
+
+/// A UID's prefix, and its number without leading zeros.
+fn unpadded(uid: &str) -> Option<(&str, &str)> {
+    uid::split(uid).map(|(prefix, number)| (prefix, number.trim_start_matches('0')))
+}

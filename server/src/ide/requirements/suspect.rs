@@ -1,0 +1,85 @@
+//! What changed in the target of a suspect link since it was stamped.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::stamp::target;
+use crate::requirements::config::Config;
+use crate::requirements::item::Item;
+use crate::requirements::{Fingerprint, Pin};
+use crate::syntax::Node;
+use crate::text::escape::{code, markdown};
+use crate::text::{Run, Span, word_diff};
+use crate::world::World;
+
+/// A link whose stamp is of some earlier text, and where that text may be found.
+pub(crate) struct SuspectLink {
+    pub(crate) span: Span,
+    pub(crate) target: Arc<Item>,
+    /// That of its source, if the target was fetched by url.
+    pub(crate) pin: Option<Pin>,
+    config: Arc<Config>,
+    stamp: Node,
+}
+
+/// The suspect link whose stamp or target is under the cursor.
+pub(crate) fn suspect_link(world: &World, path: &Path, offset: usize) -> Option<SuspectLink> {
+    let (graph, member) = world.requirements().item_at(path)?;
+    member.edges().find_map(|edge| {
+        let stamp = edge.link.stamp.as_ref()?;
+        let span =
+            [stamp.span, edge.link.target_span].into_iter().find(|span| span.touches(offset))?;
+        let target =
+            target(graph, edge).filter(|target| !graph.fingerprint(target).matches(stamp))?;
+        Some(SuspectLink {
+            span,
+            target: target.item.clone(),
+            pin: graph.source(target.scope).and_then(|source| source.declaration.pin()).cloned(),
+            config: graph.scopes[target.scope].config.clone(),
+            stamp: stamp.clone(),
+        })
+    })
+}
+
+impl SuspectLink {
+    /// Markdown on what changed. `versions` are earlier states of the target, each with its place.
+    pub(crate) fn explain(&self, mut versions: impl Iterator<Item = (String, Item)>) -> String {
+        let Some((place, stamped)) =
+            versions.find(|(_, item)| Fingerprint::of(item, &self.config).matches(&self.stamp))
+        else {
+            let why = "The stamped text is not in git or in a cached edition.";
+            return format!("**Changed since it was stamped.** {why}");
+        };
+        let mut blocks = vec![format!("**Changed since it was stamped** in {}:", markdown(&place))];
+        let (old, new) = (stamped.prose("text"), self.target.prose("text"));
+        blocks.extend((old != new).then(|| markdown_diff(&old, &new)));
+        let fields = ["type", "normative", "derived"]
+            .map(|key| (key, stamped.field(key).text(), self.target.field(key).text()));
+        let names = self
+            .config
+            .item_type(&self.target.kind)
+            .into_iter()
+            .flat_map(|kind| &kind.normative_attributes);
+        let attributes = names.map(|name| {
+            let [old, new] = [&stamped, &*self.target]
+                .map(|item| item.attribute(name).map(|value| value.text()).unwrap_or_default());
+            (name.as_str(), old, new)
+        });
+        let changed = fields.into_iter().chain(attributes).filter(|(_, old, new)| old != new);
+        blocks.extend(
+            changed.map(|(key, old, new)| {
+                format!("{}: {} → {}", markdown(key), code(&old), code(&new))
+            }),
+        );
+        blocks.join("\n\n")
+    }
+}
+
+fn markdown_diff(old: &str, new: &str) -> String {
+    let mark = |(run, words): (Run, String)| match run {
+        Run::Kept => markdown(&words),
+        Run::Removed => format!("~~{}~~", markdown(&words)),
+        Run::Added => format!("**{}**", markdown(&words)),
+    };
+    word_diff(old, new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
+}
