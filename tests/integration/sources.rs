@@ -87,6 +87,38 @@ fn nothing_is_written_unless_the_result_resolves() {
 }
 
 #[test]
+fn a_source_that_would_fold_a_cited_namespace_away_is_not_added() {
+    let sandbox = pinned();
+    let config = sandbox.read(CONFIG);
+    let (own, sources) = config.split_once("[[sources]]").unwrap();
+    sandbox.write("house/throughline.toml", format!("[[sources]]{sources}"));
+    let before = own.to_owned() + "[[sources]]\nnamespace = 'house'\npath = '../house'\n";
+    sandbox.write(CONFIG, &before);
+    let run = source(&sandbox, &["add", "same", "--url", &sandbox.url("standard"), "--ref", "v1"]);
+    assert!(run.code == 1 && run.stderr.contains("SR-0001.yml:7: `std` is the same"), "{run:?}");
+    assert_eq!(sandbox.read(CONFIG), before);
+    assert!(source(&sandbox, &["pin", "std"]).stderr.contains("`std` comes with `house`"));
+}
+
+#[test]
+fn a_pin_is_not_moved_while_an_item_cannot_be_read() {
+    let sandbox = pinned();
+    sandbox.write("app/sr/SR-0002.yml", "uid: [");
+    let run = source(&sandbox, &["update", "std", "--ref", "v2"]);
+    assert!(run.code == 1 && run.stderr.contains("SR-0002.yml:1"), "{run:?}");
+    assert!(run.stdout.contains("std:CL-0002 changed") && sandbox.read(CONFIG).contains("'v1'"));
+}
+
+#[test]
+fn a_ref_that_holds_a_quote_gets_quotes_that_fit() {
+    let sandbox = pinned();
+    sandbox.git("standard", &["tag", "it's"]);
+    sandbox.replace(CONFIG, "'v1'", "'''v1'''");
+    assert_eq!(source(&sandbox, &["update", "std", "--ref", "it's"]).code, 0);
+    assert!(sandbox.read(CONFIG).contains("ref = \"it's\" # kept"));
+}
+
+#[test]
 fn a_source_is_added_in_the_files_own_style_and_pinned_to_its_commit() {
     let sandbox = pinned();
     let before = format!("\u{feff}{}", sandbox.read(CONFIG).trim_end().replace('\n', "\r\n"));
@@ -136,7 +168,9 @@ fn the_list_shows_aliases_and_folds() {
 fn retargeting_rewrites_only_the_links_that_were_accepted() {
     use std::io::Write;
     let sandbox = pinned();
-    let before = sandbox.read(ITEM);
+    sandbox.replace(ITEM, "std:CL-0002}", "'std:CL-0002', stamp: \"old\"} # kept");
+    let before = format!("\u{feff}{}", sandbox.read(ITEM).replace('\n', "\r\n"));
+    sandbox.write(ITEM, &before);
     // `script` lends the command a terminal.
     let line = format!(
         "'{}' -C app source update std --ref v2 --retarget",
@@ -150,7 +184,15 @@ fn retargeting_rewrites_only_the_links_that_were_accepted() {
     let mut keys = child.stdin.take().unwrap();
     keys.write_all(b"x\n1\n\n").unwrap();
     assert!(child.wait_with_output().unwrap().status.success());
-    assert_eq!(sandbox.read(ITEM), before.replace("CL-0002", "CL-0004"));
+    let stamp = regex::Regex::new("sha256:[0-9a-f]{64}").unwrap();
+    assert_eq!(stamp.replace(&sandbox.read(ITEM), "old"), before.replace("CL-0002", "CL-0004"));
+    assert_eq!(
+        sandbox.check("app", &[]),
+        [
+            "sr/SR-0001.yml:9 warning citation-changed `std:CL-0003`",
+            "sr/SR-0001.yml:9 error dangling-link `std:CL-0003`"
+        ]
+    );
 }
 
 #[test]

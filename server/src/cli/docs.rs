@@ -4,16 +4,16 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::graph::complain_of_refusals;
+use super::graph::{complain_of_refusals, line_number};
 use super::{Invocation, output};
 use crate::load::{self, write_atomically};
-use crate::model::{Change, slashed};
+use crate::model::{Change, Finding, slashed};
 use crate::requirements::Project;
 use crate::requirements::codes::{IGNORED_DIRECTIVE, STALE_REGION};
 use crate::text::escape::one_line;
-use crate::text::{Encoding, LineIndex, TextEdit, counted};
+use crate::text::{TextEdit, counted};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -59,9 +59,7 @@ pub(super) fn run(
             .extend(paths.map(|path| refresh(project, path, &folder, arguments.check, is_refused)));
     }
     match arguments.format {
-        output::Format::Json => output::print_json(
-            &json!({"documents": Value::from_iter(outcomes.iter().map(|one| json!(one)))}),
-        ),
+        output::Format::Json => output::print_json(&json!({"documents": outcomes})),
         output::Format::Text => output::print(&describe(&outcomes)),
     }?;
     Ok(output::exit_code(
@@ -76,11 +74,9 @@ fn refresh(project: &Project, path: &Path, base: &Path, is_dry: bool, is_refused
         .judge(&project.graph, path)
         .into_iter()
         .partition(|one| one.rule == STALE_REGION);
-    let lines = LineIndex::new(text.body.clone());
     let broken = others.iter().filter(|one| one.rule != IGNORED_DIRECTIVE);
-    let place = |offset| lines.position(offset, Encoding::Utf16).line + 1;
-    let mut problems: Vec<_> =
-        broken.map(|one| format!("{file}:{}: {}", place(one.span.start()), one.message)).collect();
+    let locate = |one: &Finding| format!("{file}:{}: {}", line_number(text, one.span), one.message);
+    let mut problems: Vec<_> = broken.map(locate).collect();
     let changes = stale.into_iter().flat_map(|one| one.fixes).flat_map(|fix| fix.changes);
     let edits: Vec<_> = changes
         .filter_map(|change| if let Change::Edit { edit, .. } = change { Some(edit) } else { None })

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::{Invocation, output};
 use crate::load;
-use crate::model::{RuleKind, Severity, slashed};
+use crate::model::{Finding, RuleKind, Severity, slashed};
 use crate::requirements::Project;
 use crate::requirements::graph::{Graph, Member};
-use crate::text::listed;
+use crate::text::{Span, lines, listed};
 use crate::world::World;
 
 /// A world with its sources fetched, and the project that was meant.
@@ -60,18 +60,26 @@ pub(super) fn complain_of_refusals(world: &World, graph: &Graph) -> bool {
         graph.members().filter(|member| member.item.is_broken).map(|member| &*member.item.path);
     let mut has_any = false;
     for path in broken.chain([&*graph.config.path]) {
-        let findings = world.findings(path).into_iter().map(|(_, finding)| finding);
-        for refusal in findings.filter(|finding| {
-            finding.rule.kind == RuleKind::Refusal && finding.severity == Severity::Error
-        }) {
-            let line = crate::text::lines(&world.text(path))
-                .take_while(|line| line.start() <= refusal.span.start())
-                .count();
-            output::complain(&format!("{}:{line}: {}", path.display(), refusal.message));
+        for (_, refusal) in world.findings(path).iter().filter(|(_, one)| is_refusal(one)) {
+            complain_of(world, path, refusal);
             has_any = true;
         }
     }
     has_any
+}
+
+pub(super) fn is_refusal(finding: &Finding) -> bool {
+    finding.rule.kind == RuleKind::Refusal && finding.severity == Severity::Error
+}
+
+pub(super) fn complain_of(world: &World, path: &Path, finding: &Finding) {
+    let line = line_number(&world.text(path), finding.span);
+    output::complain(&format!("{}:{line}: {}", path.display(), finding.message));
+}
+
+/// Counted from one.
+pub(super) fn line_number(text: &str, span: Span) -> usize {
+    lines(text).take_while(|line| line.start() <= span.start()).count().max(1)
 }
 
 pub(super) fn item_json(graph: &Graph, member: &Member) -> Value {

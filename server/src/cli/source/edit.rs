@@ -1,17 +1,20 @@
 //! Edits to `throughline.toml`. Each is tried in memory, and written only if the result resolves.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::cli::graph::Opened;
+use crate::cli::graph::{Opened, complain_of, is_refusal};
 use crate::cli::output;
 use crate::load::{Disk, write_together};
-use crate::model::{Files, RuleKind, Severity};
+use crate::model::Files;
+use crate::requirements::codes::NAMESPACE_UNRESOLVED;
 use crate::requirements::config::Declaration;
+use crate::requirements::graph::{Graph, LOCAL, Member, Target};
 use crate::syntax::{Style, toml};
-use crate::text::{Text, TextEdit, with_line_ending};
+use crate::text::{Span, Text, TextEdit, with_line_ending};
 
 /// A file as it was read, and as it is to be written.
 pub(super) struct Rewrite {
@@ -77,38 +80,73 @@ impl NewSource {
     }
 }
 
-pub(super) fn set_revision(source: &Declaration, revision: &str) -> TextEdit {
+/// Changes the `ref` of a source.
+pub(super) fn set_revision(opened: &Opened, source: &Declaration, revision: &str) -> TextEdit {
+    let (text, span) = (opened.world.text(&opened.graph().config.path), source.span_of("ref"));
     let quoted = toml::quoted(revision);
-    match source.table.get("ref") {
-        // The quotes stay as they are, unless the new ref needs escapes.
-        Some(written) if quoted.len() > revision.len() + 2 || revision.contains('\'') => {
-            TextEdit::replace(written.outer_span(), quoted)
+    // The quotes stay as they are, unless the new ref needs escapes or holds one.
+    if quoted.len() == revision.len() + 2 && !revision.contains('\'') {
+        return TextEdit::replace(span, revision);
+    }
+    let quotes = text[span.end()..].chars().take_while(|c| matches!(c, '"' | '\'')).count();
+    TextEdit::replace(Span::new(span.start() - quotes, span.end() + quotes), quoted)
+}
+
+/// An edit that has been applied to the world alone.
+pub(super) struct Trial {
+    rewrite: Rewrite,
+    /// The links that named a bound namespace before the edit, and no longer do.
+    unbound: Vec<(Arc<Path>, Span)>,
+}
+
+impl Trial {
+    /// Gives nothing, and says why, if the sources cannot be bound afterwards.
+    pub(super) fn begin(opened: &mut Opened, edit: TextEdit) -> Option<Self> {
+        let path = opened.graph().config.path.clone();
+        let rewrite = Rewrite::new(path.clone(), opened.world.text(&path), &[edit]);
+        let unbound_before = unbound_links(opened.graph());
+        opened.world.set_buffer(&path, Some(Text::new(&rewrite.after).body));
+        opened.world.settle();
+        output::fetch_sources(&mut opened.world);
+        let mut refusals = opened.project().findings(&path);
+        refusals.retain(is_refusal);
+        if !refusals.is_empty() {
+            refusals.iter().for_each(|refusal| output::complain(&refusal.message));
+            output::remark("Nothing was written.");
+            return None;
         }
-        _ => TextEdit::replace(source.span_of("ref"), revision),
+        let unbound = unbound_links(opened.graph()).difference(&unbound_before).cloned().collect();
+        Some(Self { rewrite, unbound })
+    }
+
+    /// Gives what to write, unless a fold or a new edition took away a namespace that is cited.
+    pub(super) fn finish(self, opened: &Opened) -> Option<Rewrite> {
+        if self.unbound.is_empty() {
+            return Some(self.rewrite);
+        }
+        for (path, span) in &self.unbound {
+            let findings = opened.project().findings(path).into_iter();
+            findings
+                .filter(|finding| finding.rule == NAMESPACE_UNRESOLVED && finding.span.meets(*span))
+                .for_each(|finding| complain_of(&opened.world, path, &finding));
+        }
+        output::remark("These links would no longer resolve. Nothing was written.");
+        None
     }
 }
 
-/// Applies an edit to the world alone. Gives what to write, or says why it does not resolve.
-pub(super) fn try_out(opened: &mut Opened, edit: TextEdit) -> Option<Rewrite> {
-    let path = opened.graph().config.path.clone();
-    let rewrite = Rewrite::new(path.clone(), opened.world.text(&path), &[edit]);
-    opened.world.set_buffer(&path, Some(Text::new(&rewrite.after).body));
-    opened.world.settle();
-    output::fetch_sources(&mut opened.world);
-    let mut refusals = opened.project().findings(&path);
-    refusals.retain(|finding| {
-        finding.rule.kind == RuleKind::Refusal && finding.severity == Severity::Error
-    });
-    refusals.iter().for_each(|refusal| output::complain(&refusal.message));
-    if !refusals.is_empty() {
-        output::remark("Nothing was written.");
-    }
-    refusals.is_empty().then_some(rewrite)
+fn unbound_links(graph: &Graph) -> BTreeSet<(Arc<Path>, Span)> {
+    let edges = graph.members().filter(|member| member.scope == LOCAL).flat_map(Member::edges);
+    let unbound = edges.filter(|edge| edge.target == Target::Unbound && !edge.link.is_guess);
+    unbound.map(|edge| (edge.from.item.path.clone(), edge.link.target_span)).collect()
 }
 
 /// Makes an edit if the result resolves, and says whether it did.
 pub(super) fn apply(opened: &mut Opened, edit: TextEdit) -> Result<bool> {
-    try_out(opened, edit).map_or(Ok(false), |rewrite| save(&[rewrite]).map(|()| true))
+    match Trial::begin(opened, edit).and_then(|trial| trial.finish(opened)) {
+        Some(rewrite) => save(&[rewrite]).map(|()| true),
+        None => Ok(false),
+    }
 }
 
 /// Writes all the files, or none if one has been changed since it was read.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use smol_str::SmolStr;
 
 use crate::cli::output::{BOLD, DIM, GREEN, RED};
-use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
 use crate::requirements::item::Item;
 use crate::requirements::uid::Reference;
 use crate::requirements::{Fingerprint, Successors};
@@ -53,6 +53,12 @@ impl Change {
     }
 }
 
+/// The links of the project's own items, retired ones aside.
+pub(super) fn own_links(graph: &Graph) -> impl Iterator<Item = Edge<'_>> {
+    let own = graph.items().filter(|member| member.scope == LOCAL && !graph.is_retired(member));
+    own.flat_map(Member::edges)
+}
+
 impl Citations {
     pub(super) fn through(graph: &Graph, namespace: &str) -> Self {
         let is_carried = |label: &str| {
@@ -62,17 +68,14 @@ impl Citations {
                 .is_some_and(|source| source.via.first().unwrap_or(&source.name) == namespace)
         };
         let mut cited = BTreeMap::<_, Cited>::new();
-        for edge in graph
-            .items()
-            .filter(|member| member.scope == LOCAL && !graph.is_retired(member))
-            .flat_map(Member::edges)
-        {
-            if matches!(Reference::classify(&edge.link.target), Reference::Qualified { namespace, .. } if is_carried(namespace))
+        for edge in own_links(graph) {
+            let target = &edge.link.target;
+            if let Reference::Qualified { namespace, .. } = Reference::classify(target)
+                && is_carried(namespace)
             {
-                let entry = cited.entry(edge.link.target.clone()).or_default();
-                entry.old = graph
-                    .find(LOCAL, &edge.link.target)
-                    .map(|old| (old.item.clone(), graph.fingerprint(old)));
+                let entry = cited.entry(target.clone()).or_default();
+                let old = graph.find(LOCAL, target);
+                entry.old = old.map(|old| (old.item.clone(), graph.fingerprint(old)));
                 entry.by.insert(edge.from.item.uid.clone());
             }
         }
@@ -89,26 +92,19 @@ impl Citations {
                 now if now == old.as_ref().map(|(_, fingerprint)| *fingerprint) => Change::Same,
                 Some(_) => Change::Changed,
             };
-            let (old, scope) = (
-                old.as_ref().map(|(item, _)| &**item),
-                target.split_once(':').and_then(|(name, _)| graph.scope_named(name)),
-            );
-            let candidates =
-                old.zip(scope).filter(|_| change != Change::Same).map(|(old, scope)| {
-                    rankings
-                        .entry(scope)
+            let old = old.as_ref().map(|(item, _)| &**item);
+            let scope = target.split_once(':').and_then(|(name, _)| graph.scope_named(name));
+            let candidates = match old.zip(scope) {
+                Some((old, scope)) if change != Change::Same => {
+                    let ranking = rankings.entry(scope);
+                    ranking
                         .or_insert_with(|| Successors::new(graph, scope))
                         .of(old, MOST_CANDIDATES)
-                });
+                }
+                _ => Vec::new(),
+            };
             let cited_by = by.iter().map(SmolStr::as_str).collect();
-            Impact {
-                target,
-                change,
-                cited_by,
-                old,
-                new,
-                candidates: candidates.unwrap_or_default(),
-            }
+            Impact { target, change, cited_by, old, new, candidates }
         });
         impacts.collect()
     }
@@ -116,13 +112,15 @@ impl Citations {
 
 pub(super) fn json(graph: &Graph, impacts: &[Impact<'_>]) -> Value {
     let describe = |impact: &Impact<'_>| {
+        let candidates =
+            impact.candidates.iter().map(|(member, _)| graph.label(member).to_string());
         json!({
             "target": impact.target,
             "cited_by": impact.cited_by,
             "change": impact.change.name(),
             "old": impact.old.map(|old| old.prose("text")),
             "new": impact.new.map(|new| new.item.prose("text")),
-            "candidates": impact.candidates.iter().map(|(member, _)| graph.label(member).to_string()).collect::<Value>(),
+            "candidates": candidates.collect::<Value>(),
         })
     };
     json!({"citations": impacts.iter().map(describe).collect::<Value>()})
@@ -157,12 +155,28 @@ impl Impact<'_> {
         if self.change == Change::Same {
             return out;
         }
-        out += &format!(
-            "  was: {}\n",
-            self.old
-                .map_or("(not in the old edition, or that cannot be had)".into(), Item::caption)
-        );
-        out.extend(self.new.map(|new| format!("  now: {}\n", new.item.caption())));
+        let unknown = || "(not in the old edition, or that cannot be had)".to_owned();
+        out += &format!("  was: {}\n", self.old.map_or_else(unknown, Item::caption));
+        if let Some(new) = self.new {
+            out += &format!("  now: {}\n", new.item.caption());
+        }
+        out += &format!("  {}\n", self.diff());
+        if !self.candidates.is_empty() {
+            out += "  likeliest successors:\n";
+        }
+        for ((member, similarity), number) in self.candidates.iter().zip(1..) {
+            let (label, caption) = (one_line(&graph.label(member)), member.item.caption());
+            let alike = format!("{DIM}({similarity}% alike){DIM:#}");
+            out += &format!("    {number}. {BOLD}{label}{BOLD:#} {caption} {alike}\n");
+            if is_choice {
+                out += &format!("       {}\n", one_line(&member.item.prose("text")));
+            }
+        }
+        out
+    }
+
+    /// The two texts, marked as `git diff --word-diff` marks them.
+    fn diff(&self) -> String {
         let [old, new] = [self.old, self.new.map(|new| &*new.item)]
             .map(|item| item.map(|item| item.prose("text")).unwrap_or_default());
         let mark = |(run, words): (Run, String)| match run {
@@ -170,21 +184,6 @@ impl Impact<'_> {
             Run::Removed => format!("{RED}[-{}-]{RED:#}", one_line(&words)),
             Run::Added => format!("{GREEN}{{+{}+}}{GREEN:#}", one_line(&words)),
         };
-        out += &format!(
-            "  {}\n",
-            word_diff(&old, &new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
-        );
-        out.extend(self.candidates.first().map(|_| "  likeliest successors:\n"));
-        for ((member, similarity), number) in self.candidates.iter().zip(1..) {
-            out += &format!(
-                "    {number}. {BOLD}{}{BOLD:#} {} {DIM}({similarity}% alike){DIM:#}\n",
-                one_line(&graph.label(member)),
-                member.item.caption()
-            );
-            out.extend(
-                is_choice.then(|| format!("       {}\n", one_line(&member.item.prose("text")))),
-            );
-        }
-        out
+        word_diff(&old, &new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
     }
 }

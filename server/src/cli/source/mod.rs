@@ -8,8 +8,9 @@ mod retarget;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
+use self::edit::Trial;
 use self::impact::Citations;
 use super::graph::{Opened, complain_of_refusals};
 use super::{Invocation, output};
@@ -35,94 +36,101 @@ enum Verb {
     /// Declare a source
     Add(edit::NewSource),
     /// Move a source to another ref, and show what that does to each citation
-    Update {
-        namespace: String,
-        /// The new tag, branch or commit
-        #[arg(long = "ref", value_name = "REF")]
-        revision: String,
-        /// Show the impact, and write nothing
-        #[arg(long)]
-        dry_run: bool,
-        /// Ask about each citation that changed, and rewrite the accepted links
-        #[arg(long, conflicts_with = "dry_run")]
-        retarget: bool,
-    },
+    Update(Update),
     /// Replace a source's ref by the commit id that it names
     Pin { namespace: String },
 }
 
+#[derive(clap::Args)]
+struct Update {
+    /// The source to move
+    namespace: String,
+    /// The new tag, branch or commit
+    #[arg(long = "ref", value_name = "REF")]
+    revision: String,
+    /// Show the impact, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Ask about each citation that changed, and rewrite the accepted links
+    #[arg(long, conflicts_with = "dry_run")]
+    retarget: bool,
+}
+
 pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {
-    if matches!(arguments.verb, Verb::Update { retarget: true, .. })
-        && !std::io::stdin().is_terminal()
-    {
+    let asks = matches!(arguments.verb, Verb::Update(Update { retarget: true, .. }));
+    if asks && !std::io::stdin().is_terminal() {
         bail!("--retarget asks about each citation, so it needs a terminal");
     }
     let (mut opened, format) = (Opened::new(invocation)?, arguments.format);
-    let is_done = match &arguments.verb {
-        Verb::List | Verb::Fetch => !complain_of_refusals(&opened.world, opened.graph()),
-        Verb::Add(new) => {
-            let addition = new.edit(&opened);
-            edit::apply(&mut opened, addition)?
+    let change = match &arguments.verb {
+        Verb::List | Verb::Fetch => {
+            let has_failed = complain_of_refusals(&opened.world, opened.graph());
+            list::print(opened.graph(), format)?;
+            return Ok(output::exit_code(has_failed));
         }
+        Verb::Update(update) => return update.run(&mut opened, format),
+        Verb::Add(new) => new.edit(&opened),
         Verb::Pin { namespace } => {
-            let commit = commit_of(&opened, namespace)?;
-            let change = edit::set_revision(declaration(&opened, namespace)?.0, &commit);
-            edit::apply(&mut opened, change)?
-        }
-        Verb::Update { namespace, revision, dry_run, retarget } => {
-            return update(&mut opened, namespace, revision, *dry_run, *retarget, format);
+            let (source, pin) = declaration(&opened, namespace)?;
+            edit::set_revision(&opened, source, &commit_of(&opened, pin)?)
         }
     };
-    if is_done || matches!(arguments.verb, Verb::List | Verb::Fetch) {
+    let is_done = edit::apply(&mut opened, change)?;
+    if is_done {
         list::print(opened.graph(), format)?;
     }
     Ok(output::exit_code(!is_done))
 }
 
-fn update(
-    opened: &mut Opened,
-    namespace: &str,
-    revision: &str,
-    is_dry: bool,
-    retargets: bool,
-    format: output::Format,
-) -> Result<ExitCode> {
-    let (old, _) = declaration(opened, namespace)?;
-    let (change, cited) =
-        (edit::set_revision(old, revision), Citations::through(opened.graph(), namespace));
-    let Some(config) = edit::try_out(opened, change) else { return Ok(ExitCode::FAILURE) };
-    let impacts = cited.impacts(opened.graph());
-    match format {
-        output::Format::Json => output::print_json(&impact::json(opened.graph(), &impacts))?,
-        output::Format::Text if retargets => output::print(&impact::total(&impacts))?,
-        output::Format::Text => output::print(&impact::report(opened.graph(), &impacts))?,
+impl Update {
+    fn run(&self, opened: &mut Opened, format: output::Format) -> Result<ExitCode> {
+        let Self { namespace, revision, .. } = self;
+        let change = edit::set_revision(opened, declaration(opened, namespace)?.0, revision);
+        let cited = Citations::through(opened.graph(), namespace);
+        let Some(trial) = Trial::begin(opened, change) else { return Ok(ExitCode::FAILURE) };
+        let (graph, impacts) = (opened.graph(), cited.impacts(opened.graph()));
+        match format {
+            output::Format::Json => output::print_json(&impact::json(graph, &impacts))?,
+            output::Format::Text if self.retarget => output::print(&impact::total(&impacts))?,
+            output::Format::Text => output::print(&impact::report(graph, &impacts))?,
+        }
+        if complain_of_refusals(&opened.world, graph) {
+            output::remark("Not every citation could be read. Nothing was written.");
+            return Ok(ExitCode::FAILURE);
+        }
+        let Some(config) = trial.finish(opened) else { return Ok(ExitCode::FAILURE) };
+        if self.dry_run {
+            output::remark("Nothing was written.");
+            return Ok(ExitCode::SUCCESS);
+        }
+        let mut rewrites =
+            if self.retarget { retarget::ask(opened, &impacts)? } else { Vec::new() };
+        rewrites.push(config);
+        edit::save(&rewrites)?;
+        output::remark(&format!("`{namespace}` is now at {revision}."));
+        Ok(ExitCode::SUCCESS)
     }
-    if is_dry {
-        output::remark("Nothing was written.");
-        return Ok(ExitCode::SUCCESS);
-    }
-    let mut rewrites = if retargets { retarget::ask(opened, &impacts)? } else { Vec::new() };
-    rewrites.push(config);
-    edit::save(&rewrites)?;
-    output::remark(&format!("`{namespace}` is now at {revision}."));
-    Ok(ExitCode::SUCCESS)
 }
 
 /// One of the project's own url sources.
 fn declaration<'a>(opened: &'a Opened, namespace: &str) -> Result<(&'a Declaration, &'a Pin)> {
-    let sources = &opened.graph().config.sources;
-    let hint = || did_you_mean(nearest(namespace, sources.iter().map(|source| &source.namespace)));
-    let source = sources.iter().find(|source| source.namespace == namespace);
-    let source =
-        source.ok_or_else(|| anyhow!("this project declares no source `{namespace}`{}", hint()))?;
-    Ok((
-        source,
-        source.pin().with_context(|| format!("`{namespace}` has no `url` and `ref` to move"))?,
-    ))
+    let graph = opened.graph();
+    let sources = &graph.config.sources;
+    let Some(source) = sources.iter().find(|source| source.namespace == namespace) else {
+        if let Some(carrier) = graph.bindings.source(namespace).and_then(|one| one.via.first()) {
+            bail!("`{namespace}` comes with `{carrier}`, and is pinned there");
+        }
+        // The declaration may be among what could not be read.
+        complain_of_refusals(&opened.world, graph);
+        let hint = did_you_mean(nearest(namespace, sources.iter().map(|source| &source.namespace)));
+        bail!("this project declares no source `{namespace}`{hint}");
+    };
+    let pin =
+        source.pin().with_context(|| format!("`{namespace}` has no `url` and `ref` to move"))?;
+    Ok((source, pin))
 }
 
-fn commit_of(opened: &Opened, namespace: &str) -> Result<String> {
-    let (_, pin) = declaration(opened, namespace)?;
+fn commit_of(opened: &Opened, pin: &Pin) -> Result<String> {
     match opened.world.requirements().fetch(pin) {
         Some(Fetch::Ready { folder, .. }) => cache::commit_of(folder)
             .with_context(|| format!("git cannot read {}", folder.display())),

@@ -6,22 +6,18 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 
 use super::edit::Rewrite;
-use super::impact::{Change, Impact};
+use super::impact::{Change, Impact, own_links};
 use crate::cli::graph::Opened;
-use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::graph::{Graph, Member};
 use crate::syntax::Node;
 use crate::text::TextEdit;
 
 /// Gives each file with an accepted link. Nothing is written here.
 pub(super) fn ask(opened: &Opened, impacts: &[Impact<'_>]) -> Result<Vec<Rewrite>> {
     let graph = opened.graph();
-    let own = graph.items().filter(|member| member.scope == LOCAL && !graph.is_retired(member));
     let is_moved =
         |target: &str| impacts.iter().any(|one| one.change != Change::Same && one.target == target);
-    let links: Vec<_> = own
-        .flat_map(Member::edges)
-        .filter(|edge| !edge.link.is_guess && is_moved(&edge.link.target))
-        .collect();
+    let links: Vec<_> = own_links(graph).filter(|edge| is_moved(&edge.link.target)).collect();
     // The texts are read before the first question, since a person may edit them between answers.
     let mut files = BTreeMap::new();
     for path in links.iter().map(|edge| &edge.from.item.path) {
