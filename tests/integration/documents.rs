@@ -162,3 +162,18 @@ fn a_trace_ends_at_a_cycle_and_its_titles_stay_text() {
         4
     );
 }
+
+#[test]
+fn a_trace_of_limited_depth_follows_the_shortest_way_to_each_item() {
+    let sandbox = publishing("");
+    sandbox.write(
+        "sr/SR-0002.yml",
+        "uid: SR-0002\ntype: requirement\nlinks: [{target: SR-0003}, {target: SR-0001}]\n",
+    );
+    sandbox
+        .write("sr/SR-0003.yml", "uid: SR-0003\ntype: requirement\nlinks: [{target: SR-0001}]\n");
+    let trace = sandbox.run(&["trace", "SR-0002", "--depth", "2", "--format", "json"]).json();
+    let reached: Vec<_> =
+        trace["items"].as_array().unwrap().iter().map(|item| &item["uid"]).collect();
+    assert_eq!(reached, ["INT-0001", "SR-0001", "SR-0002", "SR-0003", "std:CL-0001"]);
+}

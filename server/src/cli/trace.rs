@@ -1,10 +1,11 @@
 //! `flowline trace`: what an item links to, and what links to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
+use smol_str::SmolStr;
 
 use super::graph::{Opened, complain_of_refusals, item_json};
 use super::output::PictureFormat as Format;
@@ -53,13 +54,14 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
         )
     };
     let start = graph.find(LOCAL, uid).ok_or_else(unknown)?;
-    let wanted = [(Direction::Outgoing, Way::In), (Direction::Incoming, Way::Out)]
-        .into_iter()
-        .filter(|(_, other)| *other != arguments.direction);
-    let deepest = arguments.depth.map_or(usize::MAX, usize::from);
-    let sides = wanted
-        .map(|(direction, _)| (direction, graph.trace(start, direction, deepest).collect()))
-        .collect();
+    let directions: &[Direction] = match arguments.direction {
+        Way::Out => &[Direction::Outgoing],
+        Way::In => &[Direction::Incoming],
+        Way::Both => &[Direction::Outgoing, Direction::Incoming],
+    };
+    let deepest = arguments.depth.map(usize::from);
+    let follow = |&direction| (direction, graph.trace(start, direction, deepest).collect());
+    let sides = directions.iter().map(follow).collect();
     let trace = Trace { graph, start, sides };
     match arguments.format {
         Format::Text => output::print(&trace.tree()),
@@ -70,7 +72,7 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
 }
 
 impl<'a> Trace<'a> {
-    fn name(&self, step: &Step<'_>) -> smol_str::SmolStr {
+    fn name(&self, step: &Step<'_>) -> SmolStr {
         step.reached
             .map_or_else(|| self.graph.target_label(step.edge), |member| self.graph.label(member))
     }
@@ -111,7 +113,7 @@ impl<'a> Trace<'a> {
     }
 
     /// Each item and each name of nothing that was reached, by name.
-    fn nodes(&self) -> BTreeMap<smol_str::SmolStr, Option<&'a Member>> {
+    fn nodes(&self) -> BTreeMap<SmolStr, Option<&'a Member>> {
         let reached = self
             .sides
             .iter()
@@ -121,7 +123,7 @@ impl<'a> Trace<'a> {
     }
 
     /// Each link once, as its two ends and its type.
-    fn links(&self) -> std::collections::BTreeSet<[smol_str::SmolStr; 3]> {
+    fn links(&self) -> BTreeSet<[SmolStr; 3]> {
         let edges = self.sides.iter().flat_map(|(_, steps)| steps).map(|step| step.edge);
         edges
             .map(|edge| {

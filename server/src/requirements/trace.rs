@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 use super::Workspace;
 use super::graph::{Edge, Graph, Member};
@@ -44,33 +45,35 @@ impl Graph {
         }
     }
 
-    /// Depth first, and no deeper than `deepest`.
+    /// Depth first. An item that `deepest` cut short is followed again if a shorter way reaches it.
     pub(crate) fn trace<'a>(
         &'a self,
         start: &'a Member,
         direction: Direction,
-        deepest: usize,
+        deepest: Option<usize>,
     ) -> impl Iterator<Item = Step<'a>> {
         let below = move |member, depth| {
             self.steps_from(member, direction).into_iter().rev().map(move |step| (step, depth))
         };
         let mut pending: Vec<_> = below(start, 1).collect();
-        let mut seen = FxHashSet::from_iter([start.id]);
+        // How many more links could be followed from each item when it was last reached.
+        let mut reach = FxHashMap::from_iter([(start.id, usize::MAX)]);
         std::iter::from_fn(move || {
             let ((edge, reached), depth) = pending.pop()?;
-            let is_repeat = reached.is_some_and(|member| !seen.insert(member.id));
-            pending.extend(
-                reached
-                    .filter(|_| !is_repeat && depth < deepest)
-                    .into_iter()
-                    .flat_map(|member| below(member, depth + 1)),
-            );
+            let left = deepest.map_or(usize::MAX, |deepest| deepest.saturating_sub(depth));
+            let is_repeat = reached.is_some_and(|member| reach.get(&member.id) >= Some(&left));
+            if let Some(member) = reached.filter(|_| !is_repeat) {
+                reach.insert(member.id, left);
+                if left > 0 {
+                    pending.extend(below(member, depth + 1));
+                }
+            }
             Some(Step { edge, depth, reached, is_repeat })
         })
     }
 
     /// A link's target as the project's own files would cite it.
-    pub(crate) fn target_label(&self, edge: Edge<'_>) -> smol_str::SmolStr {
+    pub(crate) fn target_label(&self, edge: Edge<'_>) -> SmolStr {
         edge.slot().map_or_else(|| edge.link.target.clone(), |slot| self.qualified(slot))
     }
 }

@@ -124,10 +124,11 @@ pub(super) fn trace(session: &Session, arguments: &[Value]) -> Option<Value> {
         (vec![leveled(describe(session, graph, focus), 0)], Vec::new(), false);
     for (direction, sign) in [(Direction::Outgoing, -1), (Direction::Incoming, 1)] {
         // The nearest levels are kept whole, at the cost of the far ones.
-        let fits = |depth: &usize| graph.trace(focus, direction, *depth).nth(MOST_STEPS).is_none();
+        let fits =
+            |depth: &usize| graph.trace(focus, direction, Some(*depth)).nth(MOST_STEPS).is_none();
         let deepest = (1..=MOST_STEPS).take_while(fits).last().unwrap_or(1);
-        is_truncated |= graph.trace(focus, direction, usize::MAX).nth(MOST_STEPS).is_some();
-        for step in graph.trace(focus, direction, deepest).take(MOST_STEPS) {
+        is_truncated |= graph.trace(focus, direction, None).nth(MOST_STEPS).is_some();
+        for step in graph.trace(focus, direction, Some(deepest)).take(MOST_STEPS) {
             let (from, to) = (graph.label(step.edge.from), graph.target_label(step.edge));
             let missing = || json!({"uid": *to, "title": "", "type": "", "status": "", "isBorrowed": false, "uri": null, "line": 0});
             let node = step.reached.map_or_else(missing, |member| describe(session, graph, member));
