@@ -12,6 +12,7 @@ pub(super) fn filter(tree: &Tree, text: &str) -> Result<Expr, SyntaxError> {
         let span = Some(span(bad)).filter(|span| !span.is_empty()).unwrap_or(whole);
         let why = match span.of(text) {
             _ if bad.is_missing() => "this filter is not finished".to_owned(),
+            "==" => "this filter is not finished".to_owned(),
             written if written.starts_with('=') => "compare with `==`, not `=`".to_owned(),
             written => format!("a filter cannot have `{}` here", shortened(written, 30)),
         };
