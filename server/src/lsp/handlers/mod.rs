@@ -1,12 +1,14 @@
 //! Requests, each translated to a call into `ide` and back.
 
-mod assist;
+mod annotate;
+mod complete;
 mod edit;
 mod navigate;
 mod rename;
 mod symbols;
 
-pub(super) use assist::{code_lenses, completion, inlay_hints};
+pub(super) use annotate::{code_lenses, inlay_hints};
+pub(super) use complete::completion;
 pub(super) use edit::code_actions;
 pub(super) use navigate::{definition, highlights, hover, references};
 pub(super) use rename::{prepare_rename, rename};

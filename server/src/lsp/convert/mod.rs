@@ -1,12 +1,14 @@
 //! From our spans, findings and fixes to the protocol's types, and back.
 
+mod edit;
+
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types as lsp;
 
 use super::session::Session;
-use crate::model::{Change, Command, Finding, Location, Severity};
+use crate::model::{Command, Finding, Location, Severity};
 use crate::text::{LineIndex, Position, Span};
 
 /// Converts places in any number of files, and reads each file once.
@@ -82,72 +84,6 @@ impl<'a> Converter<'a> {
             related_information: (!related.is_empty()).then_some(related),
             ..lsp::Diagnostic::default()
         }
-    }
-
-    /// Gives nothing if the client cannot make one of the changes.
-    pub(super) fn workspace_edit(&mut self, changes: &[Change]) -> Option<lsp::WorkspaceEdit> {
-        let session = self.session;
-        let able = session
-            .peer
-            .capabilities
-            .workspace
-            .as_ref()
-            .and_then(|workspace| workspace.workspace_edit.as_ref());
-        let operations =
-            able.and_then(|able| able.resource_operations.as_deref()).unwrap_or_default();
-        let needs = |kind| operations.contains(&kind).then_some(());
-        let (mut created, mut moved) = (Vec::new(), Vec::new());
-        let mut edits: std::collections::BTreeMap<&Path, Vec<lsp::TextEdit>> = Default::default();
-        for change in changes {
-            let uri = session.documents.uri(change.path())?;
-            match change {
-                Change::Edit { path, edit } => {
-                    let edit = edit.before_final_break(&session.world.text(path));
-                    let range = self.range(path, edit.span);
-                    edits.entry(path).or_default().push(lsp::TextEdit::new(range, edit.text));
-                }
-                Change::Create { path, text } => {
-                    needs(lsp::ResourceOperationKind::Create)?;
-                    created.push(lsp::ResourceOp::Create(lsp::CreateFile {
-                        uri,
-                        options: None,
-                        annotation_id: None,
-                    }));
-                    // Neovim adds a blank line unless the range runs past the empty file's one line.
-                    let range = lsp::Range { end: lsp::Position::new(0, 1), ..Default::default() };
-                    edits.entry(path).or_default().push(lsp::TextEdit::new(range, text.clone()));
-                }
-                Change::Move { to, .. } => {
-                    needs(lsp::ResourceOperationKind::Rename)?;
-                    let new_uri = session.documents.uri(to)?;
-                    moved.push(lsp::ResourceOp::Rename(lsp::RenameFile {
-                        old_uri: uri,
-                        new_uri,
-                        options: None,
-                        annotation_id: None,
-                    }));
-                }
-            }
-        }
-        let edits = edits
-            .into_iter()
-            .filter_map(|(path, edits)| Some((session.documents.uri(path)?, path, edits)));
-        if operations.is_empty() && able.and_then(|able| able.document_changes) != Some(true) {
-            return Some(lsp::WorkspaceEdit::new(
-                edits.map(|(uri, _, edits)| (uri, edits)).collect(),
-            ));
-        }
-        let edited = edits.map(|(uri, path, edits)| {
-            let version = session.documents.open.get(path).map(|document| document.version);
-            lsp::DocumentChangeOperation::Edit(lsp::TextDocumentEdit {
-                text_document: lsp::OptionalVersionedTextDocumentIdentifier { uri, version },
-                edits: edits.into_iter().map(lsp::OneOf::Left).collect(),
-            })
-        });
-        let [created, moved] =
-            [created, moved].map(|steps| steps.into_iter().map(lsp::DocumentChangeOperation::Op));
-        let steps = lsp::DocumentChanges::Operations(created.chain(edited).chain(moved).collect());
-        Some(lsp::WorkspaceEdit { document_changes: Some(steps), ..lsp::WorkspaceEdit::default() })
     }
 }
 

@@ -1,0 +1,72 @@
+//! From our changes to a workspace edit, in the richest form that the client can apply.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use tower_lsp::lsp_types::*;
+
+use super::Converter;
+use crate::model::Change;
+
+impl Converter<'_> {
+    /// Gives nothing if the client cannot make one of the changes.
+    pub(in crate::lsp) fn workspace_edit(&mut self, changes: &[Change]) -> Option<WorkspaceEdit> {
+        let documents = &self.session.documents;
+        let workspace = self.session.peer.capabilities.workspace.as_ref();
+        let able = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
+        let operations =
+            able.and_then(|able| able.resource_operations.as_deref()).unwrap_or_default();
+        let (mut created, mut moved) = (Vec::new(), Vec::new());
+        for change in changes {
+            let uri = documents.uri(change.path())?;
+            match change {
+                Change::Edit { .. } => {}
+                Change::Create { .. } if operations.contains(&ResourceOperationKind::Create) => {
+                    let file = CreateFile { uri, options: None, annotation_id: None };
+                    created.push(DocumentChangeOperation::Op(ResourceOp::Create(file)));
+                }
+                Change::Move { to, .. } if operations.contains(&ResourceOperationKind::Rename) => {
+                    let (old_uri, new_uri) = (uri, documents.uri(to)?);
+                    let file = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
+                    moved.push(DocumentChangeOperation::Op(ResourceOp::Rename(file)));
+                }
+                _ => return None,
+            }
+        }
+        let edits = self.text_edits(changes).into_iter();
+        let edits = edits.filter_map(|(path, edits)| Some((documents.uri(path)?, path, edits)));
+        if operations.is_empty() && able.and_then(|able| able.document_changes) != Some(true) {
+            return Some(WorkspaceEdit::new(edits.map(|(uri, _, edits)| (uri, edits)).collect()));
+        }
+        let edited = edits.map(|(uri, path, edits)| {
+            let version = documents.open.get(path).map(|document| document.version);
+            DocumentChangeOperation::Edit(TextDocumentEdit {
+                text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+                edits: edits.into_iter().map(OneOf::Left).collect(),
+            })
+        });
+        let steps = created.into_iter().chain(edited).chain(moved).collect();
+        let document_changes = Some(DocumentChanges::Operations(steps));
+        Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
+    }
+
+    fn text_edits<'c>(&mut self, changes: &'c [Change]) -> BTreeMap<&'c Path, Vec<TextEdit>> {
+        let mut by_path = BTreeMap::<_, Vec<_>>::new();
+        for change in changes {
+            let edit = match change {
+                Change::Edit { path, edit } => {
+                    let edit = edit.before_final_break(self.lines(path).text());
+                    TextEdit::new(self.range(path, edit.span), edit.text)
+                }
+                // Neovim adds a blank line unless the range runs past the empty file's one line.
+                Change::Create { text, .. } => TextEdit::new(
+                    Range::new(Position::new(0, 0), Position::new(0, 1)),
+                    text.clone(),
+                ),
+                Change::Move { .. } => continue,
+            };
+            by_path.entry(change.path()).or_default().push(edit);
+        }
+        by_path
+    }
+}
