@@ -110,6 +110,14 @@ fn a_pin_is_not_moved_while_an_item_cannot_be_read() {
 }
 
 #[test]
+fn a_refused_edit_names_the_line_at_fault() {
+    let sandbox = pinned();
+    sandbox.write(CONFIG, format!("\n[oops\n{}", sandbox.read(CONFIG)));
+    let run = source(&sandbox, &["add", "next", "--path", "../standard"]);
+    assert!(run.code == 1 && run.stderr.contains("throughline.toml:2: "), "{run:?}");
+}
+
+#[test]
 fn a_ref_that_holds_a_quote_gets_quotes_that_fit() {
     let sandbox = pinned();
     sandbox.git("standard", &["tag", "it's"]);

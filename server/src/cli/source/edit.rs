@@ -111,7 +111,7 @@ impl Trial {
         let mut refusals = opened.project().findings(&path);
         refusals.retain(is_refusal);
         if !refusals.is_empty() {
-            refusals.iter().for_each(|refusal| output::complain(&refusal.message));
+            refusals.iter().for_each(|refusal| complain_of(&opened.world, &path, refusal));
             output::remark("Nothing was written.");
             return None;
         }
