@@ -24,10 +24,9 @@ impl<'a> Successors<'a> {
             graph.items().filter(|member| member.scope == scope && !member.item.is_tombstone());
         let items: Vec<_> = live.map(|member| (member, terms(&member.item))).collect();
         let mut spread = Counts::default();
-        items
-            .iter()
-            .flat_map(|(_, terms)| terms.keys())
-            .for_each(|term| *spread.entry(term.clone()).or_default() += 1);
+        for term in items.iter().flat_map(|(_, terms)| terms.keys()) {
+            *spread.entry(term.clone()).or_default() += 1;
+        }
         Self { items, spread }
     }
 
@@ -58,10 +57,8 @@ impl<'a> Successors<'a> {
 }
 
 fn terms(item: &Item) -> Counts {
-    let (prose, mut counts) = (
-        format!("{} {}", item.prose("title"), item.prose("text")).to_lowercase(),
-        Counts::default(),
-    );
+    let prose = format!("{} {}", item.prose("title"), item.prose("text")).to_lowercase();
+    let mut counts = Counts::default();
     for word in prose.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         *counts.entry(stem(word).into()).or_default() += 1;
     }

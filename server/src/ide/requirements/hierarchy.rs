@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ide::navigate::occurrences_at;
 use crate::model::{Location, SymbolKind};
@@ -55,28 +55,27 @@ pub(crate) fn prepare_hierarchy(world: &World, path: &Path, offset: usize) -> Op
 /// The items that link to the one in a file, or that it links to, each with its links' spans.
 pub(crate) fn calls(world: &World, path: &Path, direction: Direction) -> Vec<(Node, Vec<Span>)> {
     let Some((graph, member)) = world.requirements().item_at(path) else { return Vec::new() };
-    let ends: Vec<(&Graph, Edge<'_>, &Member)> = match direction {
-        Direction::Incoming => world
-            .requirements()
-            .links_into(graph, member)
-            .into_iter()
-            .map(|(graph, edge)| (graph, edge, edge.from))
-            .collect(),
-        Direction::Outgoing => graph
-            .steps_from(member, direction)
-            .into_iter()
-            .filter_map(|(edge, end)| Some((graph, edge, end?)))
-            .collect(),
-    };
-    let calls = ends.chunk_by(|a, b| std::ptr::eq(a.2, b.2)).map(|links| {
-        let detail =
-            links.iter().map(|(_, edge, _)| edge.link.kind.as_str()).collect::<Vec<_>>().join(", ");
-        (
-            Node { detail, ..Node::new(links[0].0, links[0].2) },
-            links.iter().map(|(_, edge, _)| edge.link.target_span).collect(),
-        )
-    });
-    calls.collect()
+    let mut links: Vec<(&Graph, Edge<'_>, &Member)> = Vec::new();
+    if direction == Direction::Incoming {
+        let into = world.requirements().links_into(graph, member).into_iter();
+        links.extend(into.map(|(graph, edge)| (graph, edge, edge.from)));
+    } else {
+        let out = graph.steps_from(member, direction).into_iter();
+        links.extend(out.filter_map(|(edge, end)| Some((graph, edge, end?))));
+    }
+    let mut positions = FxHashMap::default();
+    let mut calls: Vec<(Node, Vec<Span>)> = Vec::new();
+    for (graph, Edge { link, .. }, end) in links {
+        let position = *positions.entry(&end.item.path).or_insert(calls.len());
+        if let Some((node, spans)) = calls.get_mut(position) {
+            node.detail += &format!(", {}", link.kind);
+            spans.push(link.target_span);
+        } else {
+            let node = Node { detail: link.kind.to_string(), ..Node::new(graph, end) };
+            calls.push((node, vec![link.target_span]));
+        }
+    }
+    calls
 }
 
 /// The items of every project and source that fit a query, the best first.

@@ -2,6 +2,7 @@
 
 use crate::ide::testing::world;
 use crate::model::{Action, Change, Fix};
+use crate::requirements::trace::Direction;
 use crate::testing::Fixture;
 use crate::text::{Span, TextEdit};
 
@@ -169,4 +170,14 @@ fn a_rename_from_source_code_changes_that_file_too() {
     let changes = rename("main.rs", "// s$0td:SR-0006", "base").unwrap().changes;
     let files: Vec<_> = changes.iter().filter_map(|change| change.path().file_name()).collect();
     assert_eq!(files, ["throughline.toml", "main.rs"]);
+}
+
+#[test]
+fn two_links_to_one_item_are_one_call() {
+    let links =
+        "links: [{target: INT-0001, type: implements}, {target: SR-0002}, {target: INT-0001}]";
+    let fixture = project("sr/SR-0001.yml", &format!("$0{ITEM}{links}"));
+    let calls = super::calls(&world(&fixture), fixture.cursor().0, Direction::Outgoing);
+    let shown: Vec<_> = calls.iter().map(|(node, spans)| (&*node.detail, spans.len())).collect();
+    assert_eq!(shown, [("implements, relates", 2), ("relates", 1)]);
 }

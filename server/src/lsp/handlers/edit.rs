@@ -1,4 +1,4 @@
-//! Requests that lead to edits.
+//! Code actions.
 
 use tower_lsp::lsp_types::*;
 

@@ -64,8 +64,8 @@ pub(in crate::lsp) fn workspace_symbols(
 }
 
 fn hierarchy_item(converter: &mut Converter<'_>, node: ide::Node) -> Option<CallHierarchyItem> {
-    let (Location { uri, range }, ide::Named { name, detail, kind, .. }) =
-        (converter.location(&node.location)?, node.into());
+    let Location { uri, range } = converter.location(&node.location)?;
+    let ide::Named { name, detail, kind, .. } = node.into();
     Some(CallHierarchyItem {
         name,
         kind: appearance(kind).0,
@@ -84,10 +84,8 @@ pub(in crate::lsp) fn prepare_hierarchy(
 ) -> Option<Vec<CallHierarchyItem>> {
     let mut converter = Converter::new(session);
     let (path, offset) = converter.cursor(&params.text_document_position_params)?;
-    Some(vec![hierarchy_item(
-        &mut converter,
-        ide::prepare_hierarchy(&session.world, &path, offset)?,
-    )?])
+    let node = ide::prepare_hierarchy(&session.world, &path, offset)?;
+    Some(vec![hierarchy_item(&mut converter, node)?])
 }
 
 /// The items at the far end, each with the ranges of the links, which lie in the file that links.

@@ -51,6 +51,10 @@ impl<'a> Node<'a> {
         Self { key: item.uid.to_string(), label, class: &item.kind }
     }
 
+    fn line(&self) -> String {
+        format!("{}[\"{}\"]:::{}", identifier(&self.key), self.label, identifier(self.class))
+    }
+
     fn outside(target: &str, is_collapsed: bool) -> Self {
         let group = match Reference::classify(target) {
             Reference::Qualified { namespace, .. } => namespace,
@@ -86,8 +90,8 @@ impl Renderer<'_> {
         if members.is_empty() {
             return Ok("_(no matching items to graph)_".to_owned());
         }
-        let (mut nodes, mut arrows): (Vec<_>, Vec<_>) =
-            (members.iter().map(|member| Node::of(member)).collect(), Vec::new());
+        let mut nodes: Vec<_> = members.iter().map(|member| Node::of(member)).collect();
+        let mut arrows = Vec::new();
         for edge in members.iter().flat_map(|member| self.graph.outgoing(member.slot)) {
             let inside = self.own_target(edge).filter(|target| !target.item.is_tombstone());
             let node =
@@ -97,16 +101,7 @@ impl Renderer<'_> {
         }
         let (mut seen_nodes, mut seen_arrows) = (FxHashSet::default(), FxHashSet::default());
         let boxes = nodes.iter().filter(|node| seen_nodes.insert(&node.key));
-        let mut lines: Vec<_> = boxes
-            .map(|node| {
-                format!(
-                    "{}[\"{}\"]:::{}",
-                    identifier(&node.key),
-                    node.label,
-                    identifier(node.class)
-                )
-            })
-            .collect();
+        let mut lines: Vec<_> = boxes.map(Node::line).collect();
         let arrows = arrows.iter().filter(|&arrow| seen_arrows.insert(arrow));
         lines.extend(arrows.map(|(from, kind, to)| {
             format!("{} -->|{kind}| {}", identifier(from), identifier(to))
@@ -140,10 +135,9 @@ impl Renderer<'_> {
             _ => member.item.attribute_text(key).map(|value| (0, value.into_owned())),
         };
         let mut counts = BTreeMap::<_, usize>::new();
-        self.live_matches()?
-            .into_iter()
-            .filter_map(group)
-            .for_each(|group| *counts.entry(group).or_default() += 1);
+        for group in self.live_matches()?.into_iter().filter_map(group) {
+            *counts.entry(group).or_default() += 1;
+        }
         if counts.is_empty() {
             return Ok(format!("_(no data to chart for '{key}')_"));
         }

@@ -46,13 +46,10 @@ impl Renderer<'_> {
                 Some(member) => members.push(member),
                 None if edge.slot().is_none() && self.graph.bindings.is_partial => {}
                 None => {
-                    return fault(
-                        self.directive.region.kind,
-                        format!(
-                            "`{}` cites `{target}`, which is missing or deleted",
-                            edge.from.item.uid
-                        ),
-                    );
+                    let citer = &edge.from.item.uid;
+                    let message =
+                        format!("`{citer}` cites `{target}`, which is missing or deleted");
+                    return fault(self.directive.region.kind, message);
                 }
             }
         }
@@ -81,26 +78,18 @@ impl Renderer<'_> {
             .map(|entry| format!("**{}**: {}", entry.key.value, entry.value.value));
         let signers: Vec<_> =
             item.ratifications.iter().map(|entry| signer(Signature(entry))).collect();
-        let rationale = item.prose("rationale");
+        let (text, rationale) = (item.prose("text").replace("\r\n", "\n"), item.prose("rationale"));
         let mut parts = vec![
             format!("**{name} — {title}** — `{}`, status `{}`", item.kind, item.status),
-            python_lines(&item.prose("text").replace("\r\n", "\n"))
-                .map(quote)
-                .collect::<Vec<_>>()
-                .join("\n"),
-            if rationale.is_empty() {
-                String::new()
-            } else {
-                format!("*Rationale:* {}", collapsed(&rationale))
-            },
-            self.link_lines(member),
-            attributes.collect::<Vec<_>>().join(" · "),
-            if signers.is_empty() {
-                String::new()
-            } else {
-                format!("*Ratified by:* {}", signers.join(", "))
-            },
+            python_lines(&text).map(quote).collect::<Vec<_>>().join("\n"),
         ];
+        if !rationale.is_empty() {
+            parts.push(format!("*Rationale:* {}", collapsed(&rationale)));
+        }
+        parts.extend([self.link_lines(member), attributes.collect::<Vec<_>>().join(" · ")]);
+        if !signers.is_empty() {
+            parts.push(format!("*Ratified by:* {}", signers.join(", ")));
+        }
         parts.retain(|part| !part.is_empty());
         parts.join("\n\n").trim_end_matches(python::is_space).to_owned()
     }

@@ -42,7 +42,7 @@ fn item_table(members: Vec<&Member>, if_none: &str) -> String {
     table(&["UID", "Type", "Status", "Title"], members.into_iter().map(row).collect(), if_none)
 }
 
-impl Renderer<'_> {
+impl<'a> Renderer<'a> {
     pub(super) fn table(self) -> Rendered {
         Ok(item_table(self.matches()?, NO_MATCH))
     }
@@ -60,63 +60,57 @@ impl Renderer<'_> {
     }
 
     pub(super) fn matrix(self) -> Rendered {
-        let (graph, members) = (self.graph, self.matches()?.into_iter());
-        let row = |member: &Member, cells: Vec<String>| {
-            [vec![member.item.uid.to_string(), title_cell(member)], cells].concat()
-        };
-        let incoming = |member: &Member, kind: &str| {
-            let mut edges = graph.incoming_in_order(member.slot);
-            edges.retain(|edge| edge.link.kind == kind);
-            edges.into_iter().map(|edge| edge.from)
-        };
-        let Some(relation) = self.directive.relation() else {
-            let traced = |member: &Member| {
-                let grounds = graph
-                    .outgoing(member.slot)
-                    .filter(|edge| edge.grounds)
-                    .map(|edge| &edge.link.target);
-                row(
-                    member,
-                    vec![
-                        list_cell(grounds),
-                        list_cell(incoming(member, "verifies").map(|test| &test.item.uid)),
-                    ],
-                )
-            };
-            return Ok(table(
-                &["UID", "Title", "Traces to", "Verified by"],
-                members.map(traced).collect(),
-                NO_MATCH,
-            ));
-        };
+        let Some(relation) = self.directive.relation() else { return self.trace_matrix() };
         let (direction, kind) = (&relation[1], &relation[2]);
+        let [main, aside] = [3, 4].map(|group| relation.get(group).map(|name| name.as_str()));
         let part = |other: &Member, name: &str| match name {
-            "uid" => graph.label(other).into(),
+            "uid" => self.graph.label(other).into(),
             _ => other.item.attribute_text(name).unwrap_or_default().into_owned(),
         };
         let shown = |other: &Member| {
-            let head = part(other, relation.get(3).map_or("uid", |name| name.as_str()));
-            let tail = relation
-                .get(4)
-                .map(|name| part(other, name.as_str()))
-                .filter(|tail| !tail.is_empty());
-            tail.map_or(head.clone(), |tail| format!("{head} ({tail})"))
+            let head = part(other, main.unwrap_or("uid"));
+            match aside.map(|name| part(other, name)).filter(|tail| !tail.is_empty()) {
+                Some(tail) => format!("{head} ({tail})"),
+                None => head,
+            }
         };
-        let related = |member: &Member| {
-            let others: Vec<_> = match direction {
-                "incoming" => incoming(member, kind).collect(),
-                _ => graph
-                    .outgoing(member.slot)
-                    .filter(|edge| edge.link.kind == kind)
-                    .filter_map(|edge| self.target(edge))
-                    .collect(),
+        let row = |member: &Member| {
+            let mut others = match direction {
+                "incoming" => self.linking_to(member, kind),
+                _ => self.linked_from(member, kind),
             };
-            row(
-                member,
-                vec![list_cell(others.into_iter().filter(|other| self.is_live(other)).map(shown))],
-            )
+            others.retain(|other| self.is_live(other));
+            let related = list_cell(others.into_iter().map(shown));
+            vec![member.item.uid.to_string(), title_cell(member), related]
         };
         let heading = format!("{} ({direction})", capitalized(kind));
-        Ok(table(&["UID", "Title", &heading], members.map(related).collect(), NO_MATCH))
+        let rows = self.matches()?.into_iter().map(row).collect();
+        Ok(table(&["UID", "Title", &heading], rows, NO_MATCH))
+    }
+
+    /// The matrix of a directive that names no relation.
+    fn trace_matrix(self) -> Rendered {
+        let row = |member: &Member| {
+            let grounds = self.graph.outgoing(member.slot).filter(|edge| edge.grounds);
+            let tests = self.linking_to(member, "verifies");
+            vec![
+                member.item.uid.to_string(),
+                title_cell(member),
+                list_cell(grounds.map(|edge| &edge.link.target)),
+                list_cell(tests.iter().map(|test| &test.item.uid)),
+            ]
+        };
+        let rows = self.matches()?.into_iter().map(row).collect();
+        Ok(table(&["UID", "Title", "Traces to", "Verified by"], rows, NO_MATCH))
+    }
+
+    fn linking_to(self, member: &Member, kind: &str) -> Vec<&'a Member> {
+        let edges = self.graph.incoming_in_order(member.slot).into_iter();
+        edges.filter(|edge| edge.link.kind == kind).map(|edge| edge.from).collect()
+    }
+
+    fn linked_from(self, member: &Member, kind: &str) -> Vec<&'a Member> {
+        let edges = self.graph.outgoing(member.slot).filter(|edge| edge.link.kind == kind);
+        edges.filter_map(|edge| self.target(edge)).collect()
     }
 }
