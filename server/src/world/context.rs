@@ -82,6 +82,7 @@ impl Context {
     pub(super) fn reset(&mut self, settings: Settings) -> Vec<PathBuf> {
         self.settings = settings;
         self.preferences.clear();
+        self.overlay.forget_answers();
         self.survey.reset()
     }
 

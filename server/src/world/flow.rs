@@ -31,7 +31,7 @@ impl Projects for Flows {
         });
         for root in roots {
             self.0.entry(root).or_insert_with_key(|root| {
-                let project = Tracked::new(context.files(), |files| {
+                let project = Tracked::new(&context.overlay.remembered(), |files| {
                     Project::load(files, &context.settings, context.preferences(root), root)
                 });
                 stale.extend(project.value.findings.keys().cloned());

@@ -85,7 +85,7 @@ impl Idd {
             wanted.filter(|path| !is_bundle_file(path) || is_composition(context.files(), path));
         let sources: Vec<_> = compositions.map(source).collect();
         (!sources.is_empty()).then(|| {
-            Tracked::new(context.files(), |files| {
+            Tracked::new(&context.overlay.remembered(), |files| {
                 Catalogue::load(files, &context.settings, &sources, &bundles, &self.searched)
             })
         })

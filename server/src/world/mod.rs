@@ -8,6 +8,7 @@ mod flow;
 mod idd;
 mod overlay;
 mod probe;
+mod remembered;
 mod requirements;
 mod survey;
 #[cfg(test)]

@@ -1,17 +1,20 @@
 //! The disk with open buffers laid over it. Unsaved text beats the disk.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
+use super::remembered::{Answers, Remembered};
 use crate::model::{DirEntry, FileKind, Files, ReadError};
 use crate::text::{Misencoded, Span, Text, with_lf};
 
 pub(super) struct Overlay {
     disk: Arc<dyn Files + Send>,
     buffers: FxHashMap<PathBuf, Open>,
+    /// Nothing once any file may have changed other than by typing.
+    answers: OnceLock<Answers>,
 }
 
 struct Open {
@@ -22,14 +25,26 @@ struct Open {
 
 impl Overlay {
     pub(super) fn new(disk: Arc<dyn Files + Send>) -> Self {
-        Self { disk, buffers: FxHashMap::default() }
+        Self { disk, buffers: FxHashMap::default(), answers: OnceLock::new() }
     }
 
     pub(super) fn disk(&self) -> &dyn Files {
         &*self.disk
     }
 
+    /// The same files, for a computation that asks about them again at each keystroke.
+    pub(super) fn remembered(&self) -> impl Files {
+        Remembered { overlay: self, answers: self.answers.get_or_init(Answers::default) }
+    }
+
+    pub(super) fn forget_answers(&mut self) {
+        self.answers.take();
+    }
+
     pub(super) fn set(&mut self, path: &Path, text: Option<Arc<str>>) {
+        if text.is_some() != self.is_open(path) {
+            self.forget_answers();
+        }
         match (text, self.buffers.get_mut(path)) {
             (Some(text), Some(open)) => open.text = text,
             (Some(text), None) => drop(
@@ -40,6 +55,7 @@ impl Overlay {
     }
 
     pub(super) fn refresh(&mut self, path: &Path) {
+        self.forget_answers();
         if let Some(open) = self.buffers.get_mut(path) {
             open.saved = self.disk.read(path);
         }
@@ -55,6 +71,10 @@ impl Overlay {
         self.buffers
             .get(path)
             .is_some_and(|open| !open.saved.as_ref().is_ok_and(|saved| is_same(saved, &open.text)))
+    }
+
+    pub(super) fn is_open(&self, path: &Path) -> bool {
+        self.open(path).is_some()
     }
 
     fn open(&self, path: &Path) -> Option<&Open> {

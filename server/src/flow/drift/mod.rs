@@ -203,8 +203,11 @@ fn targets(files: &dyn Files, project: &Project) -> Vec<Generated> {
         let mut add = |folder: &str, is_wanted| {
             let name = format!("{folder}/{}.md", artifact.name);
             let path = identify(files, &project.root.join(&name));
-            let read =
-                if files.is_file(&path) { files.read(&path) } else { Err(ReadError::Missing) };
+            let read = if files.is_file(&path) {
+                files.read_through_link(&path)
+            } else {
+                Err(ReadError::Missing)
+            };
             let (artifact, state, is_judged) = (index, State::Unknown, false);
             found.push(Generated { path, name, artifact, read, state, is_wanted, is_judged });
         };

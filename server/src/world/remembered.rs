@@ -1,0 +1,108 @@
+//! What the disk answered, kept for as long as the user only types.
+//!
+//! The small domains are recomputed whole at each keystroke. Asking the disk again about a hundred
+//! unchanged files would cost more than judging them.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Overlay;
+use crate::model::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError};
+use crate::text::Text;
+
+/// Keyed by a path's bytes, which hash faster than its components.
+type ByPath<T> = DashMap<OsString, T, FxBuildHasher>;
+
+#[derive(Default)]
+pub(super) struct Answers {
+    texts: ByPath<Result<Text, ReadError>>,
+    listings: ByPath<Result<Vec<DirEntry>, ReadError>>,
+    kinds: ByPath<Option<FileKind>>,
+    resolved: ByPath<PathBuf>,
+}
+
+pub(super) struct Remembered<'a> {
+    pub(super) overlay: &'a Overlay,
+    pub(super) answers: &'a Answers,
+}
+
+fn recall<T: Clone>(answers: &ByPath<T>, path: &Path, ask: impl FnOnce() -> T) -> T {
+    if let Some(answer) = answers.get(path.as_os_str()) {
+        return answer.clone();
+    }
+    let answer = ask();
+    answers.insert(path.into(), answer.clone());
+    answer
+}
+
+impl Files for Remembered<'_> {
+    fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError> {
+        let read = || self.overlay.read_up_to(path, limit);
+        if self.overlay.is_open(path) || limit != MAX_FILE_BYTES {
+            return read();
+        }
+        recall(&self.answers.texts, path, read)
+    }
+
+    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
+        recall(&self.answers.listings, folder, || self.overlay.list(folder))
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        recall(&self.answers.kinds, path, || self.overlay.kind(path))
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        recall(&self.answers.resolved, path, || self.overlay.resolve(path))
+    }
+
+    fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
+        self.overlay.find_above(start, name)
+    }
+
+    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
+        self.overlay.survey(folder, is_deep)
+    }
+
+    fn modified(&self, path: &Path) -> Option<SystemTime> {
+        self.overlay.modified(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::testing::{Memory, path};
+
+    #[test]
+    fn typing_is_seen_at_once_and_the_disk_when_it_is_known_to_have_changed() {
+        let (disk, open, closed) = (Arc::new(Memory::default()), path("a.md"), path("b.md"));
+        let mut overlay = Overlay::new(disk.clone());
+        let texts = |overlay: &Overlay| {
+            [&open, &closed].map(|file| overlay.remembered().read(file).unwrap().to_string())
+        };
+        disk.write(&closed, "old");
+        overlay.set(&open, Some("1".into()));
+        assert_eq!(texts(&overlay), ["1", "old"]);
+        disk.write(&closed, "new");
+        overlay.set(&open, Some("2".into()));
+        assert_eq!(texts(&overlay), ["2", "old"]);
+        overlay.refresh(&closed);
+        assert_eq!(texts(&overlay), ["2", "new"]);
+    }
+
+    #[test]
+    fn an_unsaved_file_exists_only_while_it_is_open() {
+        let (mut overlay, file) = (Overlay::new(Arc::new(Memory::default())), path("a.md"));
+        for text in [None, Some("a"), None] {
+            overlay.set(&file, text.map(Arc::from));
+            assert_eq!(overlay.remembered().is_file(&file), text.is_some());
+        }
+    }
+}
