@@ -178,7 +178,7 @@ fn the_generator_reads_the_prompt_and_its_last_block_is_the_test() {
     );
     let prompt = sandbox.read("prompt");
     assert!(
-        prompt.contains("It drives mill.bake ")
+        prompt.contains("entered through mill.bake.")
             && prompt.contains("- mill-w1 (Weigh the grain): grams")
     );
     assert_eq!(probe(&sandbox, &["b3", "--entry", "mill.bake", "--print-prompt"]).stdout, prompt);
