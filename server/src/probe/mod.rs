@@ -7,6 +7,7 @@ pub(crate) mod codes;
 mod config;
 mod export;
 mod prompt;
+mod records;
 mod report;
 mod run;
 mod runner;

@@ -139,14 +139,7 @@ impl Report {
 
     fn write_blame(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for record in self.runs.iter().take(1).flat_map(Run::failures) {
-            writeln!(f)?;
-            for key in
-                ["check", "at", "expected", "actual"].into_iter().filter(|k| !record[k].is_null())
-            {
-                let value =
-                    record[key].as_str().map_or_else(|| record[key].to_string(), str::to_owned);
-                writeln!(f, "  {:9} {}", format!("{key}:"), escape::one_line(&value))?;
-            }
+            write_failure(f, record)?;
         }
         match self.blamed().and_then(|blamed| blamed.bead.as_ref()).filter(|bead| bead.is_closed())
         {
@@ -168,6 +161,21 @@ impl Report {
         }
         writeln!(f, "\n{advice}")
     }
+}
+
+/// A null is shown where it is a value that was compared.
+fn write_failure(f: &mut Formatter<'_>, record: &Value) -> fmt::Result {
+    writeln!(f)?;
+    for key in ["check", "at", "expected", "actual"] {
+        let value = match record.get(key) {
+            None => continue,
+            Some(Value::Null) if matches!(key, "check" | "at") => continue,
+            Some(Value::String(text)) => text.clone(),
+            Some(other) => other.to_string(),
+        };
+        writeln!(f, "  {:9} {}", format!("{key}:"), escape::one_line(&value))?;
+    }
+    Ok(())
 }
 
 /// The whole report as text, fit for a terminal. The warnings are not part of it.

@@ -7,6 +7,7 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::records;
 use super::runner::{Runner, passed_in_summary, passed_in_xml};
 
 /// How a process ended.
@@ -67,13 +68,11 @@ impl Run {
         static COLOUR: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("\x1b\\[[0-9;?]*[A-Za-z]").unwrap());
         let output = COLOUR.replace_all(output, "").into_owned();
-        let lines = || report.lines().filter(|line| !line.trim().is_empty());
-        let parsed = lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let records: Vec<_> = parsed.filter(|record| record["ok"].is_boolean()).collect();
+        let (records, unparsable) = records::parse(report);
         let mut run = Self {
             result: Outcome::Fail,
             exit: if let Ending::Exited(code) = ending { *code } else { None },
-            unparsable: lines().count() - records.len(),
+            unparsable,
             records,
             passed_tests: passed_in_xml(xml).max(passed_in_summary(&output)),
             output,

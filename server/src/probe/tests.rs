@@ -273,6 +273,17 @@ fn an_unparsable_record_is_ignored_with_a_warning() {
 }
 
 #[test]
+fn a_value_that_json_lacks_still_blames_and_a_null_is_shown() {
+    for (written, shown) in [("NaN", "NaN"), ("[-Infinity]", "[\"-Infinity\"]"), ("null", "null")] {
+        let fields = r#""ok": false, "dep": "mill-w1", "check": "no \"NaN\"", "at": null"#;
+        let line = format!("\u{feff}{{{fields}, \"actual\": {written}}}\r\n");
+        let told = series(&[failing(&[line])], false).to_string();
+        let expected = format!("its promise\n\n  check:    no \"NaN\"\n  actual:   {shown}\n");
+        assert!(told.contains(&expected), "{told}");
+    }
+}
+
+#[test]
 fn files_are_named_as_their_runners_need() {
     assert_eq!(slug("my-app-k1.3"), "my_app_k1_3");
     assert_eq!(
