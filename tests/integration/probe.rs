@@ -276,7 +276,7 @@ fn a_timeout_leaves_nothing_behind() {
 
 #[test]
 fn a_signal_leaves_nothing_behind() {
-    for signal in ["INT", "TERM", "HUP"] {
+    for signal in ["INT", "TERM", "HUP", "QUIT"] {
         let sandbox = project();
         sandbox.write("own.js", HANG);
         let mut command = sandbox.flowline();

@@ -75,8 +75,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
         keeps_copy: arguments.keep,
     };
     let cancel = Cancel::default();
-    let on_signal = cancel.clone();
-    ctrlc::set_handler(move || on_signal.request()).context("cannot listen for Ctrl-C")?;
+    cancel.on_signals().context("cannot listen for Ctrl-C")?;
     match probe(root, config, options, arguments, &cancel) {
         Ok(Told::Prompt(prompt)) => {
             output::print_exactly(escape::terminal(&prompt).as_bytes()).map(|()| ExitCode::SUCCESS)

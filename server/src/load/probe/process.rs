@@ -30,6 +30,15 @@ impl Cancel {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Makes the request on each signal that would end the process. A run has its own process
+    /// group, so the terminal's signals do not reach it.
+    pub(crate) fn on_signals(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGQUIT, self.0.clone())?;
+        let cancel = self.clone();
+        ctrlc::set_handler(move || cancel.request()).map_err(io::Error::other)
+    }
+
     pub(super) fn check(&self) -> Result<(), Stop> {
         if self.0.load(Ordering::Relaxed) { Err(Stop::Cancelled) } else { Ok(()) }
     }
