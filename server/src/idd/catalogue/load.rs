@@ -1,0 +1,213 @@
+//! Fills a catalogue: reads and judges each file, and then merges each bundle's files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Catalogue, Checked, Document, Source};
+use crate::idd::bundles::{Bundles, nearest_root};
+use crate::idd::composition::Composition;
+use crate::idd::config::Config;
+use crate::idd::forms::{self, Lowered};
+use crate::idd::merge::Merged;
+use crate::idd::recognise::{form_of, is_composition};
+use crate::idd::resolve::Resolver;
+use crate::idd::roster::Roster;
+use crate::idd::rules;
+use crate::idd::stack::winners;
+use crate::model::{Files, Finding, Settings};
+
+impl Catalogue {
+    /// `sources` are the recognised compositions and `bundle_files` the bundles, as far as they were
+    /// found by searching the `searched` folders.
+    pub(crate) fn load(
+        files: &dyn Files,
+        settings: &Settings,
+        sources: &[Source],
+        bundle_files: &[PathBuf],
+        searched: &[PathBuf],
+    ) -> Self {
+        let mut loader = Loader {
+            files,
+            bundles: Bundles::new(files, bundle_files),
+            resolvers: FxHashMap::default(),
+            members: BTreeMap::new(),
+            catalogue: Self { is_strict: settings.is_strict, ..Self::default() },
+        };
+        sources.iter().for_each(|source| loader.add(source));
+        for ((root, workspace, _), resolver) in &mut loader.resolvers {
+            loader.catalogue.occurrences.add_bundles(resolver);
+            let project = root.as_ref().unwrap_or(workspace);
+            for (path, refusal) in resolver.refusals() {
+                loader.catalogue.refusals.insert(path.clone(), (project.clone(), refusal.clone()));
+            }
+        }
+        loader.catalogue.occurrences.tidy();
+        loader.merge(sources, searched);
+        loader.catalogue
+    }
+}
+
+struct Loader<'a> {
+    files: &'a dyn Files,
+    bundles: Bundles<'a>,
+    /// By bundle root, workspace folder and configuration.
+    resolvers: FxHashMap<(Option<PathBuf>, PathBuf, *const Config), Resolver<'a>>,
+    /// The files of each bundle root.
+    members: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
+    catalogue: Catalogue,
+}
+
+/// The bundle roots that one bundle loads, itself last.
+struct LoadOrder<'a> {
+    roots: Vec<PathBuf>,
+    /// A file whose settings apply to them.
+    near: &'a Source,
+}
+
+impl Loader<'_> {
+    fn add(&mut self, source: &Source) {
+        let Source { path, workspace, config } = source;
+        let root = path.parent().and_then(|folder| nearest_root(self.files, folder));
+        let key = (root.clone(), workspace.clone(), Arc::as_ptr(config));
+        let resolver = self.resolvers.entry(key).or_insert_with(|| {
+            let reach = self.bundles.reach(root.as_deref(), config);
+            Resolver::new(self.files, config.clone(), reach, workspace)
+        });
+        let project = root.clone().unwrap_or_else(|| workspace.clone());
+        let document = Document::read(self.files, source, project, resolver);
+        for (index, checked) in document.compositions.iter().enumerate() {
+            self.catalogue.occurrences.add(path, index, checked, resolver);
+        }
+        // A file outside any bundle is merged with nothing but itself.
+        self.members.entry(root.unwrap_or_else(|| path.clone())).or_default().insert(path.clone());
+        self.catalogue.documents.insert(path.clone(), document);
+    }
+
+    /// Outsiders take part in the merge, and leave neither documents nor occurrences behind.
+    fn merge(&mut self, sources: &[Source], searched: &[PathBuf]) {
+        let orders = self.load_orders(sources);
+        let own: BTreeSet<_> = self.catalogue.documents.keys().cloned().collect();
+        let occurrences = std::mem::take(&mut self.catalogue.occurrences);
+        self.add_outsiders(&orders, searched);
+        let mut found = self.merge_findings(&orders);
+        self.catalogue.occurrences = occurrences;
+        self.catalogue.documents.retain(|path, _| own.contains(path));
+        for (path, document) in &mut self.catalogue.documents {
+            document.merge_findings = distinct(found.remove(path).unwrap_or_default());
+        }
+    }
+
+    fn merge_findings(&self, orders: &[LoadOrder]) -> BTreeMap<PathBuf, Vec<Finding>> {
+        let documents = &self.catalogue.documents;
+        let mut found: BTreeMap<PathBuf, Vec<Finding>> = BTreeMap::new();
+        for order in orders {
+            let bundles = order.roots.iter().filter_map(|root| self.members.get(root)).enumerate();
+            let files = bundles.flat_map(|(at, paths)| paths.iter().map(move |path| (at, path)));
+            let loaded: Vec<_> =
+                files.flat_map(|(at, path)| documents[path].loaded(at, path)).collect();
+            for (path, finding) in Merged::of(&loaded).findings {
+                found.entry(path.to_owned()).or_default().push(finding);
+            }
+        }
+        found
+    }
+
+    /// One for each bundle, and for each file outside any.
+    fn load_orders<'s>(&mut self, sources: &'s [Source]) -> Vec<LoadOrder<'s>> {
+        let roots: BTreeSet<_> =
+            self.members.keys().chain(&self.bundles.surveyed).cloned().collect();
+        let by_path: BTreeMap<_, _> = sources.iter().map(|source| (&source.path, source)).collect();
+        let order = |root: PathBuf| {
+            if let Some(&loose) = by_path.get(&root) {
+                return Some(LoadOrder { roots: vec![root], near: loose });
+            }
+            let member = self.members.get(&root).and_then(|paths| by_path.get(paths.first()?));
+            let near = member.copied().or(sources.first())?;
+            let reach = self.bundles.reach(Some(&root), &near.config);
+            let roots = reach.load_order().into_iter().map(Path::to_owned).collect();
+            Some(LoadOrder { roots, near })
+        };
+        roots.into_iter().filter_map(order).collect()
+    }
+
+    /// Reads the bundles that lie outside the searched folders, only to merge with them.
+    fn add_outsiders(&mut self, orders: &[LoadOrder], searched: &[PathBuf]) {
+        let mut seen = BTreeSet::new();
+        for LoadOrder { roots, near } in orders {
+            let is_outside =
+                |root: &&PathBuf| !searched.iter().any(|folder| root.starts_with(folder));
+            for root in roots.iter().filter(is_outside).filter(|root| seen.insert(*root)) {
+                for (path, _) in self.files.survey(root, true) {
+                    if !self.catalogue.documents.contains_key(&path)
+                        && is_composition(self.files, &path)
+                    {
+                        self.add(&Source { path, ..Source::clone(near) });
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Document {
+    fn read(files: &dyn Files, source: &Source, project: PathBuf, resolver: &mut Resolver) -> Self {
+        let path = &source.path;
+        let form = form_of(path).unwrap_or_default();
+        let (text, mut lowered) = match files.read(path) {
+            Ok(text) => (text.clone(), forms::lower(path, &text, form)),
+            Err(error) => {
+                (error.salvage(), Lowered { refusal: Some(error.finding()), ..Default::default() })
+            }
+        };
+        let mut compositions = Vec::new();
+        for composition in lowered.compositions {
+            let checked = Checked::resolve(path, composition, resolver, &mut lowered.findings);
+            lowered.findings.extend(rules::judge(path, &text, &checked, resolver));
+            compositions.push(checked);
+        }
+        let is_refused = lowered.refusal.is_some();
+        let own_findings = match lowered.refusal {
+            Some(refusal) => vec![refusal],
+            None => distinct(lowered.findings),
+        };
+        Self {
+            project,
+            form,
+            text,
+            compositions,
+            known: resolver.known.clone(),
+            is_refused,
+            own_findings,
+            merge_findings: Vec::new(),
+        }
+    }
+}
+
+impl Checked {
+    fn resolve(
+        path: &Path,
+        composition: Composition,
+        resolver: &mut Resolver,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
+        let (roster, shared) = (Roster::of(&composition), winners(&composition.behaviors));
+        let mut profiles = Vec::new();
+        for &entry in &roster.entries {
+            let resolution = resolver.resolve(path, &composition.agents[entry], &shared);
+            findings.extend(resolution.finding);
+            profiles.push(resolution.profile);
+        }
+        Self { composition, roster, profiles }
+    }
+}
+
+/// An alias makes one piece of text count several times, and so does being included twice.
+fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings
+        .sort_by(|a, b| (a.span, a.rule.code, &a.message).cmp(&(b.span, b.rule.code, &b.message)));
+    findings.dedup();
+    findings
+}
