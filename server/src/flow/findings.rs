@@ -1,0 +1,61 @@
+//! Places a flow's refusals and duty verdicts in its files.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::{FRAGMENTS_FOLDER, Project, Verdict, codes, fixes, fragment};
+use crate::model::{Files, Finding, Settings, Severity};
+use crate::text::{Span, line_at};
+
+impl Project {
+    pub(super) fn report(&mut self, path: &Path, finding: Finding) {
+        self.findings.entry(path.to_owned()).or_default().push(finding);
+    }
+
+    /// Where to put a finding about the flow as a whole.
+    pub(super) fn anchor(&self, files: &dyn Files) -> (PathBuf, Span) {
+        if let Some(text) = &self.config.text {
+            return (self.config_path(), line_at(text, self.config.document.root.span.start()));
+        }
+        let folder = self.root.join(FRAGMENTS_FOLDER);
+        let first = fragment::files_below(files, &folder).into_iter().next();
+        (first.unwrap_or(folder), Span::default())
+    }
+
+    pub(super) fn report_refusals(&mut self, files: &dyn Files, settings: &Settings) {
+        if let Err(message) = &self.templates {
+            let (path, span) = self.anchor(files);
+            let severity = if settings.is_live { Severity::Warning } else { Severity::Error };
+            let finding = Finding::new(codes::TEMPLATES_NOT_FOUND, span, message);
+            self.report(&path, finding.with_severity(severity));
+        }
+        for refusal in self.config.refusals.clone() {
+            self.report(&self.config_path(), refusal);
+        }
+        let composed =
+            self.fragments.values().filter(|f| self.reached_by(&f.path).next().is_some());
+        let unread = composed.filter_map(|f| Some((f.path.clone(), f.error.as_ref()?.finding())));
+        for (path, finding) in unread.collect::<Vec<_>>() {
+            self.report(&path, finding);
+        }
+    }
+
+    /// beadloom repeats a shared fragment's finding for each role; one underline is enough.
+    pub(super) fn report_verdicts(&mut self) {
+        let mut seen = FxHashSet::default();
+        let mut marked = Vec::new();
+        for verdict @ Verdict { site, finding } in &self.verdicts {
+            let path = &site.fragment.path;
+            if seen.insert((path, finding.span, finding.rule.code, &finding.role)) {
+                let is_helped = marked.len() < fixes::allowance(self);
+                let finding =
+                    if is_helped { fixes::helped(self, verdict) } else { finding.clone() };
+                marked.push((path.clone(), finding));
+            }
+        }
+        for (path, finding) in marked {
+            self.report(&path, finding);
+        }
+    }
+}
