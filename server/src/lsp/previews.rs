@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
-use tower_lsp::lsp_types::MessageType;
+use tower_lsp::lsp_types::{MessageType, ShowDocumentParams, Url, request};
 
 use super::session::Session;
 use crate::ide::flow::{self, Composition};
@@ -80,6 +80,18 @@ fn text(world: &World, root: &Path, label: &str) -> String {
 }
 
 impl Session {
+    pub(super) fn can_show_documents(&self) -> bool {
+        let window = self.peer.capabilities.window.as_ref();
+        window.and_then(|window| window.show_document.as_ref()).is_some_and(|able| able.support)
+    }
+
+    /// Has the editor open a file and focus it.
+    pub(super) fn show_document(&self, uri: Url) {
+        let (external, take_focus) = (Some(false), Some(true));
+        let params = ShowDocumentParams { uri, external, take_focus, selection: None };
+        drop(self.peer.request::<request::ShowDocument>(params));
+    }
+
     /// Not every client shows lenses, so the first opening of a generated file gets a message.
     pub(super) fn announce_if_generated(&mut self, path: PathBuf) {
         self.settle();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::{MessageType, ShowDocumentParams, Url, request};
+use tower_lsp::lsp_types::{MessageType, Url};
 
 use crate::flow::{Artifact, Project};
 use crate::ide::flow::{self, Composition};
@@ -32,11 +32,8 @@ pub(super) fn preview(session: &mut Session, arguments: &[Value]) -> Result<Valu
         ..Error::internal_error()
     })?;
     let uri = Url::from_file_path(&path).map_err(|()| Error::internal_error())?;
-    let window = session.peer.capabilities.window.as_ref();
-    if window.and_then(|window| window.show_document.as_ref()).is_some_and(|able| able.support) {
-        let (external, take_focus) = (Some(false), Some(true));
-        let params = ShowDocumentParams { uri: uri.clone(), external, take_focus, selection: None };
-        drop(session.peer.request::<request::ShowDocument>(params));
+    if session.can_show_documents() {
+        session.show_document(uri.clone());
     } else {
         session.peer.show(MessageType::INFO, format!("The composition is in {}", path.display()));
     }

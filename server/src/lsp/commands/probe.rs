@@ -190,15 +190,8 @@ pub(super) fn show_prompt(session: &Session, arguments: &[Value]) -> Option<Valu
     let prompt = prompt
         .inspect_err(|why| session.peer.show(MessageType::WARNING, escape::one_line(why)))
         .ok()?;
-    let window = session.peer.capabilities.window.as_ref();
-    let can_open =
-        window.and_then(|window| window.show_document.as_ref()).is_some_and(|it| it.support);
-    match can_open.then(|| saved(&prompt)).flatten() {
-        Some(uri) => {
-            let params =
-                ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
-            drop(session.peer.request::<request::ShowDocument>(params));
-        }
+    match session.can_show_documents().then(|| saved(&prompt)).flatten() {
+        Some(uri) => session.show_document(uri),
         None => session.peer.show(MessageType::INFO, escape::terminal(&prompt)),
     }
     Some(prompt.into())
