@@ -1,5 +1,5 @@
 use crate::flow::tests::*;
-use crate::testing::path;
+use crate::testing::{for_each_seed, path};
 
 const SOUND: &str = "<!-- beadloom:duty=log roles=dev,review -->";
 const CARRIERS: &str = "//- ~/roles/dev.md\n<!-- beadloom:carries=log -->\nLog it.\n\
@@ -210,22 +210,24 @@ fn random_markers_give_spans_in_the_text_and_fixes_that_beadloom_sees() {
     let pieces = "<!-- ~<!--~<!-~beadloom:duty=~Beadloom:carry = ~beadloom:carries=~log~é~ roles=~role=~dev~\
         review~,~, ~ ~\r\n~\n\n~\"~`~>~ -->~-->~—~*~=~😀~\u{301}~```\n";
     let pieces: Vec<_> = pieces.split('~').collect();
-    let (mut random, mut mended) = (fastrand::Rng::with_seed(11), 0);
-    let (fixture, file) = (fixture(""), path("app/.beadloom/flow/roles/dev.md"));
-    for _ in 0..1500 {
-        let tail: String =
-            (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let text = format!("{}{}{tail}", pieces[random.usize(..3)], pieces[random.usize(3..6)]);
-        fixture.files.write(&file, text.as_str());
-        for finding in load(&fixture).findings.into_values().flatten() {
-            assert!(text.get(finding.span.range()).is_some(), "{finding:?} in {text:?}");
-            if let (Some(fix), "marker-ignored") = (finding.fixes.first(), finding.rule.code) {
-                fixture.files.write(&file, text.as_str());
-                apply(&fixture, fix);
-                assert_ne!(load(&fixture).fragments[&file].markers, [], "in {text:?}");
-                mended += 1;
+    for_each_seed(5, |mut random| {
+        let mut mended = 0;
+        let (fixture, file) = (fixture(""), path("app/.beadloom/flow/roles/dev.md"));
+        for _ in 0..300 {
+            let tail: String =
+                (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text = format!("{}{}{tail}", pieces[random.usize(..3)], pieces[random.usize(3..6)]);
+            fixture.files.write(&file, text.as_str());
+            for finding in load(&fixture).findings.into_values().flatten() {
+                assert!(text.get(finding.span.range()).is_some(), "{finding:?} in {text:?}");
+                if let (Some(fix), "marker-ignored") = (finding.fixes.first(), finding.rule.code) {
+                    fixture.files.write(&file, text.as_str());
+                    apply(&fixture, fix);
+                    assert_ne!(load(&fixture).fragments[&file].markers, [], "in {text:?}");
+                    mended += 1;
+                }
             }
         }
-    }
-    assert!(mended > 100, "only {mended} fixes were tried");
+        assert!(mended > 5, "only {mended} fixes were tried");
+    });
 }

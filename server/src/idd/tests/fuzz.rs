@@ -1,6 +1,7 @@
 //! Damaged compositions never panic, and all that is said about them points into their text.
 
 use super::*;
+use crate::testing::for_each_seed;
 use crate::text::Span;
 
 const SCRAPS: [&str; 32] = [
@@ -36,23 +37,27 @@ fn damage_gives_located_findings_and_fixes_that_parse() {
         ("a.idd.md", markdown::LABELS),
         ("a.idd.md", markdown::PROSE),
     ];
-    let mut random = fastrand::Rng::with_seed(8);
-    for (name, sample) in samples.iter().cycle().take(1500) {
-        let (text, file) = (damaged(sample, &mut random), path(name));
-        let fixture = Fixture::new(BUNDLE);
-        fixture.files.write(&file, text.as_str());
-        let catalogue = load(&fixture);
-        let fits = |span: Span| text.get(span.range()).is_some();
-        assert!(catalogue.occurrences()[&file].iter().all(|found| fits(found.span)), "{text}");
-        let planned = catalogue.plan(std::slice::from_ref(&file));
-        for (_, finding) in &planned.findings[0].1 {
-            assert!(fits(finding.span), "{finding:?} in {text}");
-            for fix in finding.fixes.iter().filter(|_| name.ends_with("yaml")) {
-                let mended = fixes::applied(fix, &text);
-                let refusal =
-                    crate::idd::forms::lower(&file, &mended, crate::idd::Form::Yaml).refusal;
-                assert_eq!(refusal.map(|finding| finding.message), None, "{fix:?} in {text}");
-            }
+    for_each_seed(10, |mut random| {
+        for (name, sample) in samples.iter().cycle().take(150) {
+            check_damaged(name, &damaged(sample, &mut random));
+        }
+    });
+}
+
+fn check_damaged(name: &str, text: &str) {
+    let file = path(name);
+    let fixture = Fixture::new(BUNDLE);
+    fixture.files.write(&file, text);
+    let catalogue = load(&fixture);
+    let fits = |span: Span| text.get(span.range()).is_some();
+    assert!(catalogue.occurrences()[&file].iter().all(|found| fits(found.span)), "{text}");
+    let planned = catalogue.plan(std::slice::from_ref(&file));
+    for (_, finding) in &planned.findings[0].1 {
+        assert!(fits(finding.span), "{finding:?} in {text}");
+        for fix in finding.fixes.iter().filter(|_| name.ends_with("yaml")) {
+            let mended = fixes::applied(fix, text);
+            let refusal = crate::idd::forms::lower(&file, &mended, crate::idd::Form::Yaml).refusal;
+            assert_eq!(refusal.map(|finding| finding.message), None, "{fix:?} in {text}");
         }
     }
 }

@@ -17,7 +17,7 @@ const PIECES: &str = "\n|\r\n|\r|\t| |: |- |? |,|.|=|#| #|\"|'|\"\"\"|'''|\\|\\u
     |0x|1:30|1e999|-|99999999999999999999|2024-02-30|2024-01-02T03:04:05+01:00|.nan|true|null| not | in | and \
     |b'|r'|.get(|<!--|-->|<!-- tl:end -->|<!-- tl:matrix incoming:a@b(c) |<!-- tl:chart |.inline|std:|SR-1";
 
-fn mangled(rng: &mut Rng, text: &str) -> String {
+pub(super) fn mangled(rng: &mut Rng, text: &str) -> String {
     let (mut text, pieces) = (text.to_owned(), PIECES.split('|').collect::<Vec<_>>());
     for _ in 0..rng.u8(1..5) {
         let [start, other] = [(); 2].map(|()| text.floor_char_boundary(rng.usize(..=text.len())));
@@ -46,7 +46,7 @@ fn check_node(text: &str, node: &crate::syntax::Node) {
 }
 
 /// Says which text it was if a check panics.
-fn with_input(text: &str, check: impl FnOnce()) {
+pub(super) fn with_input(text: &str, check: impl FnOnce()) {
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(check)).is_ok(), "on {text:?}");
 }
 
@@ -65,7 +65,7 @@ fn check_parsers(text: &str) {
     }
 }
 
-fn check_places(client: &Client) {
+pub(super) fn check_places(client: &Client) {
     let check = |file: &Path, span| check_span(&client.world.text(file), span);
     for (file, findings) in &client.held {
         for (_, finding) in findings {
@@ -80,7 +80,7 @@ fn check_places(client: &Client) {
     }
 }
 
-fn check_features(world: &World, file: &Path, offset: usize) {
+pub(super) fn check_features(world: &World, file: &Path, offset: usize) {
     let text = world.text(file);
     world.occurrences(file).iter().for_each(|occurrence| check_span(&text, occurrence.span));
     crate::ide::hover(world, file, offset).inspect(|hover| check_span(&text, hover.span));

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod fuzz;
+mod fuzz_demo;
 mod generate;
 mod incremental;
 mod index;
