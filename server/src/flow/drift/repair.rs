@@ -38,8 +38,9 @@ impl Project {
             if file.state != State::Clean {
                 let old = file.read.as_deref().unwrap_or_default();
                 plan.writes.push((file, with_line_ending(&text, old)));
-                plan.notes.extend(regions_note(self, file, &text));
             }
+            // A change of language outdates a region, though the file around it stays clean.
+            plan.notes.extend(regions_note(self, file, &text));
             // A clean file is recorded too, or its next change would read as a hand edit.
             plan.digests.extend([entry(self, file, text)]);
         }

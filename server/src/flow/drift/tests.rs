@@ -88,6 +88,14 @@ fn claude_md_gets_the_name_and_keeps_its_regions() {
 }
 
 #[test]
+fn a_clean_claude_md_is_not_said_to_have_current_regions() {
+    let project = load(&scaffolded(&format!("{CONFIG}language: de\n")));
+    let plan = project.repairs().unwrap();
+    assert_eq!((plan.writes.len(), plan.notes.len()), (0, 1));
+    assert!(plan.notes[0].starts_with(".claude/CLAUDE.md keeps its auto-regions as they were"));
+}
+
+#[test]
 fn without_a_manifest_a_difference_is_unverified_unless_the_file_is_stamped() {
     let fixture = scaffolded("");
     fixture.files.remove(&path(MANIFEST));
