@@ -14,7 +14,7 @@ pub(crate) enum Fit {
     Exact,
     /// The query starts its UID or clause number.
     Start,
-    /// Its UID or clause number holds the query, as `SR-0006` holds `6`.
+    /// Its UID or clause number holds the query, as `SR-0006` holds `6` and `SR-6`.
     Number,
     TitlePhrase,
     TitleWords,
@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
                 word.is_match(&text).then_some(Fit::TextWords)
             }
         };
-        if matches!(&self.words[..], [word] if is_in_name(word)) {
+        if matches!(&self.words[..], [word] if is_in_name(word) || is_short_for(query, &item.uid)) {
             return Some(Fit::Number);
         }
         let worst = self
@@ -103,6 +103,15 @@ impl<'a> Search<'a> {
         let is_phrase = || self.phrase.as_ref().is_some_and(|phrase| phrase.is_match(&title));
         Some(if worst == Fit::TitleWords && is_phrase() { Fit::TitlePhrase } else { worst })
     }
+}
+
+/// Whether a query is a UID without its zeros or its hyphen, as `sr6` is `SR-0006`.
+fn is_short_for(query: &str, uid: &str) -> bool {
+    let Some((prefix, number)) = uid.split_once('-') else { return false };
+    query.split_at_checked(prefix.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(prefix)
+            && rest.trim_start_matches(['-', '0']) == number.trim_start_matches('0')
+    })
 }
 
 /// The first `count` in the order of their keys.

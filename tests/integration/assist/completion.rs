@@ -27,7 +27,9 @@ fn completed(editor: &mut Editor<'_>, file: &str, old: &str, new: &str) -> Strin
 #[test]
 fn a_target_is_completed_from_its_number_clause_title_or_text() {
     in_both_encodings(|_, editor| {
-        for typed in ["std:12", "V2.1.7", "std:2.1.7", "leaked pass", "std:breached"] {
+        for typed in
+            ["std:12", "std:CL-12", "cl12", "V2.1.7", "std:2.1.7", "leaked pass", "std:breached"]
+        {
             let line = completed(
                 editor,
                 ITEM,
