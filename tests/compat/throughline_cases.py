@@ -154,6 +154,11 @@ GRAPHS: dict[str, list[Step]] = {
     "empty vocabularies allow everything": [swap(CONFIG, "types = [\"implements\",", "types = [] #"), cite("SR-0001", "x")],
     "the default grounding links are undeclared": [swap(CONFIG, "ground_link_types", "# ground_link_types")],
     "one UID twice in a register": [write("sr/copy.yml", "uid: SR-0001\ntype: requirement\n")],
+    "one UID in two registers of different types": [
+        write("int/.register.yml", "prefix: INT\ntype: intent"),
+        write("sr/.register.yml", "prefix: SR\ntype: requirement"),
+        write("sr/INT-0001.yml", "uid: INT-0001\ntype: intent\n"),
+    ],
     "a dot-file is an item": [write("sr/.SR-0002.yml", "uid: SR-0002\ntype: requirement\n")],
     "a dot-folder is not walked": [write(".old/.register.yml", "prefix: OLD"), item("OLD-1", "", ".old")],
     "an ignored folder is walked": [

@@ -258,3 +258,60 @@ fn only_so_many_unopened_files_are_shown_and_errors_come_first() {
         (shown == 1000 && editor.received.iter().any(is_notice)).then_some(())
     });
 }
+
+#[test]
+fn a_repository_that_is_made_later_gives_the_baseline() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append("throughline.toml", "[transitions]\ndraft = [\"suspect\"]\n");
+    sandbox.append("throughline.toml", "[rules]\nsuspect-unreachable = \"off\"\n");
+    let mut editor = Editor::start(&sandbox, ".");
+    // The server meets the folder before git has filled it.
+    std::fs::create_dir(sandbox.path(".git")).unwrap();
+    sandbox.write("sr/SR-0002.yml", "uid: SR-0002\ntype: requirement\n");
+    editor.expect(&["sr/SR-0002.yml orphan `SR-0002`"]);
+    sandbox.remove("sr/SR-0002.yml");
+    sandbox.git(".", &["init", "--quiet"]);
+    sandbox.commit(".", "first");
+    editor.replace(ITEM, "draft", "approved");
+    editor.expect(&["sr/SR-0001.yml bad-transition `approved`"]);
+}
+
+/// Moves a file or folder, and leaves a link to it in its place.
+#[cfg(unix)]
+fn link_away(sandbox: &Sandbox, name: &str, to: &str) {
+    std::fs::rename(sandbox.path(name), sandbox.path(to)).unwrap();
+    std::os::unix::fs::symlink(sandbox.path(to), sandbox.path(name)).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn linked_files_follow_their_targets() {
+    let sandbox = Sandbox::new("");
+    add_project(&sandbox, "app");
+    link_away(&sandbox, "app/throughline.toml", "shared.toml");
+    let mut editor = Editor::start(&sandbox, "app");
+    editor.expect(&[&dangling_in("app")]);
+    sandbox.append("shared.toml", "[rules]\ndangling-link = \"off\"\n");
+    editor.expect(&[]);
+
+    link_away(&sandbox, "app/int/INT-0001.yml", "intent");
+    sandbox.replace("shared.toml", "\"off\"", "\"error\"");
+    editor.expect(&[&dangling_in("app")]);
+    sandbox.append("intent", "odd: 1\n");
+    editor.expect(&["app/int/INT-0001.yml unknown-key `odd`", &dangling_in("app")]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_source_follows_its_link_to_another_edition() {
+    let sandbox = Sandbox::new("");
+    add_project(&sandbox, "app");
+    add_project(&sandbox, "later");
+    sandbox.write("later/standard/cl/CL-0010.yml", "uid: CL-0010\ntype: clause\n");
+    link_away(&sandbox, "app/standard", "first");
+    let mut editor = Editor::start(&sandbox, "app");
+    editor.expect(&[&dangling_in("app")]);
+    std::os::unix::fs::symlink(sandbox.path("later/standard"), sandbox.path("next")).unwrap();
+    std::fs::rename(sandbox.path("next"), sandbox.path("app/standard")).unwrap();
+    editor.expect(&[]);
+}

@@ -92,6 +92,14 @@ impl Files for Disk {
         resolved(path)
     }
 
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        let written = fs::read_link(path).ok()?;
+        let target = resolved(&path.with_file_name(written));
+        self.watch(path.parent());
+        self.watch(target.parent());
+        Some(target)
+    }
+
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
         start.ancestors().find(|folder| folder.join(name).exists()).map(Path::to_owned)
     }

@@ -38,10 +38,16 @@ impl Revision {
             return unavailable("the baseline is turned off");
         } else if settings.is_untrusted {
             return unavailable("git is not run in an untrusted workspace");
-        } else if !root.ancestors().any(|folder| folder.join(".git").exists()) {
-            return unavailable("the project is not in a git work tree");
         }
+        let mut candidates = root.ancestors().map(|folder| folder.join(".git"));
+        let Some(dot_git) = candidates.find(|candidate| candidate.exists()) else {
+            return unavailable("the project is not in a git work tree");
+        };
         if settings.is_live {
+            // While `git init` is still at work, git does not yet own to this folder.
+            if dot_git.is_dir() {
+                watch(&dot_git);
+            }
             ref_folders(git, root, base).iter().for_each(|folder| watch(folder));
         }
         match git.text([
@@ -155,7 +161,10 @@ fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Vec<Vec<Entry<'a>>
         };
         match batches.last_mut().filter(|_| size <= room) {
             Some(batch) => batch.push(*entry),
-            None => (room, _) = (BATCH_BYTES, batches.push(vec![*entry])),
+            None => {
+                batches.push(vec![*entry]);
+                room = BATCH_BYTES;
+            }
         }
         room -= size;
     }

@@ -49,6 +49,11 @@ pub(crate) trait Files: Sync {
     /// The path with links and `..` resolved, as far as it exists.
     fn resolve(&self, path: &Path) -> PathBuf;
 
+    /// What a link points at, whether or not that exists. Both ends are then watched.
+    fn link_target(&self, _link: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// The nearest folder at or above `start` that holds `name`. The folders are not watched.
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf>;
 

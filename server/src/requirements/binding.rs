@@ -12,7 +12,7 @@ use super::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE};
 use super::config::{CONFIG_FILE, Config, Declaration, Origin, Pin};
 use super::tree::Tree;
 use crate::model::codes::TOO_LARGE;
-use crate::model::{Files, Finding, Location, Rule, Severity, slashed};
+use crate::model::{Files, Finding, Location, Rule, Severity, normalized, slashed};
 use crate::text::Span;
 
 const MAX_LEVELS: usize = 64;
@@ -276,10 +276,12 @@ impl Binder<'_> {
             Some(Origin::Git(pin)) => (self.fetched(source, pin), "url"),
             None => (None, ""),
         };
-        let Some(base) = base.map(|base| self.files.resolve(&base)) else {
+        let Some(written) = base else {
             self.bindings.is_partial = true;
             return None;
         };
+        let base = self.files.resolve(&written);
+        self.consult_links(&normalized(&written), &base);
         let root: Arc<Path> =
             self.files.resolve(&base.join(declaration.subdir.as_deref().unwrap_or("."))).into();
         self.bindings.consulted.push(root.clone());
@@ -288,9 +290,9 @@ impl Binder<'_> {
         } else if self.files.is_file(&root.join(CONFIG_FILE)) {
             let tree = self.store.tree(self.files, &root);
             // A stranger's repository must not have this machine's files read and shown.
-            let link = declaration.pin().and_then(|_| tree.link_out_of(self.files, &base));
+            let link = declaration.pin().and_then(|_| tree.link_out_of(&base));
             let Some(link) = link else { return Some(root) };
-            let why = format!("has a link that leads out of it, {}", slashed(&link, &base));
+            let why = format!("has a link that leads out of it, {}", slashed(link, &base));
             self.refuse(source, INVALID_SOURCE, key, format!("{} {why}", declaration.location()));
             return None;
         } else if !self.files.is_folder(&base) {
@@ -301,6 +303,13 @@ impl Binder<'_> {
         };
         self.refuse(source, rule, key, format!("{} {why}", declaration.location()));
         None
+    }
+
+    /// A link on the way to a source may come to point at another edition.
+    fn consult_links(&mut self, written: &Path, real: &Path) {
+        let unshared = written.ancestors().take_while(|above| !real.starts_with(above));
+        let links = unshared.filter(|above| self.files.link_target(above).is_some());
+        self.bindings.consulted.extend(links.map(Arc::from));
     }
 
     fn fetched(&mut self, source: &Source, pin: &Pin) -> Option<PathBuf> {

@@ -60,6 +60,10 @@ impl Register {
         self.manifest.parent().unwrap_or(&self.manifest)
     }
 
+    pub(super) fn has_prefix(&self) -> bool {
+        self.fields.get("prefix").is_some()
+    }
+
     pub(super) fn has_old_manifest(&self) -> bool {
         self.manifest.ends_with(OLD_MANIFEST)
     }

@@ -131,6 +131,10 @@ impl Files for Overlay {
         self.disk.resolve(path)
     }
 
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.disk.link_target(path)
+    }
+
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
         let is_open = |folder: &&Path| self.open(&folder.join(name)).is_some();
         let open = start.ancestors().find(is_open).map(Path::to_owned);

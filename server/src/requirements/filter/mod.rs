@@ -139,6 +139,10 @@ impl<'a> Subject<'a> {
         match field {
             Field::Uid if view == View::Mangled => text(graph.name(member.slot).clone()),
             Field::Uid => text(graph.label(member)),
+            // While a manifest is broken, the UID is the best guess at its prefix.
+            Field::Register if member.scope == LOCAL && !member.register.has_prefix() => {
+                text(member.item.uid.split('-').next().unwrap_or_default().into())
+            }
             Field::Register if view == View::Mangled || member.scope == LOCAL => {
                 text(graph.register_prefix(member).into())
             }

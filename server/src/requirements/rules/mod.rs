@@ -102,6 +102,7 @@ fn tables_behind(rule: &Rule) -> &'static [&'static str] {
         "unratified" | "awaiting-signatures" | "ratified-stale" => &["types", "status", "ratify"],
         "deleted-link-target" => &["ratify"],
         "unpublished" => &["docs", "status"],
+        "coverage" | "rule-filter" | "idle-coverage" => &["rules"],
         _ => &[],
     }
 }

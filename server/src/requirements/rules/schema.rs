@@ -140,10 +140,11 @@ pub(super) fn type_defaults(graph: &Graph, member: &Member, report: &mut Report<
             .extend(flag.map(|flag| Fix::change_to(&item.path, flag.span, &wanted.to_string())));
         report.add(finding);
     }
-    let held = member.register.item_type(graph.migrates(member)).filter(|_| member.scope == LOCAL);
+    // Where two registers hold one UID, tl judges both copies by the first.
+    let register = &graph.target(member.slot).unwrap_or(member).register;
+    let held = register.item_type(graph.migrates(member)).filter(|_| member.scope == LOCAL);
     if let Some(held) = held.filter(|held| item.kind != **held) {
-        let message =
-            format!("the register `{}` holds items of type `{held}`", member.register.prefix);
+        let message = format!("the register `{}` holds items of type `{held}`", register.prefix);
         let finding = Finding::new(REGISTER_TYPE_MISMATCH, item.span_of("type"), message);
         report.add(finding.suggesting(&item.path, &item.kind, [held]));
     }

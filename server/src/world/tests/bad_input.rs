@@ -153,3 +153,23 @@ fn a_chain_too_long_for_recursion_is_grounded() {
     };
     check(&[project("app", "", &[]), (2..5000).map(link).collect()], &[]);
 }
+
+#[test]
+fn a_half_typed_filter_does_not_make_its_rule_hold_for_every_item() {
+    let rule = "[[rules.coverage]]\nfilter = \"register == 'SR'\"\nneeds = \"outgoing:implements\"";
+    let mut client = check(&[project("app", rule, &[])], &[]);
+    client.edit("app/throughline.toml", "'SR'\"", "'SR");
+    client.refresh();
+    let codes: Vec<_> = client.held.values().flatten().map(|(_, found)| found.rule.code).collect();
+    assert_eq!(codes, ["syntax"]);
+}
+
+#[test]
+fn a_broken_manifest_leaves_its_items_published() {
+    let document =
+        "//- app/spec.md\n<!-- tl:count register in ('SR', 'INT') -->\n2\n<!-- tl:end -->\n";
+    let parts = [project("app", "[docs]\npaths = [\"spec.md\"]", &[]), document.to_owned()];
+    let mut client = check(&parts, &[]);
+    client.edit("app/sr/.register.yml", "prefix: SR", "");
+    client.expect(&["app/sr/.register.yml error invalid-item ``"]);
+}

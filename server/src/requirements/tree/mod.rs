@@ -2,22 +2,24 @@
 //!
 //! A tree is read once, however many projects borrow it.
 
-use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+mod strays;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::codes::{INVALID_ITEM, UNLOADED_ITEM};
+use self::walk::{is_hidden, is_item_name, shapes_folder, walk};
+use super::codes::INVALID_ITEM;
 use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config};
 use super::fingerprint::Fingerprint;
 use super::item::Item;
 use super::register::{MANIFEST, OLD_MANIFEST, Register};
-use super::uid::is_uid;
-use crate::model::{Change, DirEntry, FileKind, Files, Finding, Fix, ReadError};
-use crate::syntax::yaml;
+use crate::model::{DirEntry, FileKind, Files, Finding, ReadError};
 
 /// A register and its items, by file name.
 pub(super) struct Shelf {
@@ -34,8 +36,8 @@ pub(super) struct Tree {
     pub(super) strays: BTreeMap<PathBuf, Finding>,
     /// The folders that were walked, and those of nested projects.
     folders: FxHashSet<PathBuf>,
-    /// Items that are links, by the file that they point at.
-    linked: FxHashMap<PathBuf, PathBuf>,
+    /// The target of each link among its files, and that link.
+    linked: BTreeSet<(PathBuf, PathBuf)>,
     identity: Option<u128>,
 }
 
@@ -89,14 +91,13 @@ impl Tree {
         let mut tree = Self { root, config, shelves, strays, folders, linked, identity: None };
         for (folder, entries) in &listings {
             let is_register = tree.shelf_at(folder).is_some();
-            for entry in entries.iter().filter(|entry| entry.kind == FileKind::File) {
-                if !is_register || !is_item_name(&entry.name) {
+            for entry in entries {
+                let is_read =
+                    is_register && is_item_name(&entry.name) || shapes_folder(&entry.name);
+                if is_read && entry.is_link {
+                    tree.note_link(files, &folder.join(&entry.name));
+                } else if !is_read && entry.kind == FileKind::File {
                     tree.note_stray(files, folder, &entry.name);
-                } else if entry.is_link {
-                    let link = folder.join(&entry.name);
-                    let target = files.resolve(&link);
-                    files.kind(&target); // Asking has it watched.
-                    tree.linked.insert(target, link);
                 }
             }
         }
@@ -104,7 +105,7 @@ impl Tree {
     }
 
     pub(super) fn update(&mut self, files: &dyn Files, changed: &[PathBuf]) -> Changes {
-        let links = changed.iter().filter_map(|path| self.linked.get(path)).cloned();
+        let links = changed.iter().flat_map(|path| self.links_into(path)).cloned();
         let is_near = |path: &&PathBuf| path.starts_with(&self.root) || self.root.starts_with(path);
         let paths: FxHashSet<PathBuf> =
             changed.iter().filter(is_near).cloned().chain(links).collect();
@@ -131,6 +132,7 @@ impl Tree {
         let read: Vec<_> =
             items.par_iter().map(|(_, _, path)| read_item(files, path.clone())).collect();
         for ((shelf, name, path), new) in items.into_iter().zip(read) {
+            self.note_link(files, &path);
             let shelf = &mut self.shelves[shelf];
             let old = match new.clone() {
                 Some(new) => shelf.items.insert(name, new),
@@ -152,7 +154,7 @@ impl Tree {
         }
         let shelf =
             self.shelf_at(folder).map(|shelf| &self.shelves[shelf]).filter(|_| is_item_name(name));
-        [CONFIG_FILE, MANIFEST, OLD_MANIFEST].iter().any(|special| name == *special)
+        shapes_folder(name)
             || shelf.is_some_and(|shelf| {
                 shelf.register.findings.iter().any(|f| name == f.subject.as_str())
             })
@@ -163,51 +165,21 @@ impl Tree {
             }
     }
 
+    /// Has changes to a link's target count as changes to the link.
+    fn note_link(&mut self, files: &dyn Files, path: &Path) {
+        self.linked.extend(files.link_target(path).map(|target| (target, path.to_owned())));
+    }
+
+    /// The links whose targets are at or below a path.
+    fn links_into(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
+        let from_there = self.linked.range((path.to_owned(), PathBuf::new())..);
+        from_there.take_while(move |(target, _)| target.starts_with(path)).map(|(_, link)| link)
+    }
+
     fn shelf_at(&self, folder: &Path) -> Option<usize> {
         self.shelves
             .iter()
             .position(|shelf| shelf.register.folder().as_os_str() == folder.as_os_str())
-    }
-
-    /// Says whether the file is, or was, a stray.
-    fn note_stray(&mut self, files: &dyn Files, folder: &Path, name: &OsStr) -> bool {
-        let extension = Path::new(name).extension().unwrap_or_default();
-        if !["yml", "yaml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-            || is_hidden(name)
-        {
-            return false;
-        }
-        let path = folder.join(name);
-        match self.stray(files, &path) {
-            Some(finding) => drop(self.strays.insert(path, finding)),
-            None => return self.strays.remove(&path).is_some(),
-        }
-        true
-    }
-
-    fn stray(&self, files: &dyn Files, path: &Path) -> Option<Finding> {
-        let (folder, stem) = (path.parent()?, path.file_stem()?.to_str()?);
-        let home = folder.ancestors().find(|above| self.shelf_at(above).is_some())?;
-        if home != folder
-            && (!is_uid(stem)
-                || !self.folders.contains(folder)
-                || files.is_file(&folder.join(CONFIG_FILE)))
-        {
-            return None;
-        }
-        let fields = yaml::parse(&files.read(path).ok()?).root;
-        let uid = fields.get("uid").filter(|_| fields.get("type").is_some())?;
-        let why = if home == folder {
-            "its name does not end in `.yml`"
-        } else {
-            "it is in a subfolder of its register"
-        };
-        let mut finding =
-            Finding::new(UNLOADED_ITEM, uid.span, format!("tl does not load this item: {why}"));
-        let to = home.join(format!("{stem}.yml"));
-        let title = format!("Move to `{}`", crate::model::slashed(&to, &self.root));
-        finding.fixes.push(Fix::new(title, vec![Change::Move { from: path.to_owned(), to }]));
-        Some(finding.about(uid.text()))
     }
 
     pub(super) fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
@@ -215,11 +187,9 @@ impl Tree {
     }
 
     /// A file of the tree that is a link to somewhere outside a folder.
-    pub(super) fn link_out_of(&self, files: &dyn Files, folder: &Path) -> Option<PathBuf> {
-        let manifests = self.shelves.iter().map(|shelf| &*shelf.register.manifest);
-        let items = self.linked.values().map(PathBuf::as_path);
-        let read = [&*self.config.path].into_iter().chain(manifests).chain(items);
-        read.filter(|path| !files.resolve(path).starts_with(folder)).min().map(Path::to_owned)
+    pub(super) fn link_out_of(&self, folder: &Path) -> Option<&Path> {
+        let leaving = self.linked.iter().filter(|(target, _)| !target.starts_with(folder));
+        leaving.map(|(_, link)| link.as_path()).min()
     }
 
     /// The shelves that tl loads: of those with one prefix, the first.
@@ -293,43 +263,4 @@ fn read_item(files: &dyn Files, path: Arc<Path>) -> Option<Arc<Item>> {
         Err(ReadError::Missing) => None,
         read => Some(Arc::new(Item::read(path, read))),
     }
-}
-
-type Listing = (PathBuf, Vec<DirEntry>);
-
-/// Lists each folder that tl walks: not dot-folders, links or nested projects, but ignored ones too.
-fn walk(files: &dyn Files, root: &Path) -> (Vec<Listing>, FxHashSet<PathBuf>) {
-    let (mut listings, mut folders) = (Vec::new(), FxHashSet::default());
-    let mut level = vec![root.to_owned()];
-    while !level.is_empty() {
-        folders.extend(level.iter().cloned());
-        let list = |folder: PathBuf| {
-            let entries = files.list(&folder).unwrap_or_default();
-            let is_nested = folder != root && entries.iter().any(|entry| entry.name == CONFIG_FILE);
-            (!is_nested).then_some((folder, entries))
-        };
-        let listed: Vec<Listing> =
-            std::mem::take(&mut level).into_par_iter().filter_map(list).collect();
-        for (folder, entries) in &listed {
-            let is_walked = |entry: &&DirEntry| {
-                entry.kind == FileKind::Folder && !entry.is_link && !is_hidden(&entry.name)
-            };
-            level.extend(entries.iter().filter(is_walked).map(|entry| folder.join(&entry.name)));
-        }
-        listings.extend(listed);
-    }
-    (listings, folders)
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
-}
-
-/// Emacs's lock files crash tl, for no fault of the user.
-fn is_item_name(name: &OsStr) -> bool {
-    let bytes = name.as_encoded_bytes();
-    bytes.ends_with(b".yml")
-        && !bytes.starts_with(b".#")
-        && name != MANIFEST
-        && name != OLD_MANIFEST
 }

@@ -1,0 +1,55 @@
+//! Which folders and files tl reads.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::model::{DirEntry, FileKind, Files};
+use crate::requirements::config::CONFIG_FILE;
+use crate::requirements::register::{MANIFEST, OLD_MANIFEST};
+
+pub(super) type Listing = (PathBuf, Vec<DirEntry>);
+
+/// Lists each folder that tl walks: not dot-folders, links or nested projects, but ignored ones too.
+pub(super) fn walk(files: &dyn Files, root: &Path) -> (Vec<Listing>, FxHashSet<PathBuf>) {
+    let (mut listings, mut folders) = (Vec::new(), FxHashSet::default());
+    let mut level = vec![root.to_owned()];
+    while !level.is_empty() {
+        folders.extend(level.iter().cloned());
+        let list = |folder: PathBuf| {
+            let entries = files.list(&folder).unwrap_or_default();
+            let is_nested = folder != root && entries.iter().any(|entry| entry.name == CONFIG_FILE);
+            (!is_nested).then_some((folder, entries))
+        };
+        let listed: Vec<Listing> =
+            std::mem::take(&mut level).into_par_iter().filter_map(list).collect();
+        for (folder, entries) in &listed {
+            let is_walked = |entry: &&DirEntry| {
+                entry.kind == FileKind::Folder && !entry.is_link && !is_hidden(&entry.name)
+            };
+            level.extend(entries.iter().filter(is_walked).map(|entry| folder.join(&entry.name)));
+        }
+        listings.extend(listed);
+    }
+    (listings, folders)
+}
+
+pub(super) fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Emacs's lock files crash tl, for no fault of the user.
+pub(super) fn is_item_name(name: &OsStr) -> bool {
+    let bytes = name.as_encoded_bytes();
+    bytes.ends_with(b".yml")
+        && !bytes.starts_with(b".#")
+        && name != MANIFEST
+        && name != OLD_MANIFEST
+}
+
+/// Whether a file of this name says what a folder is.
+pub(super) fn shapes_folder(name: &OsStr) -> bool {
+    [CONFIG_FILE, MANIFEST, OLD_MANIFEST].iter().any(|special| name == *special)
+}
