@@ -133,6 +133,7 @@ VALUES: dict[str, list[Step]] = {
     "an empty stamp": [add(ITEM, '- {target: INT-0001, stamp: ""}')],
     "a line separator in a value": [add(ITEM, "title: one\u2028priority: two")],
     "CRLF and a byte order mark": [write("sr/SR-2.yml", "\ufeff---\r\nuid: SR-2\r\ntype: requirement\r\n...\r\n")],
+    "lone carriage returns in TOML": [swap(CONFIG, "\n", "\r")],
     "falsy links": [add(INTENT, "links: 0")],
     "signatures that are no list": [add(ITEM, "ratifications: {by: Someone}\nwithdrawals: [x]")],
 }
@@ -174,6 +175,7 @@ GRAPHS: dict[str, list[Step]] = {
         item("AB-2", "", "a-b"),
     ],
     "a linked item": [item("SR-0002", "", "elsewhere"), link("sr/SR-0002.yml", "../elsewhere/SR-0002.yml")],
+    "a folder named like the configuration": [write("sr/throughline.toml/a", "")],
     "a linked folder is not walked": [link("again", "sr")],
     "a rule that is off": [add(CONFIG, '[rules]\norphan = "off"'), item("SR-0002", "")],
 }
@@ -201,10 +203,6 @@ SOURCES: dict[str, list[Step]] = {
         move("standard/cl/.register.yml", "standard/cl/.document.yml"),
     ],
     "a signed tombstone in a source": [add(CLAUSE, SIGNED_DELETION)],
-    "signing roles unsettle a source's tombstone": [
-        add(CLAUSE, SIGNED_DELETION),
-        add(CONFIG, '[ratify.roles]\nowner = ["email:owner@example.com"]'),
-    ],
     "an unknown key in the seam": [add(CONFIG, "[seam]\nreport = []")],
 }
 
@@ -263,6 +261,7 @@ CRASHES: dict[str, list[Step]] = {
     "an empty item": [write("sr/SR-0002.yml", "")],
     "an item that is a list": [write("sr/SR-0002.yml", "- a")],
     "a manifest without a prefix": [write("sr/.register.yml", "type: requirement")],
+    "both manifests": [write("sr/.document.yml", "prefix: SR")],
     "a numeric UID": [swap(ITEM, "SR-0001", "1")],
     "a list as type": [swap(ITEM, "requirement", "[a]")],
     "a list as status": [swap(ITEM, "draft", "[a]")],
@@ -287,6 +286,10 @@ CRASHES: dict[str, list[Step]] = {
 
 SILENT_MISREADS: dict[str, list[Step]] = {
     "advice unchecked-link: a slash": [cite("std/CL-0001")],
+    "advice unchecked-link: signing roles unsettle a source's tombstone": [
+        add(CLAUSE, SIGNED_DELETION),
+        add(CONFIG, '[ratify.roles]\nowner = ["email:owner@example.com"]'),
+    ],
     "advice ignored-key: stmp": [add(ITEM, "- {target: INT-0001, stmp: old}")],
     "advice ignored-key: typ": [add(ITEM, "- {target: INT-0001, typ: implements}")],
     "advice ignored-key: aliases": [add(CONFIG, 'aliases = { a = "b" }')],

@@ -120,3 +120,14 @@ fn the_demo_needs_no_other_program_and_never_overwrites() {
     assert_eq!(sandbox.run(&["demo", "tour"]).code, 2);
     assert_eq!(sandbox.read("tour/shop/throughline.toml"), "mine");
 }
+
+#[test]
+fn a_path_in_no_project_is_not_passed_in_silence() {
+    let (project, elsewhere) = (Sandbox::example("requirements"), Sandbox::new("//- a.txt\n"));
+    let stray = elsewhere.root.to_str().unwrap();
+    let report = project.run(&["check", ".", stray, "--format", "json"]).json();
+    let notes = report["notes"].as_array().unwrap();
+    let last = notes.last().unwrap().as_str().unwrap();
+    assert!(last.ends_with("was not checked: it is in no project"), "{notes:?}");
+    assert_eq!(notes.len(), 2);
+}

@@ -1,6 +1,6 @@
 //! `flowline check`: the findings that an editor would show, for a terminal or for CI.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::report::{Format, Report};
 use super::{Invocation, output};
 use crate::load;
+use crate::model::slashed;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -31,7 +32,8 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
     settings.is_strict = arguments.strict;
     settings.base.clone_from(&arguments.base);
     let mut world = load::open(settings, &paths);
-    if world.roots().is_empty() {
+    let roots = world.roots();
+    if roots.is_empty() {
         bail!(
             "nothing to check: there is no throughline.toml, .beadloom/flow.yml, .beads or IDD composition at, below or above that path"
         );
@@ -51,7 +53,14 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
         ([_], [only]) if arguments.format == Format::Json => only,
         _ => &folder,
     };
-    let report = Report::gather(&world, &files, base);
+    let mut report = Report::gather(&world, &files, base);
+    let is_in_view = |path: &Path| {
+        roots.iter().any(|root| root.starts_with(path) || path.starts_with(root))
+            || world.requirements().project_of(path).is_some()
+    };
+    for path in paths.iter().filter(|path| !is_in_view(path)) {
+        report.note(format!("{} was not checked: it is in no project", slashed(path, base)));
+    }
     report.print(arguments.format)?;
     let exit_code = output::exit_code(report.has_errors());
     // Freeing a large index takes a tenth of the run, and the process ends here anyway.

@@ -128,7 +128,7 @@ pub(crate) fn tags(url: &str) -> Result<Vec<String>, String> {
 fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, Failure> {
     let Some(head) = commit_of(folder) else { return Ok(false) };
     let revision = &pin.revision;
-    if (7..=40).contains(&revision.len()) && head.starts_with(&revision.to_lowercase()) {
+    if pin.is_commit() && head.starts_with(&revision.to_lowercase()) {
         return Ok(true);
     }
     let patterns = match revision.starts_with("refs/") {

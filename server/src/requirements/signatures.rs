@@ -156,6 +156,11 @@ impl Graph {
             && (self.migrates(member) || is_retired(item, &self.config))
     }
 
+    /// A deletion that is settled in its source, whose signatures this project's roles do not accept.
+    pub(super) fn is_retired_only_at_home(&self, member: &Member) -> bool {
+        is_retired(&member.item, &self.scopes[member.scope].config) && !self.is_retired(member)
+    }
+
     pub(super) fn signed<'a>(&'a self, member: &'a Member) -> Signed<'a> {
         let is_flagged = || member.item.attribute("ambiguous").is_some_and(|flag| flag.is_truthy());
         Signed {

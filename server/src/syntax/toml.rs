@@ -16,7 +16,7 @@ pub(crate) struct Document {
 
 pub(crate) fn parse(text: &str) -> Document {
     let mut document = Document::default();
-    let mut salvaged = text.to_owned();
+    let mut salvaged = without_lone_returns(text);
     for _ in 0..SALVAGE_ATTEMPTS {
         let error = match ImDocument::parse(salvaged.as_str()) {
             Ok(parsed) => {
@@ -41,6 +41,12 @@ pub(crate) fn parse(text: &str) -> Document {
     }
     document.dropped.push(Span::new(0, text.len()));
     document
+}
+
+/// Python reads a lone carriage return as a line break before its parser sees it. Offsets are kept.
+fn without_lone_returns(text: &str) -> String {
+    let stretches: Vec<_> = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect();
+    stretches.join("\r\n")
 }
 
 /// An array that is never closed shows only on a later line, which is itself innocent.
@@ -137,6 +143,13 @@ mod tests {
             assert!(document.error.is_some(), "{bad}");
             assert_eq!(document.root.to_string(), "{'a': 1, 'c': 3, 't': {'d': 4}}", "{bad}");
         }
+    }
+
+    #[test]
+    fn lines_may_end_in_any_way() {
+        let document = parse("a = 1\rb = 2\r\r\nc = 3\n");
+        assert!(document.error.is_none());
+        assert_eq!(document.root.to_string(), "{'a': 1, 'b': 2, 'c': 3}");
     }
 
     #[test]

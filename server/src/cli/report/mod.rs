@@ -112,6 +112,10 @@ impl Report {
         }
     }
 
+    pub(super) fn note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
     pub(super) fn has_errors(&self) -> bool {
         self.count(Severity::Error) > 0
     }

@@ -39,6 +39,12 @@ pub(crate) struct Pin {
 }
 
 impl Pin {
+    /// Whether the ref has the form of a commit id, whole or shortened.
+    pub(crate) fn is_commit(&self) -> bool {
+        (7..=40).contains(&self.revision.len())
+            && self.revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }
+
     pub(crate) fn shown_url(&self) -> String {
         credentials::removed(&self.url).into_owned()
     }
@@ -164,18 +170,35 @@ fn origin(table: &Node, subdir: Option<SmolStr>) -> Result<Origin, Fault> {
         (None, Some((_, span)), None) => {
             fault(span, "a `url` needs a `ref`: a tag, branch or commit")
         }
-        (None, Some(url), Some(revision)) => {
-            let is_unsafe =
-                |(text, _): &(&str, Span)| text.starts_with('-') || text.contains(char::is_control);
-            match [url, revision].into_iter().find(is_unsafe) {
-                Some((_, span)) => {
-                    fault(span, "a url or ref may not start with `-` or hold control characters")
-                }
-                None => {
-                    Ok(Origin::Git(Pin { url: url.0.into(), revision: revision.0.into(), subdir }))
-                }
-            }
+        (None, Some(url), Some(revision)) => pin(table, url, revision, subdir).map(Origin::Git),
+    }
+}
+
+fn pin(
+    table: &Node,
+    url: (&str, Span),
+    revision: (&str, Span),
+    subdir: Option<SmolStr>,
+) -> Result<Pin, Fault> {
+    let is_unsafe =
+        |(text, _): &(&str, Span)| text.starts_with('-') || text.contains(char::is_control);
+    if let Some((_, span)) = [url, revision].into_iter().find(is_unsafe) {
+        return Err((
+            span,
+            "a url or ref may not start with `-` or hold control characters".into(),
+        ));
+    }
+    let pin = Pin { url: url.0.into(), revision: revision.0.into(), subdir };
+    // tl checks out only the subdir of a tag or branch, by a pattern that git matches as written.
+    let is_roundabout = |subdir: &str| {
+        subdir.trim_end_matches('/').split('/').any(|part| part == "." || part.is_empty())
+    };
+    match table.get("subdir") {
+        Some(written) if pin.subdir.as_deref().is_some_and(is_roundabout) && !pin.is_commit() => {
+            let message = "tl cannot fetch a `subdir` that has `.` or `//` in its path; name the folder plainly, or leave `subdir` out for the root";
+            Err((written.span, message.into()))
         }
+        _ => Ok(pin),
     }
 }
 

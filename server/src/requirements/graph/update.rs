@@ -50,10 +50,17 @@ pub(in crate::requirements) struct Moved {
 /// All that other items' findings can see of a slot. It holds no spans.
 #[derive(PartialEq)]
 struct Outside {
-    /// Each copy's type, and whether it is retired and whether broken.
-    copies: Vec<(SmolStr, bool, bool)>,
+    copies: Vec<Standing>,
     fingerprints: Option<[Fingerprint; 2]>,
     links: Vec<(Target, SmolStr)>,
+}
+
+#[derive(PartialEq)]
+struct Standing {
+    kind: SmolStr,
+    is_retired: bool,
+    is_retired_only_at_home: bool,
+    is_broken: bool,
 }
 
 impl Graph {
@@ -124,8 +131,12 @@ impl Graph {
     }
 
     fn outside(&self, slot: SlotId) -> Outside {
-        let describe =
-            |copy: &Member| (copy.item.kind.clone(), self.is_retired(copy), copy.item.is_broken);
+        let describe = |copy: &Member| Standing {
+            kind: copy.item.kind.clone(),
+            is_retired: self.is_retired(copy),
+            is_retired_only_at_home: self.is_retired_only_at_home(copy),
+            is_broken: copy.item.is_broken,
+        };
         let both = |target: &Member| {
             [
                 self.fingerprint(target),

@@ -103,6 +103,14 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                 );
                 report.add(finding.with_related(location(target, "status"), "its tombstone"));
             }
+            Some(target) if graph.is_retired_only_at_home(target) => {
+                let message = format!(
+                    "`{}` has been deleted in its source; tl passes this link, since the deletion is not signed in this project's roles",
+                    link.target
+                );
+                let finding = Finding::new(UNCHECKED_LINK, link.target_span, message);
+                report.add(finding.with_related(location(target, "status"), "its tombstone"));
+            }
             Some(_) => {}
         }
     }

@@ -148,10 +148,16 @@ fn erased_tombstones(project: &Project, register: Option<&Register>, report: &mu
                 .is_some_and(|(first, _)| first == path)
         };
         if is_here && graph.find(LOCAL, uid).is_none() && is_vacated() {
-            let message = format!(
-                "the tombstone of `{uid}` is gone; restore {}, so that its UID is never used again",
-                slashed(path, &project.root)
-            );
+            let file = slashed(path, &project.root);
+            let message = if path.extension().is_some_and(|kind| kind == "yml") {
+                format!(
+                    "the tombstone of `{uid}` is gone; restore {file}, so that its UID is never used again"
+                )
+            } else {
+                format!(
+                    "tl takes the committed {file} for the tombstone of `{uid}`, which no register holds; if it is other data, move it out of the project"
+                )
+            };
             let span = register.map(|register| register.prefix_span).unwrap_or_default();
             report.add(Finding::new(TOMBSTONE_DELETED, span, message).about(uid));
         }

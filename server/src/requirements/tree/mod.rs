@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::walk::{is_hidden, is_item_name, shapes_folder, walk};
+use self::walk::{has_file, is_hidden, is_item_name, shapes_folder, walk};
 use super::codes::INVALID_ITEM;
 use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config};
 use super::fingerprint::Fingerprint;
@@ -234,11 +234,14 @@ impl Shelf {
         entries: &[DirEntry],
         unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
     ) -> Option<Self> {
-        let has = |name: &&str| {
-            entries.iter().any(|entry| entry.name == *name && entry.kind == FileKind::File)
-        };
-        let mut register =
-            Register::read(files, &folder.join([MANIFEST, OLD_MANIFEST].into_iter().find(has)?));
+        let mut manifests =
+            [MANIFEST, OLD_MANIFEST].into_iter().filter(|name| has_file(entries, name));
+        let mut register = Register::read(files, &folder.join(manifests.next()?));
+        if let Some(old) = manifests.next() {
+            let message =
+                format!("this register also has its manifest of format 1; delete `{old}`");
+            register.findings.push(Finding::new(INVALID_ITEM, register.prefix_span, message));
+        }
         let (regular, odd): (Vec<_>, Vec<_>) = entries
             .iter()
             .filter(|entry| is_item_name(&entry.name))

@@ -20,7 +20,7 @@ pub(super) fn walk(files: &dyn Files, root: &Path) -> (Vec<Listing>, FxHashSet<P
         folders.extend(level.iter().cloned());
         let list = |folder: PathBuf| {
             let entries = files.list(&folder).unwrap_or_default();
-            let is_nested = folder != root && entries.iter().any(|entry| entry.name == CONFIG_FILE);
+            let is_nested = folder != root && has_file(&entries, CONFIG_FILE);
             (!is_nested).then_some((folder, entries))
         };
         let listed: Vec<Listing> =
@@ -52,4 +52,8 @@ pub(super) fn is_item_name(name: &OsStr) -> bool {
 /// Whether a file of this name says what a folder is.
 pub(super) fn shapes_folder(name: &OsStr) -> bool {
     [CONFIG_FILE, MANIFEST, OLD_MANIFEST].iter().any(|special| name == *special)
+}
+
+pub(super) fn has_file(entries: &[DirEntry], name: &str) -> bool {
+    entries.iter().any(|entry| entry.name == name && entry.kind == FileKind::File)
 }

@@ -173,3 +173,12 @@ fn a_broken_manifest_leaves_its_items_published() {
     client.edit("app/sr/.register.yml", "prefix: SR", "");
     client.expect(&["app/sr/.register.yml error invalid-item ``"]);
 }
+
+#[test]
+fn a_manifest_that_migration_left_behind_is_refused() {
+    let old = "//- app/sr/.document.yml\nprefix: SR\n".to_owned();
+    let mut client =
+        check(&[project("app", "", &[]), old], &["app/sr/.register.yml error invalid-item `SR`"]);
+    client.remove("app/sr/.document.yml");
+    client.expect(&[]);
+}

@@ -151,6 +151,7 @@ fn a_bad_declaration_is_one_error_on_its_cause() {
         ("path = \"../std\"\nref = \"v1\"", "v1"),
         ("url = \"--help\"\nref = \"v1\"", "--help"),
         ("url = \"origin\"\nref = \"-v\"", "-v"),
+        ("url = \"origin\"\nref = \"v1\"\nsubdir = \"./idd\"", "./idd"),
         ("path = 3", "3"),
         ("path = \"../std\"\nalias = { a = \"B\" }", "B"),
         ("path = \"../std\"\nalias = { a = \"c\", b = \"c\" }", "c"),
@@ -242,4 +243,15 @@ fn every_format_up_to_four_is_read_as_a_project_and_as_a_source() {
         &[project("app", &source("std", "std"), &[]), newer("std")],
         &["app/throughline.toml error invalid-config `std`"],
     );
+}
+
+#[test]
+fn a_deletion_that_only_the_borrowers_roles_unsettle_gets_advice() {
+    let roles = format!("[ratify.roles]\nlead = [\"github:ada\"]\n{}", source("std", "std"));
+    let mut client = check(&[project("app", &roles, &["std:SR-1"]), plain("std")], &[]);
+    let deleted = "status: deleted\nratifications: [{by: Ada, content: {deleted: {}}}]\nlinks";
+    client.edit("std/sr/SR-1.yml", "links", deleted);
+    client.refresh();
+    let (_, advice) = &client.held[&path("app/sr/SR-1.yml")][0];
+    assert_eq!(advice.rule.code, "unchecked-link");
 }
