@@ -3,7 +3,6 @@
 //! Files are lowered to `Item`s and kept in a `Tree` per folder. A `Project` binds its sources and
 //! joins their trees into a `Graph`, which the rules read. This is the only incremental domain.
 
-mod aliases;
 mod baseline;
 mod binding;
 pub(crate) mod codes;

@@ -94,9 +94,9 @@ impl Survey {
                 again.insert((folder.to_owned(), name != MANIFEST));
             } else if is_of_interest(name, is_register) {
                 let is_as_known = self.found.contains(path) == files.kind(path).is_some();
-                again.extend(
-                    (!is_as_known || files.is_folder(path)).then(|| (folder.to_owned(), false)),
-                );
+                if !is_as_known || files.is_folder(path) {
+                    again.insert((folder.to_owned(), false));
+                }
             } else if !self.anchors.contains(path) && files.is_folder(path) {
                 again.insert((folder.to_owned(), false));
             }
@@ -179,34 +179,61 @@ impl Survey {
     }
 
     fn find_roots(&mut self, files: &dyn Files, changed: &mut Vec<PathBuf>) {
-        let mut above = BTreeSet::new();
+        let mut roots = self.roots_above(files);
+        self.search_from(files, self.starts_for(&roots), changed);
+        roots.extend(self.roots_below(files));
+        self.roots = roots;
+        self.is_outdated = false;
+    }
+
+    /// The nearest root of each kind above each anchor, and the preferences above each folder.
+    fn roots_above(&self, files: &dyn Files) -> BTreeSet<(Marker, PathBuf)> {
         let anchors: BTreeSet<&Path> = self
             .anchors
             .iter()
             .filter_map(|path| if files.is_folder(path) { Some(&**path) } else { path.parent() })
             .collect();
+        let mut roots = BTreeSet::new();
         for (marker, name) in MARKERS {
-            let folders =
-                self.folders.iter().map(PathBuf::as_path).filter(|_| marker == Marker::Preferences);
-            above.extend(
-                anchors
-                    .iter()
-                    .copied()
-                    .chain(folders)
-                    .filter_map(|start| Some((marker, files.find_above(start, name)?))),
-            );
+            let folders = self.folders.iter().filter(|_| marker == Marker::Preferences);
+            let starts = anchors.iter().copied().chain(folders.map(PathBuf::as_path));
+            roots.extend(starts.filter_map(|start| Some((marker, files.find_above(start, name)?))));
         }
-        // Above a lone file, only a requirements project is searched, since tl walks it anyway.
-        let lone = above
-            .iter()
-            .filter(|(marker, _)| *marker == Marker::Requirements)
-            .map(|(_, root)| root);
-        let mut starts: BTreeSet<PathBuf> = self.folders.iter().chain(lone).cloned().collect();
-        let outer = starts.clone();
-        starts.retain(|start| {
-            self.folders.contains(start)
-                || !outer.iter().any(|other| other != start && start.starts_with(other))
-        });
+        roots
+    }
+
+    fn roots_below(&self, files: &dyn Files) -> Vec<(Marker, PathBuf)> {
+        let mut roots = Vec::new();
+        for path in self.found.iter().filter(|path| path.file_name().is_some_and(is_marker)) {
+            let Some(folder) = path.parent() else { continue };
+            for (marker, name) in MARKERS {
+                let marking = folder.join(name);
+                if marking.starts_with(path) && files.kind(&marking).is_some() {
+                    roots.push((marker, folder.to_owned()));
+                }
+            }
+        }
+        roots
+    }
+
+    /// Above a lone file, only a requirements project is searched, since tl walks it anyway.
+    fn starts_for(&self, above: &BTreeSet<(Marker, PathBuf)>) -> BTreeSet<PathBuf> {
+        let lone = above.iter().filter(|(marker, _)| *marker == Marker::Requirements);
+        let lone = lone.map(|(_, root)| root);
+        let is_outermost = |root: &&PathBuf| {
+            let mut others = self.folders.iter().chain(lone.clone());
+            !others.any(|other| other != *root && root.starts_with(other))
+        };
+        self.folders.iter().chain(lone.clone().filter(is_outermost)).cloned().collect()
+    }
+
+    /// Forgets the folders that are no longer searched from, and searches those that now are.
+    fn search_from(
+        &mut self,
+        files: &dyn Files,
+        starts: BTreeSet<PathBuf>,
+        changed: &mut Vec<PathBuf>,
+    ) {
         let before = std::mem::replace(&mut self.starts, starts.clone());
         let dropped: Vec<_> = before.difference(&starts).collect();
         dropped.iter().for_each(|folder| self.forget(folder, changed));
@@ -216,20 +243,6 @@ impl Survey {
         for start in starts.iter().filter(|start| !before.contains(*start) || overlaps(start)) {
             self.search(files, start, true, changed);
         }
-        self.roots = above;
-        for path in self.found.iter().filter(|path| path.file_name().is_some_and(is_marker)) {
-            let Some(folder) = path.parent() else { continue };
-            let is_there = |name: &str| {
-                folder.join(name).starts_with(path) && files.kind(&folder.join(name)).is_some()
-            };
-            self.roots.extend(
-                MARKERS
-                    .iter()
-                    .filter(|(_, name)| is_there(name))
-                    .map(|(marker, _)| (*marker, folder.to_owned())),
-            );
-        }
-        self.is_outdated = false;
     }
 }
 

@@ -56,6 +56,7 @@ fn severity(reader: &mut Reader<'_>, entry: &Entry) -> Option<Override> {
                 "`{word}` is not `error`, `warning` or `off`, so `{code}` never fails a check"
             );
             let finding = Finding::new(MISREAD_VALUE, entry.value.span, message);
+            // `warn` is too many letters short to be taken for a slip of `warning`.
             let meant = if word.starts_with("warn") { "warnin" } else { word };
             (finding.suggesting(reader.path, meant, SEVERITIES), Some(Override::Unknown))
         }

@@ -40,9 +40,8 @@ impl Graph {
         let mut unfollowed = starts.to_vec();
         loop {
             let floor = frames.last().map_or(0, |frame| frame.first_parent);
-            let reached = if let Some(slot) =
-                (unfollowed.len() > floor).then(|| unfollowed.pop()).flatten()
-            {
+            let next = if unfollowed.len() > floor { unfollowed.pop() } else { None };
+            let reached = if let Some(slot) = next {
                 *positions.entry(slot).or_insert_with(|| {
                     let depth = open.len();
                     frames.push(Frame {
@@ -57,18 +56,9 @@ impl Graph {
                 })
             } else if let Some(Frame { slot, depth, lowest, .. }) = frames.pop() {
                 if lowest == depth {
-                    let is_cycle =
-                        open.len() > depth + 1 || self.parents(slot).any(|parent| parent == slot);
-                    self.last_cycle = self.last_cycle % u32::MAX + u32::from(is_cycle);
-                    let cycle = if is_cycle { self.last_cycle } else { 0 };
-                    for member in open.drain(depth..) {
-                        positions.insert(member, CLOSED);
-                        if std::mem::replace(&mut self.slot_mut(member).cycle, cycle) != 0
-                            || is_cycle
-                        {
-                            affected.push(member);
-                        }
-                    }
+                    positions.extend(open[depth..].iter().map(|&member| (member, CLOSED)));
+                    self.number_component(slot, &open[depth..], &mut affected);
+                    open.truncate(depth);
                 }
                 lowest
             } else {
@@ -76,6 +66,22 @@ impl Graph {
             };
             if let Some(frame) = frames.last_mut() {
                 frame.lowest = frame.lowest.min(reached);
+            }
+        }
+    }
+
+    /// Numbers a finished component, and adds its members to `affected` if they are or were on a cycle.
+    fn number_component(&mut self, first: SlotId, members: &[SlotId], affected: &mut Vec<SlotId>) {
+        let is_cycle = members.len() > 1 || self.parents(first).any(|parent| parent == first);
+        if is_cycle {
+            // Zero is skipped when the numbers wrap around.
+            self.last_cycle = self.last_cycle % u32::MAX + 1;
+        }
+        let cycle = if is_cycle { self.last_cycle } else { 0 };
+        for &member in members {
+            let was_on_cycle = std::mem::replace(&mut self.slot_mut(member).cycle, cycle) != 0;
+            if is_cycle || was_on_cycle {
+                affected.push(member);
             }
         }
     }

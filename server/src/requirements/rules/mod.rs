@@ -2,6 +2,7 @@
 
 mod coverage;
 mod identity;
+mod idle;
 mod links;
 mod project;
 mod review;

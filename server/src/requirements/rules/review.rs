@@ -7,48 +7,60 @@ use crate::requirements::codes::{
     AMBIGUOUS, AWAITING_SIGNATURES, INVALID_ITEM, RATIFIED_CONTENT_MISMATCH, RATIFIED_STALE,
     UNRATIFIED, UNREVIEWED,
 };
+use crate::requirements::config::Config;
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Graph, Member};
+use crate::requirements::item::Item;
 use crate::requirements::signatures::{Signature, Signed};
 use crate::syntax::Entry;
 
 pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
-    let (config, item) = (&graph.config, &member.item);
-    if let Some(flag) = item
-        .field("attrs")
-        .entry("ambiguous")
-        .filter(|flag| flag.value.is_truthy() && !item.is_tombstone())
-    {
-        let reasons =
-            item.attribute("suspect_reasons").map(|reasons| reasons.items()).unwrap_or_default();
-        let reasons: String = reasons.iter().map(|reason| format!("; {}", reason.value)).collect();
+    let item = &member.item;
+    ambiguity(item, report);
+    review(graph, member, report);
+    machine_origin(&graph.config, item, report);
+    if !item.ratifications.is_empty() || item.is_tombstone() {
+        signatures(graph.signed(member), report);
+    }
+}
+
+fn ambiguity(item: &Item, report: &mut Report<'_>) {
+    let Some(flag) = item.field("attrs").entry("ambiguous") else { return };
+    if flag.value.is_truthy() && !item.is_tombstone() {
+        let reasons = item.attribute("suspect_reasons").into_iter().flat_map(|list| list.items());
+        let reasons: String = reasons.map(|reason| format!("; {}", reason.value)).collect();
         report.say(AMBIGUOUS, flag.key.span, format!("this item is flagged as ambiguous{reasons}"));
     }
-    if !item.field("reviewed").is_null()
-        && !graph.fingerprint(member).matches(item.field("reviewed"))
-    {
-        report.say(
-            UNREVIEWED,
-            item.span_of("reviewed"),
-            "this item has changed since it was last reviewed",
-        );
+}
+
+fn review(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let reviewed = member.item.field("reviewed");
+    if !reviewed.is_null() && !graph.fingerprint(member).matches(reviewed) {
+        let message = "this item has changed since it was last reviewed";
+        report.say(UNREVIEWED, member.item.span_of("reviewed"), message);
     }
-    let is_alive = !item.is_tombstone() && !config.is_dead(&item.status);
-    let origin = item
-        .attribute("origin")
-        .filter(|origin| origin.as_str().is_some_and(|name| config.ai_origins.contains(name)));
-    let is_signed = item.ratifications.iter().any(|entry| Signature(entry).is_signed());
-    if let Some(origin) = origin.filter(|_| is_alive && !is_signed) {
-        report.say(
-            UNRATIFIED,
-            origin.span,
-            format!("this item's origin is `{}`, and no person has ratified it", origin.value),
-        );
+}
+
+fn is_alive(config: &Config, item: &Item) -> bool {
+    !item.is_tombstone() && !config.is_dead(&item.status)
+}
+
+fn is_signed(item: &Item) -> bool {
+    item.ratifications.iter().any(|entry| Signature(entry).is_signed())
+}
+
+fn machine_origin(config: &Config, item: &Item, report: &mut Report<'_>) {
+    let Some(origin) = item.attribute("origin") else { return };
+    let is_machine = origin.as_str().is_some_and(|name| config.ai_origins.contains(name));
+    if is_machine && is_alive(config, item) && !is_signed(item) {
+        let message =
+            format!("this item's origin is `{}`, and no person has ratified it", origin.value);
+        report.say(UNRATIFIED, origin.span, message);
     }
-    if item.ratifications.is_empty() && !item.is_tombstone() {
-        return;
-    }
-    let signed = graph.signed(member);
+}
+
+fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
+    let (config, item) = (signed.consumer, signed.item);
     if !config.signing_roles.is_empty()
         && let Some(role) = signed
             .bearing()
@@ -68,7 +80,10 @@ pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
             false
         }
         _ if item.is_tombstone() => !is_any_stale,
-        _ => is_alive && is_signed && (!is_any_stale || signed.standing().next().is_some()),
+        _ => {
+            let is_any_standing = signed.standing().next().is_some();
+            is_alive(config, item) && is_signed(item) && (!is_any_stale || is_any_standing)
+        }
     };
     if let Some(needed) = signed.shortfall().filter(|_| is_awaiting) {
         report.say(

@@ -7,7 +7,7 @@ use crate::requirements::Project;
 use crate::requirements::codes::{
     BAD_STATUS, BAD_TRANSITION, NORMATIVE_MISMATCH, REGISTER_TYPE_MISMATCH, SCHEMA,
 };
-use crate::requirements::config::lookup;
+use crate::requirements::config::{Attribute, Config, lookup};
 use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::requirements::item::{Item, TOOL_ATTRIBUTES};
 use crate::requirements::signatures::is_retired;
@@ -49,55 +49,50 @@ pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>
 }
 
 pub(super) fn attributes(graph: &Graph, item: &Item, report: &mut Report<'_>) {
-    if !report.wants(SCHEMA) && !report.wants(IGNORED_KEY) {
-        return;
-    }
-    let declared = graph.config.attributes(&item.kind);
-    for attribute in declared {
-        let (name, choices) = (&attribute.name, &attribute.choices);
-        let entry = item.field("attrs").entry(name);
-        match entry.filter(|entry| !entry.value.is_null() && entry.value.as_str() != Some("")) {
-            None if attribute.is_required => {
-                let span = entry.map_or(item.key_span("attrs"), |entry| entry.key.span);
-                report.say(
-                    SCHEMA,
-                    span,
-                    format!("the type `{}` needs the attribute `{name}`", item.kind),
-                );
-            }
-            Some(entry) if !choices.is_empty() && !choices.contains(&entry.value) => {
-                let (value, allowed) = (&entry.value, listed(choices.iter().map(Repr)));
-                let mut finding = Finding::new(
-                    SCHEMA,
-                    entry.value_span(),
-                    format!("`{name}` is `{}`, and must be one of {allowed}", Repr(value)),
-                );
-                finding.fixes.extend(nearest_choice(item, value, choices));
-                report.add(finding);
-            }
-            _ => {}
+    if report.wants(SCHEMA) {
+        for attribute in graph.config.attributes(&item.kind) {
+            declared_attribute(item, attribute, report);
         }
     }
+    if report.wants(IGNORED_KEY) {
+        misspelt_attributes(&graph.config, item, report);
+    }
+}
+
+fn declared_attribute(item: &Item, attribute: &Attribute, report: &mut Report<'_>) {
+    let (name, choices) = (&attribute.name, &attribute.choices);
+    let entry = item.field("attrs").entry(name);
+    match entry.filter(|entry| !entry.value.is_null() && entry.value.as_str() != Some("")) {
+        None if attribute.is_required => {
+            let span = entry.map_or(item.key_span("attrs"), |entry| entry.key.span);
+            let message = format!("the type `{}` needs the attribute `{name}`", item.kind);
+            report.say(SCHEMA, span, message);
+        }
+        Some(entry) if !choices.is_empty() && !choices.contains(&entry.value) => {
+            let (value, allowed) = (&entry.value, listed(choices.iter().map(Repr)));
+            let message = format!("`{name}` is `{}`, and must be one of {allowed}", Repr(value));
+            let mut finding = Finding::new(SCHEMA, entry.value_span(), message);
+            finding.fixes.extend(nearest_choice(item, value, choices));
+            report.add(finding);
+        }
+        _ => {}
+    }
+}
+
+/// Advice on each undeclared attribute that resembles one which the item lacks.
+fn misspelt_attributes(config: &Config, item: &Item, report: &mut Report<'_>) {
     let is_known = |name: &str| {
-        TOOL_ATTRIBUTES.contains(&name)
-            || graph
-                .config
-                .types
-                .iter()
-                .flat_map(|kind| &kind.attributes)
-                .any(|known| known.name == name)
+        let mut declared = config.types.iter().flat_map(|kind| &kind.attributes);
+        TOOL_ATTRIBUTES.contains(&name) || declared.any(|known| known.name == name)
     };
     for entry in item.attributes().iter().filter(|entry| !is_known(entry.name())) {
-        // A missing required attribute is an error already, and short names resemble too much.
-        let meaningful =
-            declared.iter().map(|attribute| attribute.name.as_str()).chain(TOOL_ATTRIBUTES);
-        let absent = meaningful.filter(|name| item.attribute(name).is_none() && name.len() > 3);
-        let finding = Finding::new(
-            IGNORED_KEY,
-            entry.key.span,
-            format!("nothing reads the attribute `{}`", entry.key.value),
-        );
-        let finding = finding.suggesting(&item.path, entry.name(), absent);
+        let own = config.attributes(&item.kind).iter().map(|attribute| attribute.name.as_str());
+        // Short names resemble too much.
+        let is_lacking = |name: &&str| item.attribute(name).is_none() && name.len() > 3;
+        let lacking = own.chain(TOOL_ATTRIBUTES).filter(is_lacking);
+        let message = format!("nothing reads the attribute `{}`", entry.key.value);
+        let finding = Finding::new(IGNORED_KEY, entry.key.span, message);
+        let finding = finding.suggesting(&item.path, entry.name(), lacking);
         if !finding.fixes.is_empty() {
             report.add(finding);
         }

@@ -2,6 +2,7 @@
 
 use super::{Client, check, fetched, item, pin, project, source, url_source};
 use crate::requirements::Fetch;
+use crate::testing::path;
 
 fn plain(folder: &str) -> String {
     project(folder, "", &[])
@@ -253,5 +254,6 @@ fn a_deletion_that_only_the_borrowers_roles_unsettle_gets_advice() {
     client.edit("std/sr/SR-1.yml", "links", deleted);
     client.refresh();
     let (_, advice) = &client.held[&path("app/sr/SR-1.yml")][0];
+
     assert_eq!(advice.rule.code, "unchecked-link");
 }

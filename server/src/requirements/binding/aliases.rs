@@ -2,10 +2,10 @@
 
 use smol_str::SmolStr;
 
-use super::binding::Source;
-use super::codes::UNUSED_ALIAS;
-use super::config::{Config, Declaration};
+use super::Source;
 use crate::model::{Files, Finding, Fix};
+use crate::requirements::codes::UNUSED_ALIAS;
+use crate::requirements::config::{Config, Declaration};
 use crate::syntax::{Entry, Node, Style};
 use crate::text::{TextEdit, line_at, line_ending};
 
