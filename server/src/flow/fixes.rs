@@ -35,7 +35,7 @@ pub(super) fn nearest_name<'a>(
     nearest(typed, names.clone()).or_else(|| names.into_iter().find(is_akin))
 }
 
-pub(super) fn nearest_role<'a>(project: &'a Project, typed: &str) -> Option<&'a str> {
+fn nearest_role<'a>(project: &'a Project, typed: &str) -> Option<&'a str> {
     let names: Vec<_> = project.roles().map(|role| role.name.as_str()).collect();
     nearest_name(typed, names.into_iter())
 }

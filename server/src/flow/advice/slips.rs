@@ -2,10 +2,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::flow::{Project, fixes};
+use crate::flow::Project;
 use crate::syntax::marker::attempt::{Token, TokenKind as Kind};
 use crate::syntax::marker::{CLOSE, Marker, OPEN, ROLES, Verb, id_prefix, is_listable};
-use crate::text::{Span, TextEdit, line_at, shortened};
+use crate::text::{Span, TextEdit, line_at, nearest, shortened};
 
 pub(super) struct Slip {
     pub(super) span: Span,
@@ -157,6 +157,7 @@ impl Reader<'_> {
     /// After a separator any word is a name. After a mere space, only a known role is.
     fn list(&self, key: Span, tokens: &[Token]) -> List {
         let is_role = |token: &Token| self.project.role(token.span.of(self.text)).is_some();
+        let is_conjunction = |token: &Token| matches!(token.span.of(self.text), "and" | "or");
         let mut list = List { key, names: Vec::new(), span: key };
         let (mut expects_name, mut is_quoted) = (true, false);
         for (at, token) in tokens.iter().enumerate() {
@@ -168,7 +169,7 @@ impl Reader<'_> {
                     list.span = list.span.cover(token.span);
                 }
                 Kind::Word if next.is_some_and(|next| next.span.of(self.text) == "=") => break,
-                Kind::Word if token.span.of(self.text) == "and" && next.is_some_and(is_role) => {}
+                Kind::Word if is_conjunction(token) && next.is_some_and(is_role) => {}
                 Kind::Word if expects_name || is_role(token) => {
                     list.names.push(token.span);
                     list.span = list.span.cover(token.span);
@@ -220,12 +221,23 @@ impl Reader<'_> {
             match name {
                 "*" => meant.extend(self.project.roles().map(|role| role.name.as_str())),
                 _ if name.chars().all(is_listable) => meant.push(name),
-                _ => meant.push(fixes::nearest_role(self.project, name)?),
+                _ => meant.extend(self.roles_in(name)?),
             }
         }
         let mut seen = std::collections::BTreeSet::new();
         meant.retain(|name| seen.insert(*name));
         Some(meant.join(","))
+    }
+
+    /// The roles in a word that a list cannot hold: those that odd signs part, or the one misspelt.
+    fn roles_in<'a>(&'a self, word: &'a str) -> Option<Vec<&'a str>> {
+        let pieces = word.split(|c: char| !is_listable(c) && !c.is_alphanumeric());
+        let pieces: Vec<_> = pieces.filter(|piece| !piece.is_empty()).collect();
+        if !pieces.is_empty() && pieces.iter().all(|piece| self.project.role(piece).is_some()) {
+            return Some(pieces);
+        }
+        let roles = self.project.roles().map(|role| role.name.as_str());
+        nearest(word, roles).map(|role| vec![role])
     }
 
     /// `not-roles=dev` is a list to beadloom.

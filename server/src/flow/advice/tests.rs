@@ -23,12 +23,29 @@ fn check_slip(written: &str, advice: &str, mended: Option<&str>) {
 
 #[test]
 fn a_role_that_drops_out_of_the_list_is_marked() {
-    for joint in [", ", " ", ";", "|", ",\r\n  ", " , ", "/", " and "] {
+    for joint in
+        [", ", " ", ";", "|", ",\r\n  ", " , ", "/", " and ", " or ", "\u{a0}", ",\u{3000}"]
+    {
         check_slip(&SOUND.replace(',', joint), "misread review", Some(SOUND));
     }
     check_slip(&SOUND.replace("review", "réview"), "misread réview", Some(SOUND));
     check_slip(&SOUND.replace("review", "тест"), "misread тест", None);
     check_slip(&SOUND.replace(',', " roles="), "misread roles=review", Some(SOUND));
+}
+
+#[test]
+fn the_fix_for_an_odd_separator_loses_no_role() {
+    for joint in ["，", "、", "\\"] {
+        check_slip(&SOUND.replace(',', joint), &format!("misread dev{joint}review"), Some(SOUND));
+    }
+    check_slip(&SOUND.replace(",review", "，reviw"), "misread dev，reviw", None);
+}
+
+#[test]
+fn a_no_break_space_is_a_space_as_it_is_to_beadloom() {
+    let sound = SOUND.replace(' ', "\u{a0}");
+    check(&format!("{CARRIERS}//- ~/claude/CLAUDE.md\n{sound}"), &[]);
+    check_slip(&sound.replace(',', ", "), "misread review", Some(&sound));
 }
 
 #[test]
@@ -208,7 +225,7 @@ fn advice_that_is_cut_short_says_so() {
 #[test]
 fn random_markers_give_spans_in_the_text_and_fixes_that_beadloom_sees() {
     let pieces = "<!-- ~<!--~<!-~beadloom:duty=~Beadloom:carry = ~beadloom:carries=~log~é~ roles=~role=~dev~\
-        review~,~, ~ ~\r\n~\n\n~\"~`~>~ -->~-->~—~*~=~😀~\u{301}~```\n";
+        review~,~, ~ ~\r\n~\n\n~\"~`~>~ -->~-->~—~*~=~😀~\u{a0}~，~\u{301}~```\n";
     let pieces: Vec<_> = pieces.split('~').collect();
     for_each_seed(5, |mut random| {
         let mut mended = 0;

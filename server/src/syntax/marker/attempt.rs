@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::{CLOSE, Verb};
 use crate::syntax::grammars;
+use crate::syntax::python::is_space;
 use crate::text::{Span, lines};
 
 /// No comment that is longer was meant as a marker.
@@ -56,7 +57,7 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Span> {
 
 /// The tokens of a candidate, if it has a marker's keyword and is not just prose about one.
 pub(crate) fn tokens(text: &str, candidate: Span) -> Option<Vec<Token>> {
-    let tree = grammars::parse(&grammars::marker(), candidate.of(text))?;
+    let tree = grammars::parse(&grammars::marker(), &with_plain_spaces(candidate.of(text)))?;
     let marker = tree.root_node().child(0).filter(|node| node.kind() == "marker")?;
     let (mut tokens, mut waiting) = (Vec::new(), vec![marker]);
     while let Some(node) = waiting.pop() {
@@ -68,6 +69,20 @@ pub(crate) fn tokens(text: &str, candidate: Span) -> Option<Vec<Token>> {
     let at = tokens.iter().position(|token| matches!(token.kind, TokenKind::Keyword(_)))?;
     let is_assigned = tokens.get(at + 1).is_some_and(|next| next.kind == TokenKind::Operator);
     (is_assigned || at == 1 && tokens[at].span.of(text).contains(':')).then_some(tokens)
+}
+
+/// beadloom knows more white space than the grammar does. Each byte of it becomes a space, so that
+/// offsets stay valid.
+fn with_plain_spaces(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_space(c) && !c.is_ascii_whitespace() {
+            plain.extend(std::iter::repeat_n(' ', c.len_utf8()));
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
 }
 
 fn kind(name: &str) -> Option<TokenKind> {
