@@ -32,6 +32,7 @@ pub(crate) struct Fragment {
 struct Structure {
     dividers: Vec<Span>,
     code: Vec<Span>,
+    paragraphs: Vec<Span>,
 }
 
 impl Fragment {
@@ -96,16 +97,18 @@ impl Fragment {
 
     /// Whether a place is in a code block or a code span.
     pub(super) fn is_in_code(&self, offset: usize) -> bool {
-        let code = self.structure().map_or(&[][..], |structure| &structure.code);
-        let block = code[..code.partition_point(|span| span.start() <= offset)].last();
-        let text = &*self.text;
-        let before = &text[text.floor_char_boundary(offset.saturating_sub(MAX_LEAD_BYTES))..offset];
-        let after = &text[offset..text.floor_char_boundary(offset + MAX_LEAD_BYTES)];
-        block.is_some_and(|block| offset < block.end())
-            || is_in_code_span(
-                line_at(before, before.len()).of(before),
-                line_at(after, 0).of(after),
-            )
+        let (text, structure) = (&*self.text, self.structure());
+        if structure.is_some_and(|structure| holding(&structure.code, offset).is_some()) {
+            return true;
+        }
+        let start = text.floor_char_boundary(offset.saturating_sub(MAX_LEAD_BYTES));
+        let end = text.floor_char_boundary(offset + MAX_LEAD_BYTES);
+        // A code span may wrap within its paragraph.
+        let paragraph = structure.and_then(|structure| holding(&structure.paragraphs, offset));
+        let own_line = || line_at(&text[start..end], offset - start).shifted(start);
+        let around = paragraph.unwrap_or_else(own_line);
+        let (start, end) = (start.max(around.start()), end.min(around.end()).max(offset));
+        is_in_code_span(&text[start..offset], &text[offset..end])
     }
 
     /// Its Markdown was needed, but is too long or too awkward to parse.
@@ -116,10 +119,20 @@ impl Fragment {
     fn structure(&self) -> Option<&Structure> {
         let read = || {
             let blocks = Blocks::parse(Some(&*self.text).filter(|t| t.len() <= MAX_PARSED_BYTES)?)?;
-            Some(Structure { dividers: blocks.dividers().collect(), code: blocks.code().collect() })
+            Some(Structure {
+                dividers: blocks.dividers().collect(),
+                code: blocks.code().collect(),
+                paragraphs: blocks.paragraphs().collect(),
+            })
         };
         self.structure.get_or_init(read).as_ref()
     }
+}
+
+/// The one of these spans, which are in order, that an offset lies in.
+fn holding(spans: &[Span], offset: usize) -> Option<Span> {
+    let begun = &spans[..spans.partition_point(|span| span.start() <= offset)];
+    begun.last().copied().filter(|span| offset < span.end())
 }
 
 /// The name under which the rest of flowline knows a file: links to folders are resolved.

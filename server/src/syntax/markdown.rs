@@ -28,6 +28,10 @@ impl Blocks {
             .map(|node| node.byte_range().into())
     }
 
+    pub(crate) fn paragraphs(&self) -> impl Iterator<Item = Span> {
+        self.nodes().filter(|node| node.kind() == "paragraph").map(|node| node.byte_range().into())
+    }
+
     /// The headings and thematic breaks, which end one topic and start the next.
     pub(crate) fn dividers(&self) -> impl Iterator<Item = Span> {
         self.nodes()
@@ -38,7 +42,7 @@ impl Blocks {
     }
 }
 
-/// Whether the text that follows `before` on its line starts inside a code span.
+/// Whether the text that follows `before` in its paragraph starts inside a code span.
 pub(crate) fn is_in_code_span(before: &str, after: &str) -> bool {
     fn runs(text: &str) -> impl Iterator<Item = usize> {
         text.split(|c| c != '`').map(str::len).filter(|&len| len > 0)

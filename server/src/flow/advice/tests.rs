@@ -134,13 +134,22 @@ fn what_has_no_plain_intent_gets_no_fix() {
 fn sound_markers_prose_and_examples_get_no_advice() {
     let text = "<!--beadloom:duty=log\n roles=dev,review, owner=ann (for now)-->
 <!-- beadloom duty markers go here --> <!-- beadloom:auto-end -->
-Write `<!-- beadloom:duty=<id> -->`.";
+Write `<!-- beadloom:duty=<id> -->`.
+
+A `span that
+wraps` is over <!-- beadloom:duty=log roles=dev --> before `this`.";
     check(&format!("{CARRIERS}//- ~/claude/CLAUDE.md\n{text}"), &[]);
 }
 
 #[test]
 fn a_marker_in_code_or_in_a_comment_is_said_to_count() {
-    for around in ["```\n@\n```", "a\n\n    @\n", "Write ``@``.", "<!-- off:\n@\n-->"] {
+    for around in [
+        "```\n@\n```",
+        "a\n\n    @\n",
+        "Write ``@``.",
+        "Write `it\nas @\nhere`.",
+        "<!-- off:\n@\n-->",
+    ] {
         let files = format!("{CARRIERS}//- ~/claude/CLAUDE.md\n{}", around.replace('@', SOUND));
         check(&files, &[&format!("CLAUDE.md marker-quoted {SOUND}")]);
     }
