@@ -57,7 +57,11 @@ fn lower_yaml(path: &Path, text: &str) -> Lowered {
         compositions.push(reader.composition(Span::default(), &nothing));
     }
     let error = documents.iter().find_map(|document| document.error.as_ref());
-    Lowered { compositions, findings: reader.findings, refusal: error.map(refusal) }
+    Lowered {
+        compositions,
+        findings: reader.findings,
+        refusal: error.map(|error| refusal(error, text)),
+    }
 }
 
 fn lower_json(path: &Path, text: &str) -> Lowered {
@@ -70,15 +74,17 @@ fn lower_json(path: &Path, text: &str) -> Lowered {
     Lowered {
         compositions,
         findings: reader.findings,
-        refusal: document.error.as_ref().map(refusal),
+        refusal: document.error.as_ref().map(|error| refusal(error, text)),
     }
 }
 
-fn refusal(error: &SyntaxError) -> Finding {
+fn refusal(error: &SyntaxError, text: &str) -> Finding {
     if error.is_limit {
         return error.into();
     }
-    Finding::new(codes::IDD_SYNTAX, error.span, &error.message)
+    let is_reference = error.span.of(text).starts_with('@');
+    let remedy = if is_reference { "; put a reference that starts with `@` in quotes" } else { "" };
+    Finding::new(codes::IDD_SYNTAX, error.span, format!("{}{remedy}", error.message))
 }
 
 /// Overwrites each `[a, b] -> c` after `after:` with letters, which YAML accepts.

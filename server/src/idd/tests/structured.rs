@@ -266,3 +266,10 @@ fn thousands_of_agents_in_a_chain_are_ordered() {
     let start = SOUND.split("  agents:").next().unwrap();
     check(&format!("//- a.yaml\n{start}  agents:\n{agents}  sequence:\n{afters}"), &[]);
 }
+
+#[test]
+fn an_unquoted_reference_is_told_to_be_quoted() {
+    let text = changed(SOUND, &[("\"@agents/tester\"", "@agents/tester")]);
+    let refusal = crate::idd::forms::lower(&path("a.yaml"), &text, crate::idd::Form::Yaml).refusal;
+    assert!(refusal.unwrap().message.ends_with("starts with `@` in quotes"));
+}
