@@ -56,7 +56,9 @@ def commit(root: Path) -> None:
 def run_in(root: Path, command: list[str]) -> subprocess.CompletedProcess[str]:
     """Runs a command in an example, with a source cache of its own."""
     variables = os.environ | {"TL_CACHE": str(root / ".cache")}
-    return subprocess.run(command, cwd=root, env=variables, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
+    return subprocess.run(
+        command, cwd=root, env=variables, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+    )
 
 
 def flowline_findings(root: Path, *flags: str) -> list[dict[str, Any]]:

@@ -21,15 +21,26 @@ from typing import Any
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "probe.md"
 DEBIAN_REPOSITORY = Path("/usr/share/maven-repo")
-DEBIAN_PACKAGES = ["maven", "default-jdk-headless", "junit4", "libsurefire-java",
-                   "libmaven-compiler-plugin-java", "libmaven-resources-plugin-java"]
+DEBIAN_PACKAGES = [
+    "maven",
+    "default-jdk-headless",
+    "junit4",
+    "libsurefire-java",
+    "libmaven-compiler-plugin-java",
+    "libmaven-resources-plugin-java",
+]
 PLUGINS = ["maven-resources-plugin", "maven-compiler-plugin", "maven-surefire-plugin"]
 
 BEADS = [
     {"id": "mill-w1", "title": "Weigh", "status": "closed", "description": "Output: grams"},
     {"id": "mill-g2", "title": "Grind", "status": "closed", "description": "Output: grams of flour"},
-    {"id": "mill-b3.1", "title": "Bake", "description": "Entry point: bake", "metadata": {"coordinator": True},
-     "dependencies": [{"depends_on_id": bead, "type": "blocks"} for bead in ("mill-w1", "mill-g2")]},
+    {
+        "id": "mill-b3.1",
+        "title": "Bake",
+        "description": "Entry point: bake",
+        "metadata": {"coordinator": True},
+        "dependencies": [{"depends_on_id": bead, "type": "blocks"} for bead in ("mill-w1", "mill-g2")],
+    },
 ]
 
 
@@ -68,32 +79,44 @@ def maven_project(root: Path) -> Project:
         sudo = [] if os.geteuid() == 0 else ["sudo"]
         for arguments in (["update"], ["install", "--yes", *DEBIAN_PACKAGES]):
             subprocess.run([*sudo, "apt-get", "-qq", *arguments], check=True, stdout=subprocess.DEVNULL)
-    plugins = "".join(f"<plugin><artifactId>{plugin}</artifactId><version>{newest(artifact)}</version></plugin>"
-                      for plugin, artifact in zip(PLUGINS, artifacts))
-    write(root / "pom.xml", f"""<project><modelVersion>4.0.0</modelVersion>
+    plugins = "".join(
+        f"<plugin><artifactId>{plugin}</artifactId><version>{newest(artifact)}</version></plugin>"
+        for plugin, artifact in zip(PLUGINS, artifacts, strict=True)
+    )
+    write(
+        root / "pom.xml",
+        f"""<project><modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId><artifactId>mill</artifactId><version>1</version>
   <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
   <dependencies><dependency>
     <groupId>junit</groupId><artifactId>junit</artifactId><version>{newest("junit/junit")}</version><scope>test</scope>
   </dependency></dependencies>
   <build><plugins>{plugins}</plugins></build>
-</project>""")
-    settings = write(root / ".mvn/settings.xml", f"""<settings><localRepository>{root.parent / "m2"}</localRepository>
+</project>""",
+    )
+    settings = write(
+        root / ".mvn/settings.xml",
+        f"""<settings><localRepository>{root.parent / "m2"}</localRepository>
   <mirrors><mirror><id>debian</id><mirrorOf>*</mirrorOf><url>{DEBIAN_REPOSITORY.as_uri()}</url></mirror></mirrors>
-</settings>""")
+</settings>""",
+    )
     write(root / ".mvn/maven.config", f"--settings={settings}\n")
-    write(root / "src/main/java/mill/Mill.java", """package mill;
+    write(
+        root / "src/main/java/mill/Mill.java",
+        """package mill;
 public class Mill {
     public static double weigh(String sack) { return 500; }
     public static double bake(String sack) { return weigh(sack) / 250; }
-}""")
+}""",
+    )
     return Project("mvn", "src/main/java/mill/Mill.java", "BakeProbe.java", "java", "public class BakeProbe {}\n")
 
 
 def npm_project(root: Path, package: str, script: str) -> Project:
     write(root / "package.json", json.dumps({"private": True, "scripts": {"test": script}}))
-    subprocess.run(["npm", "install", "--silent", "--no-audit", "--no-fund", "--save-dev", *package.split()],
-                   cwd=root, check=True)
+    subprocess.run(
+        ["npm", "install", "--silent", "--no-audit", "--no-fund", "--save-dev", *package.split()], cwd=root, check=True
+    )
     write(root / "src/mill.js", "exports.weigh = () => 500;\nexports.bake = (sack) => exports.weigh(sack) / 250;\n")
     write(root / "test/other.spec.js", 'test("is not run by a probe", () => expect(1).toBe(2));\n')
     return Project("npm", "src/mill.js", "bake.js", "javascript", "const weight = 1;\n")

@@ -81,7 +81,7 @@ def main() -> int:
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = pool.map(lambda case: compare(*case), cases)
-        faults = {name: fault for (name, _, _), fault in zip(cases, outcomes) if fault}
+        faults = {name: fault for (name, _, _), fault in zip(cases, outcomes, strict=True) if fault}
     for name, fault in faults.items():
         print(f"{name}: {fault}")
     print(f"{len(cases) - len(faults)} passed, {len(faults)} failed")

@@ -152,7 +152,10 @@ GRAPHS: dict[str, list[Step]] = {
     "a mangled name resolves": [cite("STDCL-0001")],
     "a malformed citation dangles": [cite("std:V2.1"), cite("STD:CL-0001")],
     "a namespace without sources": [NO_SOURCES],
-    "empty vocabularies allow everything": [swap(CONFIG, "types = [\"implements\",", "types = [] #"), cite("SR-0001", "x")],
+    "empty vocabularies allow everything": [
+        swap(CONFIG, 'types = ["implements",', "types = [] #"),
+        cite("SR-0001", "x"),
+    ],
     "the default grounding links are undeclared": [swap(CONFIG, "ground_link_types", "# ground_link_types")],
     "one UID twice in a register": [write("sr/copy.yml", "uid: SR-0001\ntype: requirement\n")],
     "one UID in two registers of different types": [
@@ -189,13 +192,21 @@ SOURCES: dict[str, list[Step]] = {
     "a transitive copy folds": [edition("house"), copy_source("twin"), source("twin", "../twin", "house/" + CONFIG)]
     + [source("house", "house"), cite("twin:CL-0001")],
     "direct copies do not fold": [copy_source("twin"), source("twin", "twin"), cite("twin:CL-0001")],
-    "folding comes before conflict": [edition("house"), edition("other"), source("other", "../standard", "house/" + CONFIG)]
+    "folding comes before conflict": [
+        edition("house"),
+        edition("other"),
+        source("other", "../standard", "house/" + CONFIG),
+    ]
     + [source("house", "house"), source("other", "other")],
     "a cycle back to the borrower": [source("back", "..", SOURCE_CONFIG), cite("back:INT-0001")],
     "a cycle back to a borrower that cites only its own labels": [source("back", "..", SOURCE_CONFIG)],
     "a source cites the borrower's label": [edition("house"), source("house", "house")]
     + [add(CLAUSE, "links: [{target: 'house:CL-0001'}]")],
-    "reexport in a source": [edition("base"), source("base", "../base", SOURCE_CONFIG), add(SOURCE_CONFIG, "reexport = true")],
+    "reexport in a source": [
+        edition("base"),
+        source("base", "../base", SOURCE_CONFIG),
+        add(SOURCE_CONFIG, "reexport = true"),
+    ],
     "reexport in the project": [add(CONFIG, "reexport = true")],
     "a long mangled prefix in a dangling link": [cite("std:ABCDEFGHIJKLMNOP-1")],
     "a source at format 1": [
@@ -212,8 +223,18 @@ BASELINES: dict[str, list[Step]] = {
     + [add("sr/SR-0002.yml", "status: deleted")],
     "a moved item keeps its baseline": [add(CONFIG, TRANSITIONS), commit, move("sr", "new")]
     + [swap("new/SR-0001.yml", "draft", "deleted")],
-    "the path beats the UID": [add(CONFIG, TRANSITIONS), commit, swap(ITEM, "SR-0001", "SR-0007"), swap(ITEM, "draft", "deleted")],
-    "a restored proposal": [add(CONFIG, TRANSITIONS), swap(ITEM, "draft", "deleted"), commit, swap(ITEM, "deleted", "draft")],
+    "the path beats the UID": [
+        add(CONFIG, TRANSITIONS),
+        commit,
+        swap(ITEM, "SR-0001", "SR-0007"),
+        swap(ITEM, "draft", "deleted"),
+    ],
+    "a restored proposal": [
+        add(CONFIG, TRANSITIONS),
+        swap(ITEM, "draft", "deleted"),
+        commit,
+        swap(ITEM, "deleted", "draft"),
+    ],
     "a fixture that looks like a tombstone": [write("fixture.json", '{"uid": "XX-1", "status": "deleted"}'), commit],
 }
 

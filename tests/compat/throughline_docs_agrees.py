@@ -48,7 +48,9 @@ withdrawals: [{by: The owner, reason: changed}]"""),
 ]  # fmt: skip
 
 BORROWED: list[Step] = [
-    add(CLAUSE, "title: Long\nattrs: {source_ref: V2.1}\nlinks: [{target: CL-0002}]\nratifications: [{by: The editor}]"),
+    add(
+        CLAUSE, "title: Long\nattrs: {source_ref: V2.1}\nlinks: [{target: CL-0002}]\nratifications: [{by: The editor}]"
+    ),
     write("standard/cl/CL-0002.yml", "uid: CL-0002\ntype: clause\nattrs: {source_ref: V2}\n"),
     write("standard/cl/CL-0003.yml", "uid: CL-0003\ntype: clause\nstatus: rejected\n"),
     add("sr/SR-0007.yml", "links: [{target: std:CL-0003, type: satisfies}, {target: std:CL-0002, type: implements}]"),
@@ -67,8 +69,18 @@ EVERY_FORM = [region(f"{opening} {selects}") for opening in OPENINGS for selects
 EVERY_FORM += [region(f"item {uid}") for uid in UIDS] + ["A <!--tl:count.inline\n  normative\n-->old<!--TL:END--> b"]
 
 # `unused` depends on what the other documents publish, so it is run apart from them.
-UNUSED = [region(directive) for directive in ["unused ", "unused false", "catalog ", "item SR-0002", "count uid == 'SR-10'"]]
-BROKEN = ["item SR-0099", "item SR-0004", "item std:CL-0001", "odd x", "table.odd x", "table type ==", "count attrs['level']"]
+UNUSED = [
+    region(directive) for directive in ["unused ", "unused false", "catalog ", "item SR-0002", "count uid == 'SR-10'"]
+]
+BROKEN = [
+    "item SR-0099",
+    "item SR-0004",
+    "item std:CL-0001",
+    "odd x",
+    "table.odd x",
+    "table type ==",
+    "count attrs['level']",
+]
 
 PROJECTS = {
     "with a source": OWN_ITEMS + BORROWED,
@@ -90,7 +102,7 @@ def refreshed(program: str, steps: list[Step], documents: list[str]) -> tuple[bo
 def compare(project: str, documents: list[str], should_pass: bool) -> Iterator[str | None]:
     """What is wrong with each document, if anything."""
     ours, theirs = (refreshed(program, PROJECTS[project], documents) for program in (os.environ["FLOWLINE"], "tl"))
-    for document, own, wanted in zip(documents, ours[1], theirs[1]):
+    for document, own, wanted in zip(documents, ours[1], theirs[1], strict=True):
         fault = "".join(unified_diff(wanted.splitlines(True), own.splitlines(True), "tl", "flowline", n=0))
         if (ours[0], theirs[0]) != (should_pass, should_pass):
             fault += f"flowline passes: {ours[0]}; tl passes: {theirs[0]}"
