@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
             };
             if matches!(field.name, "intent" | "goal" | "objective") {
                 self.second_intent(field.key, first);
-            } else {
+            } else if !field.name.starts_with("x-") {
                 let message = format!("`{}` is written twice; the first counts", field.name);
                 let finding = Finding::new(codes::INVALID_FIELD, field.key, message);
                 self.findings

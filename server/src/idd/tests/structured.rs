@@ -81,6 +81,7 @@ fn a_value_of_the_wrong_type_is_not_also_missing() {
 #[test]
 fn the_first_of_a_repeated_key_counts() {
     check_change("    values:", "    scope_in: []\n    values:", &["invalid-field scope_in"]);
+    check_change("    values:", "    x-note: a\n    x-note: b\n    values:", &[]);
     check_change(
         "  triggers:",
         "  intent: {goal: b}\n  intent: {}\n  triggers:",
