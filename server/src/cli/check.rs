@@ -35,7 +35,8 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
     let roots = world.roots();
     if roots.is_empty() {
         bail!(
-            "nothing to check: there is no throughline.toml, .beadloom/flow.yml, .beads or IDD composition at, below or above that path"
+            "nothing to check: there is no throughline.toml, .beadloom/flow.yml, .beads or IDD \
+             composition at, below or above that path"
         );
     }
     load::read_histories(&mut world);

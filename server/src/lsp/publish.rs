@@ -231,7 +231,8 @@ impl Session {
         if !is_busy && !board.held.is_empty() && !std::mem::replace(&mut board.has_said_held, true)
         {
             let message = format!(
-                "flowline shows findings for {MOST_UNOPENED} unopened files, and holds back those of {} more. `flowline check` lists them all.",
+                "flowline shows findings for {MOST_UNOPENED} unopened files, and holds back those \
+                 of {} more. `flowline check` lists them all.",
                 board.held.len()
             );
             self.peer.show(MessageType::INFO, message);

@@ -152,10 +152,13 @@ impl Session {
         match event {
             DiskEvent::Changed(paths) => paths.into_iter().for_each(|path| self.on_changed(path)),
             DiskEvent::Overflowed => self.restart(self.world.settings().clone()),
-            DiskEvent::Degraded(why) => self.peer.show(
-                MessageType::WARNING,
-                format!("flowline cannot watch every folder ({why}), so it may miss changes made outside the editor. On Linux, raise fs.inotify.max_user_watches."),
-            ),
+            DiskEvent::Degraded(why) => {
+                let message = format!(
+                    "flowline cannot watch every folder ({why}), so it may miss changes made \
+                     outside the editor. On Linux, raise fs.inotify.max_user_watches."
+                );
+                self.peer.show(MessageType::WARNING, message);
+            }
         }
     }
 

@@ -167,7 +167,8 @@ fn in_auto_regions(project: &Project, fragment: &Fragment) -> Vec<Finding> {
     let mut regions = drift::regions(&fragment.text);
     regions.retain(drift::Region::is_regenerated);
     let is_inside = |marker: &&Marker| regions.iter().any(|r| r.span.touches(marker.id.start()));
-    let message = "beadloom counts this marker, but rewrites the auto-region that holds it, so no agent reads it";
+    let message = "beadloom counts this marker, but rewrites the auto-region that holds it, so no \
+                   agent reads it";
     let inside = fragment.markers.iter().take(MAX_COMMENTS).filter(is_inside);
     inside.map(|marker| Finding::new(codes::MARKER_MISREAD, marker.span, message)).collect()
 }

@@ -61,7 +61,8 @@ fn out_of_step(project: &Project, file: &Generated) -> Option<Finding> {
     let (rule, message) = match file.state {
         State::Stale => {
             let message = format!(
-                "`{}` now composes to other text than agents read here; {REWRITE} updates this file",
+                "`{}` now composes to other text than agents read here; {REWRITE} updates this \
+                 file",
                 artifact.label
             );
             let finding = Finding::new(codes::ARTIFACT_STALE, line_at(text, 0), message);
@@ -71,13 +72,15 @@ fn out_of_step(project: &Project, file: &Generated) -> Option<Finding> {
         State::HandEdited => (
             codes::ARTIFACT_HAND_EDITED,
             format!(
-                "this generated file was edited by hand, so it is no longer updated; additions belong in {own}"
+                "this generated file was edited by hand, so it is no longer updated; additions \
+                 belong in {own}"
             ),
         ),
         State::Unverified => (
             codes::ARTIFACT_UNVERIFIED,
             format!(
-                "nothing records whether beadloom wrote this file, so it is left alone; additions belong in {own}"
+                "nothing records whether beadloom wrote this file, so it is left alone; additions \
+                 belong in {own}"
             ),
         ),
         State::Clean | State::Missing | State::Unknown => return None,

@@ -23,7 +23,8 @@ impl Display for Report {
         write_list(f, &counted(findings.len(), "finding"), &findings)?;
         write_list(f, "Inspected, as composed", &[self.inspected.join(", ")])?;
         if self.role_files.is_empty() {
-            let none = "None, so this composition reaches nobody yet. `flowline compose --write` writes them.";
+            let none = "None, so this composition reaches nobody yet. `flowline compose --write` \
+                        writes them.";
             write_list(f, "Role files on disk", &[none.to_owned()])?;
         } else {
             write_list(f, "Role files on disk (`flowline check` compares them)", &self.role_files)?;

@@ -36,6 +36,19 @@ fn describe(session: &Session, graph: &Graph, member: &Member) -> Value {
     placed(session, object, &item.path, item.uid_span)
 }
 
+/// A link's target that names no item.
+fn describe_missing(target: &str) -> Value {
+    json!({
+        "uid": target,
+        "title": "",
+        "type": "",
+        "status": "",
+        "isBorrowed": false,
+        "uri": null,
+        "line": 0,
+    })
+}
+
 pub(super) fn overview(session: &Session) -> Value {
     let projects: Vec<_> = session
         .world
@@ -70,18 +83,6 @@ fn describe_project(session: &Session, Project { root, graph, .. }: &Project) ->
         });
         placed(session, object, &source.declared_in, source.declaration.span_of("namespace"))
     });
-    let mut counts = BTreeMap::<_, usize>::new();
-    graph.members().for_each(|member| {
-        *counts.entry((member.scope, &member.register.prefix)).or_default() += 1
-    });
-    let registers =
-        graph.scopes.iter().enumerate().flat_map(|(index, scope)| {
-            scope.registers.iter().map(move |register| (index, register))
-        });
-    let registers = registers.map(|(scope, register)| {
-        let (source, items) = (graph.source(scope).map(|source| &*source.name), counts.get(&(scope, &register.prefix)).unwrap_or(&0));
-        json!({"prefix": *register.prefix, "title": register.title(), "source": source, "items": items})
-    });
     let name = graph
         .config
         .document
@@ -93,8 +94,27 @@ fn describe_project(session: &Session, Project { root, graph, .. }: &Project) ->
         "config": session.documents.uri(&graph.config.path),
         "name": name.unwrap_or_else(|| root.file_name().unwrap_or_default().to_string_lossy()),
         "sources": sources.collect::<Vec<_>>(),
-        "registers": registers.collect::<Vec<_>>(),
+        "registers": describe_registers(graph),
     })
+}
+
+fn describe_registers(graph: &Graph) -> Vec<Value> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for member in graph.members() {
+        *counts.entry((member.scope, &member.register.prefix)).or_default() += 1;
+    }
+    let mut described = Vec::new();
+    for (index, scope) in graph.scopes.iter().enumerate() {
+        described.extend(scope.registers.iter().map(|register| {
+            json!({
+                "prefix": *register.prefix,
+                "title": register.title(),
+                "source": graph.source(index).map(|source| &*source.name),
+                "items": counts.get(&(index, &register.prefix)).unwrap_or(&0),
+            })
+        }));
+    }
+    described
 }
 
 /// The arguments are a project's root, a prefix, and a source's name or null.
@@ -130,8 +150,10 @@ pub(super) fn trace(session: &Session, arguments: &[Value]) -> Option<Value> {
         is_truncated |= graph.trace(focus, direction, None).nth(MOST_STEPS).is_some();
         for step in graph.trace(focus, direction, Some(deepest)).take(MOST_STEPS) {
             let (from, to) = (graph.label(step.edge.from), graph.target_label(step.edge));
-            let missing = || json!({"uid": *to, "title": "", "type": "", "status": "", "isBorrowed": false, "uri": null, "line": 0});
-            let node = step.reached.map_or_else(missing, |member| describe(session, graph, member));
+            let node = match step.reached {
+                Some(member) => describe(session, graph, member),
+                None => describe_missing(&to),
+            };
             if !nodes.iter().any(|known| known["uid"] == node["uid"]) {
                 nodes.push(leveled(node, sign * step.depth as isize));
             }
@@ -139,7 +161,10 @@ pub(super) fn trace(session: &Session, arguments: &[Value]) -> Option<Value> {
             edges.extend((!edges.contains(&edge)).then_some(edge));
         }
     }
-    Some(
-        json!({"focus": *graph.label(focus), "isTruncated": is_truncated, "nodes": nodes, "edges": edges}),
-    )
+    Some(json!({
+        "focus": *graph.label(focus),
+        "isTruncated": is_truncated,
+        "nodes": nodes,
+        "edges": edges,
+    }))
 }

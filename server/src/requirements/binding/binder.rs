@@ -267,7 +267,8 @@ fn conflict(
     label: &str,
 ) -> Finding {
     let message = format!(
-        "this is {}, but the name is bound to another edition, {} ({}); alias one of them, or align their refs",
+        "this is {}, but the name is bound to another edition, {} ({}); alias one of them, or \
+         align their refs",
         late.declaration.location(),
         bound.declaration.location(),
         bound.route(),

@@ -236,7 +236,8 @@ fn read_grounding(reader: &mut Reader<'_>, config: &mut Config) {
         GROUND_LINK_TYPES.iter().filter(|kind| !config.link_types.allows(kind)).collect();
     if !missing.is_empty() {
         let message = format!(
-            "the default grounding link types include {}; declare them here, or set `ground_link_types` in `[grounding]`",
+            "the default grounding link types include {}; declare them here, or set \
+             `ground_link_types` in `[grounding]`",
             listed(missing)
         );
         reader.refuse(config.span_of(&["links", "types"]), message);

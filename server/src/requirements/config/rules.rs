@@ -22,7 +22,8 @@ pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
                 config.coverage = read;
             }
             ("coverage", other) if other.is_truthy() => {
-                let message = "write coverage rules as `[[rules.coverage]]` tables, each with its own `severity`";
+                let message = "write coverage rules as `[[rules.coverage]]` tables, each with its \
+                               own `severity`";
                 reader.refuse(entry.value_span(), message.to_owned());
             }
             ("coverage", _) => {}
@@ -89,7 +90,8 @@ fn coverage(reader: &mut Reader<'_>, rule: &Node, config: &Config) -> Option<Cov
     let (Some(needs), Some((direction @ ("incoming" | "outgoing"), link_type))) =
         (needs, parts.filter(|(_, link_type)| is_word(link_type)))
     else {
-        let message = "a coverage rule `needs` \"incoming:\" or \"outgoing:\", then a link type without hyphens";
+        let message = "a coverage rule `needs` \"incoming:\" or \"outgoing:\", then a link type \
+                       without hyphens";
         reader.refuse(
             needs.map_or(super::sources::head(rule), |needs| needs.span),
             message.to_owned(),

@@ -118,7 +118,8 @@ pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
         let aliases = aliases(table).map_err(&mut refuse);
         let origin = origin(table, subdir.clone().unwrap_or_default()).map_err(&mut refuse);
         if let Some(key) = table.entry("reexport").filter(|_| !config.is_outdated()) {
-            let message = "`reexport` was withdrawn: a source's own sources are always bound, and `alias` renames them";
+            let message = "`reexport` was withdrawn: a source's own sources are always bound, and \
+                           `alias` renames them";
             config.own_findings.push(Finding::new(INVALID_SOURCE, key.key.span, message));
         }
         config.sources.push(Declaration {
@@ -195,7 +196,8 @@ fn pin(
     };
     match table.get("subdir") {
         Some(written) if pin.subdir.as_deref().is_some_and(is_roundabout) && !pin.is_commit() => {
-            let message = "tl cannot fetch a `subdir` that has `.` or `//` in its path; name the folder plainly, or leave `subdir` out for the root";
+            let message = "tl cannot fetch a `subdir` that has `.` or `//` in its path; name the \
+                           folder plainly, or leave `subdir` out for the root";
             Err((written.span, message.into()))
         }
         _ => Ok(pin),

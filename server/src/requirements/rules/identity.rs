@@ -95,7 +95,8 @@ pub(super) fn mangled_prefix(
         Some((
             HIDDEN_ITEM,
             format!(
-                "{joined}, the prefix of a register here, and then takes that register's items for borrowed ones"
+                "{joined}, the prefix of a register here, and then takes that register's items \
+                 for borrowed ones"
             ),
         ))
     } else {

@@ -24,7 +24,8 @@ pub(super) fn advise(
     let whole = rule.written.span_of(Span::new(0, rule.written.text().len()));
     if selection.borrowed_matches > 0 {
         if !graph.config.report_on_borrowed.contains(COVERAGE.code) {
-            let message = "this matches only borrowed items, whose gaps are reported only with `report_on_borrowed = [\"coverage\"]` in `[seam]`";
+            let message = "this matches only borrowed items, whose gaps are reported only with \
+                           `report_on_borrowed = [\"coverage\"]` in `[seam]`";
             report.say(IDLE_COVERAGE, whole, message);
         }
     } else if let Some((span, why)) = slip(graph, &rule.filter) {

@@ -32,7 +32,8 @@ pub(super) fn namespaces(graph: &Graph, member: &Member, report: &mut Report<'_>
             && link.target.contains(':')
         {
             let message = format!(
-                "tl cannot read this: its namespace and prefix have over {MAX_PREFIX} characters together"
+                "tl cannot read this: its namespace and prefix have over {MAX_PREFIX} characters \
+                 together"
             );
             report.refuse(Finding::new(INVALID_SOURCE, link.target_span, message));
         }
@@ -105,7 +106,8 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
             }
             Some(target) if graph.is_retired_only_at_home(target) => {
                 let message = format!(
-                    "`{}` has been deleted in its source; tl passes this link, since the deletion is not signed in this project's roles",
+                    "`{}` has been deleted in its source; tl passes this link, since the deletion \
+                     is not signed in this project's roles",
                     link.target
                 );
                 let finding = Finding::new(UNCHECKED_LINK, link.target_span, message);
@@ -124,7 +126,8 @@ fn why_dangling(graph: &Graph, member: &Member, target: &str) -> String {
             format!("`{namespace}` ({}) has no item `{uid}`", source.declaration.location())
         }
         Some(_) => format!(
-            "`{uid}` is not a UID, so `{target}` names nothing; cite a clause by the UID of its item"
+            "`{uid}` is not a UID, so `{target}` names nothing; cite a clause by the UID of its \
+             item"
         ),
         None => format!("no item has the UID `{target}`"),
     }

@@ -20,7 +20,8 @@ pub(in crate::requirements) fn judge_config(project: &Project) -> Vec<Finding> {
     report.findings.extend(read.cloned());
     if config.is_outdated() {
         let message = format!(
-            "this project is at format {}; tl needs `tl migrate` to bring it to {CURRENT_FORMAT}, and it is judged as it would be then",
+            "this project is at format {}; tl needs `tl migrate` to bring it to {CURRENT_FORMAT}, \
+             and it is judged as it would be then",
             config.format
         );
         report.say(FORMAT_OUTDATED, config.span_of(&["project", "format_version"]), message);
@@ -91,7 +92,8 @@ fn judge_register(project: &Project, scope: &Scope, register: &Register, report:
 
 fn vocabularies(config: &Config, report: &mut Report<'_>) {
     if !config.declares("status", "roles") {
-        let message = "there is no `[status.roles]`, so tl does not know which status a new, ratified or deleted item gets";
+        let message = "there is no `[status.roles]`, so tl does not know which status a new, \
+                       ratified or deleted item gets";
         report.say(NO_STATUS_ROLES, config.span_of(&["status"]), message);
     }
     for (table, key, what) in [("status", "values", "status"), ("links", "types", "link type")] {
@@ -127,7 +129,8 @@ fn routes_to_suspect(project: &Project, report: &mut Report<'_>) {
     for status in declared.intersection(&reachable) {
         if !config.is_dead(status) && !config.allows_transition(status, suspect) {
             let message = format!(
-                "`{status}` cannot move to `{suspect}`, so such an item stays unflagged when its grounds are withdrawn"
+                "`{status}` cannot move to `{suspect}`, so such an item stays unflagged when its \
+                 grounds are withdrawn"
             );
             report.say(SUSPECT_UNREACHABLE, config.span_of(&["transitions", status]), message);
         }
@@ -151,11 +154,13 @@ fn erased_tombstones(project: &Project, register: Option<&Register>, report: &mu
             let file = slashed(path, &project.root);
             let message = if path.extension().is_some_and(|kind| kind == "yml") {
                 format!(
-                    "the tombstone of `{uid}` is gone; restore {file}, so that its UID is never used again"
+                    "the tombstone of `{uid}` is gone; restore {file}, so that its UID is never \
+                     used again"
                 )
             } else {
                 format!(
-                    "tl takes the committed {file} for the tombstone of `{uid}`, which no register holds; if it is other data, move it out of the project"
+                    "tl takes the committed {file} for the tombstone of `{uid}`, which no \
+                     register holds; if it is other data, move it out of the project"
                 )
             };
             let span = register.map(|register| register.prefix_span).unwrap_or_default();

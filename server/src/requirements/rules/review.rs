@@ -110,7 +110,8 @@ fn judge_signature(signed: Signed<'_>, entry: Signature<'_>, report: &mut Report
     };
     if let Some((what, key)) = moved {
         let message = format!(
-            "the {what} changed since {signer} ratified this; ratify it again with `tl ratify`, or undo the change"
+            "the {what} changed since {signer} ratified this; ratify it again with `tl ratify`, \
+             or undo the change"
         );
         let finding = Finding::new(RATIFIED_STALE, span_of("fingerprint"), message);
         report.add(
@@ -131,7 +132,8 @@ fn judge_signature(signed: Signed<'_>, entry: Signature<'_>, report: &mut Report
     };
     if !is_reproduced {
         let message = format!(
-            "this record does not give the fingerprint that {signer} signed; restore it from version control"
+            "this record does not give the fingerprint that {signer} signed; restore it from \
+             version control"
         );
         report.say(RATIFIED_CONTENT_MISMATCH, span_of("content"), message);
     }
