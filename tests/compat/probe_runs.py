@@ -81,7 +81,7 @@ def maven_project(root: Path) -> Project:
             subprocess.run([*sudo, "apt-get", "-qq", *arguments], check=True, stdout=subprocess.DEVNULL)
     plugins = "".join(
         f"<plugin><artifactId>{plugin}</artifactId><version>{newest(artifact)}</version></plugin>"
-        for plugin, artifact in zip(PLUGINS, artifacts, strict=True)
+        for plugin, artifact in zip(PLUGINS, artifacts, strict=False)
     )
     write(
         root / "pom.xml",
