@@ -43,11 +43,12 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
     output::fetch_sources(&mut world);
 
     let stale = world.take_stale();
-    let mut files: Vec<PathBuf> = stale.now.into_iter().chain(stale.deferred).collect();
+    let mut files: Vec<_> = stale.now.into_iter().chain(stale.deferred).collect();
     let (folders, single_files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
     if !single_files.is_empty() {
         files.retain(|file| {
-            single_files.contains(&file) || folders.iter().any(|folder| file.starts_with(folder))
+            single_files.iter().any(|one| ***one == **file)
+                || folders.iter().any(|folder| file.starts_with(folder))
         });
     }
     let base = match (&paths[..], &folders[..]) {

@@ -3,12 +3,12 @@
 //! Editors slow down under thousands of files with diagnostics, so only so many unopened ones are
 //! shown, those with errors first.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde_json::json;
 use tower_lsp::lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Url};
 
@@ -16,7 +16,7 @@ use super::convert::Converter;
 use super::documents::Documents;
 use super::outbox::Outbox;
 use super::session::Session;
-use crate::model::{Severity, Stale};
+use crate::model::{PathSet, Severity, Stale};
 use crate::requirements::Fetch;
 use crate::world::Judged;
 
@@ -32,8 +32,9 @@ pub(super) struct Board {
     outbox: Arc<Outbox>,
     /// Open files to judge, the last first, and whether to publish even if nothing changed.
     urgent: Vec<(PathBuf, bool)>,
-    backlog: Backlog,
-    deferred: FxHashSet<PathBuf>,
+    /// Unopened files to judge, likewise the last first.
+    backlog: PathSet,
+    deferred: PathSet,
     deferred_until: Instant,
     /// Hints and lenses in other files may show what was just edited.
     is_redraw_due: bool,
@@ -48,36 +49,13 @@ pub(super) struct Board {
     status: serde_json::Value,
 }
 
-/// A set that can be emptied piece by piece at a constant cost.
-#[derive(Default)]
-struct Backlog {
-    members: FxHashSet<PathBuf>,
-    order: VecDeque<PathBuf>,
-}
-
-impl Backlog {
-    fn push(&mut self, path: PathBuf) {
-        if self.members.insert(path.clone()) {
-            self.order.push_back(path);
-        }
-    }
-
-    fn pop(&mut self) -> Option<PathBuf> {
-        let Some(path) = self.order.pop_front() else {
-            *self = Self::default();
-            return None;
-        };
-        self.members.take(&path)
-    }
-}
-
 impl Board {
     pub(super) fn new(outbox: Arc<Outbox>) -> Self {
         Self {
             outbox,
             urgent: Vec::new(),
-            backlog: Backlog::default(),
-            deferred: FxHashSet::default(),
+            backlog: PathSet::default(),
+            deferred: PathSet::default(),
             deferred_until: Instant::now(),
             is_redraw_due: false,
             shown: FxHashMap::default(),
@@ -96,36 +74,46 @@ impl Board {
     }
 
     pub(super) fn reconsider(&mut self, path: PathBuf) {
-        self.backlog.push(path);
+        self.backlog.insert(path.into());
     }
 
     pub(super) fn reconsider_all(&mut self) {
-        self.shown
-            .keys()
-            .chain(self.tallies.keys())
-            .for_each(|path| self.backlog.push(path.clone()));
+        let paths = self.shown.keys().chain(self.tallies.keys());
+        self.backlog.extend(paths.map(|path| path.as_path().into()));
     }
 
-    pub(super) fn take_in(&mut self, stale: Stale, documents: &Documents) {
+    pub(super) fn take_in(&mut self, mut stale: Stale, documents: &Documents) {
         if !stale.now.is_empty() || !stale.deferred.is_empty() {
             self.deferred.extend(stale.deferred);
             self.deferred_until = Instant::now() + PAUSE;
             self.is_redraw_due = true;
         }
-        for path in stale.now {
-            if !documents.open.contains_key(&path) {
-                self.backlog.push(path);
-            } else if !self.urgent.iter().any(|(other, _)| *other == path) {
-                self.urgent.insert(0, (path, false));
+        for path in documents.open.keys() {
+            let is_stale = stale.now.swap_remove(path.as_path());
+            if is_stale && !self.urgent.iter().any(|(other, _)| other == path) {
+                self.urgent.insert(0, (path.clone(), false));
             }
         }
+        // The edited file waits for this, so the smaller set is the one that is gone through.
+        if stale.now.len() > self.backlog.len() {
+            std::mem::swap(&mut stale.now, &mut self.backlog);
+        }
+        self.backlog.extend(stale.now);
+    }
+
+    /// The next file to judge: a stale one, or else one that was held back, if there is room.
+    fn next(&mut self) -> Option<Arc<Path>> {
+        self.backlog.pop().or_else(|| {
+            self.backlog.shrink_to_fit();
+            let has_room = self.seated.len() < MOST_UNOPENED;
+            Some(has_room.then(|| self.held.pop_first())??.1.into())
+        })
     }
 
     /// Says whether an unopened file may be shown now, and makes room for it if it must be.
     fn seat(&mut self, is_mild: bool) -> bool {
         // While files are still being judged, room is kept for those with errors.
-        let has_room =
-            self.seated.len() < MOST_UNOPENED && (!is_mild || self.backlog.order.is_empty());
+        let has_room = self.seated.len() < MOST_UNOPENED && (!is_mild || self.backlog.is_empty());
         if has_room || is_mild || !self.seated.last().is_some_and(|(is_mild, _)| *is_mild) {
             return has_room;
         }
@@ -169,16 +157,10 @@ impl Session {
             if std::mem::take(&mut self.board.is_redraw_due) {
                 self.peer.redraw();
             }
-            std::mem::take(&mut self.board.deferred)
-                .into_iter()
-                .for_each(|path| self.board.backlog.push(path));
+            self.board.backlog.append(&mut self.board.deferred);
         }
         while started.elapsed() < SLICE {
-            let board = &mut self.board;
-            let has_room = board.seated.len() < MOST_UNOPENED;
-            let Some(path) =
-                board.backlog.pop().or_else(|| Some(has_room.then(|| board.held.pop_first())??.1))
-            else {
+            let Some(path) = self.board.next() else {
                 self.report_state(false);
                 return self
                     .board

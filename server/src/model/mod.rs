@@ -17,4 +17,4 @@ pub(crate) use offers::{Action, Command, Completion, CompletionKind, Completions
 pub(crate) use preferences::{PREFERENCES_FILE, Preferences};
 pub(crate) use rule::{Rule, RuleKind, Severity, rules};
 pub(crate) use settings::{Environment, Settings};
-pub(crate) use stale::Stale;
+pub(crate) use stale::{PathSet, Stale};

@@ -183,7 +183,7 @@ impl Project {
             return false;
         }
         if bindings.findings != self.graph.bindings.findings {
-            stale.insert(self.graph.config.path.to_path_buf());
+            stale.insert(self.graph.config.path.clone());
         }
         self.graph.bindings = bindings;
         true
@@ -202,7 +202,7 @@ impl Project {
     }
 
     fn note_own_change(&mut self, change: &ItemChange, stale: &mut Stale) {
-        stale.insert(change.path.to_path_buf());
+        stale.insert(change.path.clone());
         if let Some(earlier) =
             self.baseline().and_then(|baseline| baseline.at(&change.path)?.uid.clone())
         {
@@ -238,24 +238,24 @@ impl Project {
             .iter()
             .filter_map(|&id| graph.member(id))
             .filter(|member| member.scope == LOCAL);
-        stale.extend(own.map(|member| member.item.path.to_path_buf()));
+        stale.extend(own.map(|member| member.item.path.clone()));
         let has_tombstones =
             self.baseline().is_some_and(|baseline| baseline.tombstones().next().is_some());
         if is_config_stale || moved.is_census_changed && has_tombstones {
-            stale.insert(graph.config.path.to_path_buf());
-            stale.extend(self.manifests().map(Path::to_owned));
+            stale.insert(graph.config.path.clone());
+            stale.extend(self.manifests());
         }
         if moved.is_borrowed_census_changed {
             let citing = graph
                 .members()
                 .filter(|member| member.scope == LOCAL && !member.item.mentions.is_empty());
-            stale.extend(citing.map(|member| member.item.path.to_path_buf()));
+            stale.extend(citing.map(|member| member.item.path.clone()));
         }
         if !moved.touched.is_empty() {
             // These look at the whole graph, so they wait for a pause in the typing.
             stale.defer(self.documents.by_path.keys().cloned());
             let is_idle = |rule: &Selection| rule.local_matches + rule.borrowed_matches == 0;
-            stale.defer(self.coverage.iter().any(is_idle).then(|| graph.config.path.to_path_buf()));
+            stale.defer(self.coverage.iter().any(is_idle).then(|| graph.config.path.clone()));
         }
     }
 
@@ -328,14 +328,14 @@ impl Project {
     }
 
     /// Every file that may have findings, Markdown that is not published aside.
-    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn files(&self) -> impl Iterator<Item = Arc<Path>> {
         let items = self
             .graph
             .members()
             .filter(|member| member.scope == LOCAL)
-            .map(|member| &*member.item.path);
+            .map(|member| member.item.path.clone());
         let others = self.strays.keys().chain(self.documents.by_path.keys()).map(PathBuf::as_path);
-        items.chain(self.manifests()).chain(others).chain([&*self.graph.config.path])
+        items.chain(self.manifests().chain(others).chain([&*self.graph.config.path]).map(Arc::from))
     }
 
     pub(crate) fn findings(&self, path: &Path) -> Vec<Finding> {

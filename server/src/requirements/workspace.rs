@@ -89,7 +89,7 @@ impl Workspace {
             if is_used && !project.rebind(files, &mut self.store, stale) {
                 outdated.push(root.clone());
             } else if was_used && project.recall_former(files, &mut self.store) {
-                stale.extend(project.files().map(Path::to_owned));
+                stale.extend(project.files());
             }
         }
         self.rebuild(files, &outdated, &|_| true, stale);
@@ -107,7 +107,7 @@ impl Workspace {
             project.history = history;
             project.recall_former(files, &mut self.store);
             if had_baseline || project.baseline().is_some() {
-                stale.extend(project.files().map(Path::to_owned));
+                stale.extend(project.files());
             }
         }
     }
@@ -122,12 +122,12 @@ impl Workspace {
     ) {
         for root in roots {
             let before = self.projects.remove(root);
-            stale.extend(before.iter().flat_map(Project::files).map(Path::to_owned));
+            stale.extend(before.iter().flat_map(Project::files));
             let history = before.map(|project| project.history).unwrap_or_default();
             if is_wanted(root) {
                 let project =
                     Project::new(files, &mut self.store, root.clone(), self.is_strict, history);
-                stale.extend(project.files().map(Path::to_owned));
+                stale.extend(project.files());
                 self.projects.insert(root.clone(), project);
             }
         }
@@ -192,10 +192,10 @@ impl Workspace {
     }
 
     /// Every file that may have findings.
-    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = Arc<Path>> {
         self.projects()
             .flat_map(Project::files)
-            .chain(self.mentions.iter().map(|(path, _)| path.as_path()))
+            .chain(self.mentions.iter().map(|(path, _)| path.as_path().into()))
     }
 
     /// A file's findings, each with the root of the project that judged.

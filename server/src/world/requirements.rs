@@ -35,7 +35,7 @@ impl Projects for Requirements {
         stale.extend(markdown.into_iter().cloned());
         self.workspace.update(context.files(), &roots, changed, stale);
         if context.is_reconfigured {
-            stale.extend(self.workspace.files().map(Path::to_owned));
+            stale.extend(self.workspace.files());
         }
     }
 

@@ -6,6 +6,7 @@ mod sarif;
 mod text;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -70,18 +71,17 @@ impl Range {
 
 impl Report {
     /// Paths are named relative to `base`.
-    pub(super) fn gather(world: &World, paths: &[PathBuf], base: &Path) -> Self {
+    pub(super) fn gather(world: &World, paths: &[Arc<Path>], base: &Path) -> Self {
         let mut files: Vec<_> = paths
             .par_iter()
             .filter_map(|path| ReportedFile::new(world, path, world.findings(path), base))
             .collect();
         files.sort_by(|a, b| a.name.cmp(&b.name));
         files.dedup_by(|a, b| a.name == b.name);
-        let note =
-            |(root, note): (std::sync::Arc<Path>, String)| match slashed(&root, base).as_str() {
-                "." => note,
-                project => format!("{project}: {note}"),
-            };
+        let note = |(root, note): (Arc<Path>, String)| match slashed(&root, base).as_str() {
+            "." => note,
+            project => format!("{project}: {note}"),
+        };
         Self {
             files,
             notes: world.notes().into_iter().map(note).collect(),

@@ -64,6 +64,6 @@ fn without_an_export_all_is_silent_until_one_appears() {
     world.take_stale();
     fixture.files.write(&path(".beads/issues.jsonl"), r#"{"id":"mill-a1"}"#);
     world.touch(path(".beads/issues.jsonl"));
-    assert!(world.take_stale().now.contains(&path("a.md")));
+    assert!(world.take_stale().now.contains(&*path("a.md")));
     assert_eq!(world.findings(&path("a.md"))[0].1.rule.code, "probe-unknown-bead");
 }

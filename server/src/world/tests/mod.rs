@@ -100,7 +100,8 @@ impl Client {
     /// Gives the names of the files that were stale.
     fn refresh(&mut self) -> BTreeSet<String> {
         let stale = self.world.take_stale();
-        let files: BTreeSet<_> = stale.now.into_iter().chain(stale.deferred).collect();
+        let files: BTreeSet<_> =
+            stale.now.iter().chain(&stale.deferred).map(|file| file.to_path_buf()).collect();
         self.held.extend(files.iter().map(|file| (file.clone(), self.world.findings(file))));
         self.held.retain(|_, findings| !findings.is_empty());
         files.iter().map(|file| name(file)).collect()
