@@ -5,8 +5,8 @@ use regex::{Regex, RegexBuilder};
 
 use super::graph::{Graph, Member};
 
-/// How many items one thread searches at a time.
-const SHARE: usize = 2048;
+/// How many items one thread searches at a time. For fewer, waking another costs what it saves.
+const SHARE: usize = 16_384;
 
 /// How well an item fits a query, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
