@@ -1,7 +1,7 @@
 //! Finds items by what people remember of them: a UID, a clause number, or some words.
 
+use memchr::memmem::Finder;
 use rayon::prelude::*;
-use regex::{Regex, RegexBuilder};
 
 use super::graph::{Graph, Member};
 
@@ -21,14 +21,14 @@ pub(crate) enum Fit {
     TextWords,
 }
 
-#[derive(Clone)]
 pub(crate) struct Search<'a> {
     graph: &'a Graph,
     /// The namespace that the query starts with, if it does.
     pub(crate) scope: Option<usize>,
     query: &'a str,
-    phrase: Option<Regex>,
-    words: Vec<Regex>,
+    /// These are in lower case.
+    phrase: Finder<'static>,
+    words: Vec<Finder<'static>>,
 }
 
 impl<'a> Search<'a> {
@@ -38,11 +38,10 @@ impl<'a> Search<'a> {
             .split_once(':')
             .and_then(|(label, rest)| Some((graph.scope_of_label(viewer, label).ok()??, rest)));
         let query = qualified.map_or(typed, |(_, rest)| rest).trim();
-        let literal = |text: &str| {
-            RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build().ok()
-        };
-        let words: Vec<_> = query.split_whitespace().take(12).filter_map(literal).collect();
-        let phrase = (words.len() > 1).then(|| literal(query)).flatten();
+        let lowered: String = query.chars().flat_map(char::to_lowercase).collect();
+        let finder = |text: &str| Finder::new(text).into_owned();
+        let words = lowered.split_whitespace().take(12).map(finder).collect();
+        let phrase = finder(&lowered);
         Self { graph, scope: qualified.map(|(scope, _)| scope), query, phrase, words }
     }
 
@@ -55,10 +54,10 @@ impl<'a> Search<'a> {
         let is_within = |member: &&Member| self.scope.is_none_or(|scope| member.scope == scope);
         let within: Vec<&Member> = self.graph.items().filter(is_within).collect();
         let best_of = |share: &[&'a Member]| {
-            // Threads would queue for the scratch space of a shared regex.
-            let search = self.clone();
+            let mut scratch = String::new();
             let ranked = share.iter().filter_map(|&member| {
-                let fit = search.fit(member).filter(|_| !self.graph.is_retired(member))?;
+                let fit =
+                    self.fit(member, &mut scratch).filter(|_| !self.graph.is_retired(member))?;
                 Some((rank(fit, member)?, member))
             });
             first_by_key(ranked, count)
@@ -67,7 +66,7 @@ impl<'a> Search<'a> {
         first_by_key(finalists.into_iter(), count)
     }
 
-    fn fit(&self, member: &Member) -> Option<Fit> {
+    fn fit(&self, member: &Member, scratch: &mut String) -> Option<Fit> {
         let (item, query) = (&member.item, self.query);
         let starts = |name: &str| {
             name.get(..query.len()).is_some_and(|start| start.eq_ignore_ascii_case(query))
@@ -80,28 +79,40 @@ impl<'a> Search<'a> {
         if let Some(name) = [&*clause, bare_clause].into_iter().find(|name| starts(name)) {
             return Some(if name.len() == query.len() { Fit::Exact } else { Fit::Start });
         }
-        let (title, text) = (item.prose("title"), item.prose("text"));
-        let namespace = &self.graph.scopes[member.scope].name;
-        let is_in_name = |word: &Regex| word.is_match(&item.uid) || word.is_match(&clause);
-        let fit_of = |word: &Regex| {
-            if word.is_match(&title)
-                || is_in_name(word)
-                || self.scope.is_none() && word.is_match(namespace)
-            {
-                Some(Fit::TitleWords)
-            } else {
-                word.is_match(&text).then_some(Fit::TextWords)
-            }
-        };
-        if matches!(&self.words[..], [word] if is_in_name(word) || is_short_for(query, &item.uid)) {
+        if is_short_for(query, &item.uid) {
             return Some(Fit::Number);
         }
-        let worst = self
-            .words
-            .iter()
-            .try_fold(Fit::TitleWords, |worst, word| Some(worst.max(fit_of(word)?)))?;
-        let is_phrase = || self.phrase.as_ref().is_some_and(|phrase| phrase.is_match(&title));
-        Some(if worst == Fit::TitleWords && is_phrase() { Fit::TitlePhrase } else { worst })
+        // Laid end to end, so that where a word is first found says how well it fits.
+        scratch.clear();
+        let namespace =
+            if self.scope.is_none() { &self.graph.scopes[member.scope].name } else { "" };
+        let names_end = self.append(scratch, &[&item.uid, &clause]);
+        let title_end = self.append(scratch, &[namespace, &item.prose("title")]);
+        self.append(scratch, &[&item.prose("text")]);
+        let lowered = scratch.as_bytes();
+        let last =
+            self.words.iter().try_fold(0, |last, word| Some(word.find(lowered)?.max(last)))?;
+        Some(match self.words.len() {
+            _ if last >= title_end => Fit::TextWords,
+            1 if last < names_end => Fit::Number,
+            2.. if self.phrase.find(&lowered[names_end..title_end]).is_some() => Fit::TitlePhrase,
+            _ => Fit::TitleWords,
+        })
+    }
+
+    /// Adds each part as a line, in lower case as far as the query could tell. Gives the new end.
+    fn append(&self, lines: &mut String, parts: &[&str]) -> usize {
+        for part in parts {
+            let start = lines.len();
+            if self.query.is_ascii() {
+                lines.push_str(part);
+                lines[start..].make_ascii_lowercase();
+            } else {
+                lines.extend(part.chars().flat_map(char::to_lowercase));
+            }
+            lines.push('\n');
+        }
+        lines.len()
     }
 }
 
@@ -129,4 +140,38 @@ fn first_by_key<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: usiz
         }
     }
     ranked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::requirements::graph::LOCAL;
+    use crate::testing::{Fixture, path};
+
+    #[test]
+    fn a_query_fits_by_where_its_words_stand_in_any_case() {
+        let fixture = Fixture::new(
+            "//- throughline.toml\n//- sr/.register.yml\nprefix: SR\n//- sr/SR-0012.yml\n\
+             {uid: SR-0012, type: req, title: Long Ünique names, text: Keep THEM, \
+             attrs: {source_ref: V2.7}}",
+        );
+        let (mut workspace, roots) =
+            (crate::requirements::Workspace::new(false), [path("")].into());
+        workspace.update(&fixture.files, &roots, &[], &mut Default::default());
+        let graph = &workspace.projects().next().unwrap().graph;
+        for (query, expected) in [
+            ("v2.7", Some(Fit::Exact)),
+            ("sr-00", Some(Fit::Start)),
+            ("12", Some(Fit::Number)),
+            ("sr12", Some(Fit::Number)),
+            ("long ünique", Some(Fit::TitlePhrase)),
+            ("NAMES 0012", Some(Fit::TitleWords)),
+            ("them long", Some(Fit::TextWords)),
+            ("them short", None),
+            ("nameskeep", None),
+        ] {
+            let found = Search::new(graph, LOCAL, query).best(1, |fit, _| Some(fit));
+            assert_eq!(found.first().map(|(fit, _)| *fit), expected, "{query}");
+        }
+    }
 }
