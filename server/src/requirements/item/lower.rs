@@ -22,8 +22,9 @@ impl Item {
         let unreadable = read.as_ref().err().map(ReadError::finding);
         let text = read.unwrap_or_else(|error| error.salvage());
         let yaml::Document { root: mut fields, error, repeats, .. } = yaml::parse(&text);
-        let refusal =
-            unreadable.or_else(|| error.as_ref().map(Finding::from)).or_else(|| misshapen(&fields));
+        let refusal = unreadable
+            .or_else(|| error.as_ref().map(Finding::from))
+            .or_else(|| misshapen(&text, &fields));
 
         let mut findings = Vec::new();
         let mut links = read_links(&path, &mut fields, &mut findings);
@@ -65,14 +66,15 @@ impl Item {
 type Fits = fn(&Value) -> bool;
 
 /// The first thing about the file's shape that would crash tl.
-fn misshapen(fields: &Node) -> Option<Finding> {
+fn misshapen(text: &str, fields: &Node) -> Option<Finding> {
     let refuse = |span, message: String| Some(Finding::new(INVALID_ITEM, span, message));
     let Some(entries) = fields.as_map() else {
         let message = format!(
             "an item is a mapping with a `uid` and a `type`, and this is {}",
             fields.kind()
         );
-        return refuse(Span::at(fields.span.start(), fields.span.len().min(1)), message);
+        let first = fields.span.of(text).chars().next().map_or(0, char::len_utf8);
+        return refuse(Span::at(fields.span.start(), first), message);
     };
     if let Some(key) = ["uid", "type"].into_iter().find(|key| fields.get(key).is_none()) {
         let span = entries.first().map_or(fields.span, |first| first.key.span);

@@ -33,6 +33,13 @@ fn a_broken_item_blames_only_itself() {
 }
 
 #[test]
+fn an_item_that_is_no_mapping_is_marked_on_its_first_character() {
+    let mut client = chain();
+    client.world.set_buffer(&path("app/sr/SR-2.yml"), Some("é1:30".into()));
+    client.expect(&["app/sr/SR-2.yml error invalid-item `é`", UNRELATED]);
+}
+
+#[test]
 fn a_half_typed_item_never_turns_its_dependents_red() {
     let (mut client, file) = (chain(), path("app/sr/SR-2.yml"));
     let whole = "uid: SR-2\ntitle: \"Long: passwords\"\nlinks: [{target: SR-1, type: implements}]\ntype: req";
