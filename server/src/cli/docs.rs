@@ -6,14 +6,14 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::graph::{complain_of_refusals, line_number};
+use super::graph::complain_of_refusals;
 use super::{Invocation, output};
 use crate::load::{self, write_atomically};
 use crate::model::{Change, Finding, slashed};
 use crate::requirements::Project;
 use crate::requirements::codes::{IGNORED_DIRECTIVE, STALE_REGION};
 use crate::text::escape::one_line;
-use crate::text::{TextEdit, counted};
+use crate::text::{LineIndex, TextEdit, counted};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -75,7 +75,9 @@ fn refresh(project: &Project, path: &Path, base: &Path, is_dry: bool, is_refused
         .into_iter()
         .partition(|one| one.rule == STALE_REGION);
     let broken = others.iter().filter(|one| one.rule != IGNORED_DIRECTIVE);
-    let locate = |one: &Finding| format!("{file}:{}: {}", line_number(text, one.span), one.message);
+    let lines = LineIndex::new(text.body.clone());
+    let locate =
+        |one: &Finding| format!("{file}:{}: {}", lines.line_number(one.span.start()), one.message);
     let mut problems: Vec<_> = broken.map(locate).collect();
     let changes = stale.into_iter().flat_map(|one| one.fixes).flat_map(|fix| fix.changes);
     let edits: Vec<_> = changes

@@ -11,7 +11,7 @@ use crate::load;
 use crate::model::{Finding, RuleKind, Severity, slashed};
 use crate::requirements::Project;
 use crate::requirements::graph::{Graph, Member};
-use crate::text::{Span, lines, listed};
+use crate::text::{LineIndex, listed};
 use crate::world::World;
 
 /// A world with its sources fetched, and the project that was meant.
@@ -73,13 +73,8 @@ pub(super) fn is_refusal(finding: &Finding) -> bool {
 }
 
 pub(super) fn complain_of(world: &World, path: &Path, finding: &Finding) {
-    let line = line_number(&world.text(path), finding.span);
+    let line = LineIndex::new(world.text(path).body).line_number(finding.span.start());
     output::complain(&format!("{}:{line}: {}", path.display(), finding.message));
-}
-
-/// Counted from one.
-pub(super) fn line_number(text: &str, span: Span) -> usize {
-    lines(text).take_while(|line| line.start() <= span.start()).count().max(1)
 }
 
 pub(super) fn item_json(graph: &Graph, member: &Member) -> Value {

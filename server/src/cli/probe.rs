@@ -15,7 +15,7 @@ use crate::load::Disk;
 use crate::load::probe::{Cancel, DEFAULT_TIMEOUT, Found, Options, Probe, Source, Stop};
 use crate::model::{Files, PREFERENCES_FILE, Preferences, Severity, codes, slashed};
 use crate::probe::{Config, Report, Runner};
-use crate::text::{Encoding, LineIndex, escape};
+use crate::text::{LineIndex, escape};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -147,7 +147,7 @@ fn read_config(folder: &Path, root: &Path) -> Result<Config> {
     let lines = LineIndex::new(disk.read(&path).unwrap_or_else(|error| error.salvage()).body);
     let of_file = preferences.findings.iter().filter(|finding| finding.rule != codes::IGNORED_KEY);
     for finding in of_file.chain(&config.findings) {
-        let line = lines.position(finding.span.start(), Encoding::Utf16).line + 1;
+        let line = lines.line_number(finding.span.start());
         let message = format!("{}:{line}: {}", slashed(&path, root), finding.message);
         if finding.severity == Severity::Error {
             bail!(message);

@@ -1,7 +1,7 @@
 //! What stands in the way of composing a flow, and what was not checked in it.
 
 use super::{Artifact, CONFIG_FILE, Config, Project};
-use crate::text::{Encoding, LineIndex, listed};
+use crate::text::{LineIndex, listed};
 
 pub(crate) const STAND_IN_NOTE: &str = "the suppression notice is in flowline's words, since \
     beadloom's flow_suppression.py could not be read beside the templates";
@@ -21,7 +21,7 @@ impl Project {
     ) -> Vec<String> {
         let lines = LineIndex::new(self.config.text.clone().unwrap_or_default().body);
         let refusals = self.config.refusals.iter().map(|refusal| {
-            let line = lines.position(refusal.span.start(), Encoding::Utf8).line + 1;
+            let line = lines.line_number(refusal.span.start());
             format!("{CONFIG_FILE}:{line}: {}", refusal.message)
         });
         let fragments = artifacts.into_iter().flat_map(|a| &a.layers).map(|layer| &layer.fragment);

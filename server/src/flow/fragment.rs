@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use crate::model::{FileKind, Files, Location, ReadError};
 use crate::syntax::markdown::{Blocks, is_in_code_span};
 use crate::syntax::marker::{self, Marker};
-use crate::text::{Encoding, LineIndex, Span, Text, line_at, with_lf};
+use crate::text::{LineIndex, Span, Text, line_at, with_lf};
 
 /// How far before a marker the sentence that it ends is looked for.
 const MAX_LEAD_BYTES: usize = 2000;
@@ -53,7 +53,7 @@ impl Fragment {
     /// Counted from one.
     pub(crate) fn line_number(&self, offset: usize) -> u32 {
         let lines = self.lines.get_or_init(|| LineIndex::new(self.text.body.clone()));
-        lines.position(offset, Encoding::Utf8).line + 1
+        lines.line_number(offset)
     }
 
     /// Whether it may hold markers that could not be read.

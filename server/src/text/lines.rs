@@ -76,6 +76,11 @@ impl LineIndex {
         Position { line: line as u32, character: column as u32 }
     }
 
+    /// The line that holds an offset, as people count: from one.
+    pub(crate) fn line_number(&self, offset: usize) -> u32 {
+        self.position(offset, Encoding::Utf8).line + 1
+    }
+
     fn units_before(&self, offset: usize, encoding: Encoding) -> usize {
         let passed = &self.wide[..self.wide.partition_point(|&(end, _)| end <= offset)];
         match (encoding, passed.last()) {
