@@ -27,7 +27,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::load::{self, Disk};
-use crate::model::Settings;
+use crate::model::{Behaviour, Settings};
 use crate::text::escape;
 
 /// What a shell reports for a program that Ctrl-C ended.
@@ -48,6 +48,9 @@ struct Cli {
     /// beadloom's onboarding/templates folder
     #[arg(long, global = true, value_name = "DIR")]
     templates: Option<PathBuf>,
+    /// Judge format 4 projects as throughline 4.2 does, or as 5 and later do
+    #[arg(long, global = true, value_name = "4.2|5")]
+    throughline: Option<Behaviour>,
 }
 
 #[derive(Subcommand)]
@@ -118,6 +121,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
     let folder = Disk::identify(&std::env::current_dir().context("there is no working directory")?);
     let mut settings = load::settings_from_environment();
     settings.is_offline |= cli.offline;
+    settings.throughline = cli.throughline;
     settings.templates =
         cli.templates.map(|path| Disk::identify(&folder.join(path))).or(settings.templates);
     let invocation = Invocation { folder, settings };

@@ -9,7 +9,6 @@ use super::graph::{Opened, complain_of_refusals, item_json};
 use super::{Invocation, output};
 use crate::requirements::View;
 use crate::requirements::graph::{Graph, Member};
-use crate::syntax::filter;
 use crate::text::{Span, counted};
 
 #[derive(clap::Args)]
@@ -33,9 +32,10 @@ pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitC
             "^".repeat(width.max(1))
         )
     };
-    let filter = filter::parse(text).map_err(|error| bad_filter(error.span, error.message))?;
     let opened = Opened::new(invocation)?;
     let graph = opened.graph();
+    let filter =
+        graph.config.parse_filter(text).map_err(|error| bad_filter(error.span, error.message))?;
     let members = graph
         .select(&filter, View::Qualified)
         .map_err(|failure| bad_filter(failure.span, failure.why))?;

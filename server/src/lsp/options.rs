@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::load::{Disk, offline_variable};
-use crate::model::Settings;
+use crate::model::{Behaviour, Settings};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
     templates: Option<PathBuf>,
+    throughline: Option<Behaviour>,
     is_offline: bool,
     is_strict: bool,
     base: Option<String>,
@@ -30,6 +31,9 @@ impl Options {
         if let Some(templates) = given.get("templates") {
             self.templates = templates.as_str().filter(|path| !path.is_empty()).map(PathBuf::from);
         }
+        if let Some(name) = given.get("throughline") {
+            self.throughline = name.as_str().and_then(|name| name.parse().ok());
+        }
         if let Some(base) = given["base"].as_str() {
             self.base = Some(base.to_owned());
         }
@@ -49,6 +53,7 @@ impl Options {
             is_live: true,
             base: self.base.clone().unwrap_or_else(|| launched.base.clone()),
             templates: launched.templates.clone().or(templates),
+            throughline: launched.throughline.or(self.throughline),
             ..launched.clone()
         }
     }

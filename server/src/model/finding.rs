@@ -72,17 +72,23 @@ impl Finding {
     }
 
     /// Offers the known name nearest to the underlined one, in the message and as a fix.
+    ///
+    /// The fix is safe if no other name is near.
     pub(crate) fn suggesting<S: AsRef<str>>(
         mut self,
         path: &Path,
         typed: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        if let Some(name) = nearest(typed, known) {
-            self.message += &did_you_mean(Some(name.as_ref()));
-            self.fixes.push(Fix::change_to(path, self.span, name.as_ref()));
-        }
-        self
+        let mut known: Vec<S> = known.into_iter().collect();
+        let Some(name) = nearest(typed, &known).map(|name| name.as_ref().to_owned()) else {
+            return self;
+        };
+        self.message += &did_you_mean(Some(&name));
+        let fix = Fix::change_to(path, self.span, &name);
+        known.retain(|other| other.as_ref() != name);
+        let has_rival = nearest(typed, &known).is_some();
+        self.with_fix(if has_rival { fix } else { fix.safe() })
     }
 }
 
@@ -105,7 +111,19 @@ impl Finding {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fix {
     pub(crate) title: String,
+    pub(crate) applicability: Applicability,
     pub(crate) changes: Vec<Change>,
+}
+
+/// Whether a fix may be applied without a person looking at it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Applicability {
+    /// One reading is plainly meant.
+    Safe,
+    /// Something else may be meant.
+    Guess,
+    /// It records that a person looked, so it is never applied in bulk.
+    Judgement,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,8 +144,17 @@ pub(crate) enum Change {
 }
 
 impl Fix {
+    /// A fix is a guess until it is marked otherwise.
     pub(crate) fn new(title: impl Into<String>, changes: Vec<Change>) -> Self {
-        Self { title: title.into(), changes }
+        Self { title: title.into(), applicability: Applicability::Guess, changes }
+    }
+
+    pub(crate) fn safe(self) -> Self {
+        Self { applicability: Applicability::Safe, ..self }
+    }
+
+    pub(crate) fn judgement(self) -> Self {
+        Self { applicability: Applicability::Judgement, ..self }
     }
 
     pub(crate) fn edit(title: impl Into<String>, path: &Path, edit: TextEdit) -> Self {

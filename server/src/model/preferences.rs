@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use smol_str::SmolStr;
 
-use super::{Files, Finding, Rule, RuleKind, Severity, codes, normalized};
+use super::{Behaviour, Files, Finding, Rule, RuleKind, Severity, codes, normalized};
 use crate::syntax::{Entry, Node, toml};
 use crate::text::listed;
 
 pub(crate) const PREFERENCES_FILE: &str = "flowline.toml";
 
-const KEYS: [&str; 5] = ["templates", "exclude", "severity", "idd", "probe"];
+const KEYS: [&str; 6] = ["templates", "throughline", "exclude", "severity", "idd", "probe"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Preferences {
     /// Empty if there is no such file.
     pub(crate) path: PathBuf,
     pub(crate) templates: Option<PathBuf>,
+    pub(crate) throughline: Option<Behaviour>,
     exclude: Vec<GlobMatcher>,
     /// No severity means that the advice is off.
     severities: Vec<(SmolStr, Option<Severity>)>,
@@ -39,6 +40,12 @@ impl Preferences {
                     this.templates = Some(normalized(&this.folder().join(to)))
                 }
                 ("templates", None) => this.refuse(entry, "the path of a folder"),
+                ("throughline", name) => {
+                    this.throughline = name.and_then(|name| name.parse().ok());
+                    if this.throughline.is_none() {
+                        this.refuse(entry, "\"4.2\" or \"5\", in quotes");
+                    }
+                }
                 ("exclude", _) => this.read_exclude(entry),
                 ("severity" | "idd" | "probe", _) if entry.value.as_map().is_none() => {
                     this.refuse(entry, "a table");

@@ -16,9 +16,39 @@ pub(crate) struct Settings {
     pub(crate) base: String,
     /// beadloom's templates, from a flag, the environment or the editor. Beats `flowline.toml`.
     pub(crate) templates: Option<PathBuf>,
+    /// From a flag or the editor. Beats `flowline.toml`.
+    pub(crate) throughline: Option<Behaviour>,
     /// The folder of fetched sources, shared with throughline.
     pub(crate) cache: PathBuf,
     pub(crate) environment: Environment,
+}
+
+/// Which releases of throughline a project's verdicts follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Behaviour {
+    /// Release 4.2.0.
+    V4,
+    /// The releases after it, which added formats 5 and 6.
+    V5,
+}
+
+impl Behaviour {
+    /// How a setting names it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::V4 => "4.2",
+            Self::V5 => "5",
+        }
+    }
+}
+
+impl std::str::FromStr for Behaviour {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let mut all = [Self::V4, Self::V5].into_iter();
+        all.find(|known| known.name() == name).ok_or("the behaviours are \"4.2\" and \"5\"")
+    }
 }
 
 /// A copy of the process's surroundings, so that domains need not ask the system.

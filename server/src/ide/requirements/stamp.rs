@@ -31,7 +31,7 @@ pub(super) fn fix(graph: &Graph, member: &Member, at: Span, text: &str) -> Optio
     // Through an anchor or a merge, an edit can reach further than its own link.
     let edited = yaml::parse(&TextEdit::apply(std::slice::from_ref(&edit), text));
     let is_sound = edited.error.is_none() && differs_by(&document, &edited.root, index, &stamp);
-    is_sound.then(|| Fix::edit(title, &member.item.path, edit))
+    is_sound.then(|| Fix::edit(title, &member.item.path, edit).judgement())
 }
 
 fn links(document: &Node) -> &[Node] {

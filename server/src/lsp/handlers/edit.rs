@@ -5,7 +5,7 @@ use tower_lsp::lsp_types::*;
 use crate::ide;
 use crate::lsp::convert::{self, Converter};
 use crate::lsp::session::Session;
-use crate::model::Action;
+use crate::model::{Action, Applicability};
 
 pub(in crate::lsp) fn code_actions(
     session: &Session,
@@ -21,6 +21,8 @@ pub(in crate::lsp) fn code_actions(
         if params.context.only.as_ref().is_some_and(|only| !only.contains(&kind)) {
             continue;
         }
+        let is_safe =
+            matches!(&action, Action::Fix(fix) if fix.applicability == Applicability::Safe);
         let offer = match action {
             Action::Run(command) => CodeAction {
                 title: command.title.clone(),
@@ -35,7 +37,7 @@ pub(in crate::lsp) fn code_actions(
             },
         };
         let mended = finding.map(|finding| converter.diagnostic(&path, &finding));
-        let is_preferred = Some(mended.is_some() && mended != last_mended);
+        let is_preferred = Some(is_safe && mended.is_some() && mended != last_mended);
         let diagnostics = mended.clone().map(|diagnostic| vec![diagnostic]);
         actions.push(CodeAction { kind: Some(kind), diagnostics, is_preferred, ..offer }.into());
         last_mended = mended;

@@ -18,8 +18,8 @@ pub(crate) use rules::SEVERITIES;
 pub(crate) use sources::{Declaration, Origin, Pin};
 
 use crate::model::{Finding, Severity};
-use crate::syntax::filter::Expr;
-use crate::syntax::{Node, Value};
+use crate::syntax::filter::{self, Expr};
+use crate::syntax::{Node, SyntaxError, Value};
 use crate::text::Span;
 
 pub(crate) const CONFIG_FILE: &str = "throughline.toml";
@@ -149,6 +149,11 @@ impl Config {
     /// An older project is judged as it would be after `tl migrate`.
     pub(crate) fn is_outdated(&self) -> bool {
         self.format < CURRENT_FORMAT
+    }
+
+    /// Parses a filter in the project's filter language.
+    pub(crate) fn parse_filter(&self, text: &str) -> Result<Expr, SyntaxError> {
+        filter::parse(text)
     }
 
     pub(crate) fn is_damaged(&self, table: &str) -> bool {
