@@ -58,7 +58,7 @@ impl Fragment {
 
     /// Whether it may hold markers that could not be read.
     pub(super) fn is_opaque(&self) -> bool {
-        self.error.is_some() && self.text.is_empty()
+        self.error.is_some() && self.markers.is_empty()
     }
 
     /// The prose that a marker introduces: up to the next heading, rule or marker. Markers that

@@ -217,6 +217,14 @@ fn a_fragment_that_is_not_utf8_still_delivers_its_duty() {
 }
 
 #[test]
+fn a_fragment_whose_markers_cannot_be_read_is_the_only_finding() {
+    let fixture = fixture("//- ~/claude/CLAUDE.md\n<!-- beadloom:duty=log roles=dev -->\n");
+    let utf16 = "\u{feff}<!-- beadloom:carries=log -->".encode_utf16().flat_map(u16::to_le_bytes);
+    fixture.files.write(&path("app/.beadloom/flow/roles/dev.md"), utf16.collect::<Vec<_>>());
+    assert_eq!(findings(&fixture), ["dev.md syntax \u{fffd}"]);
+}
+
+#[test]
 fn without_templates_duties_are_not_judged() {
     let fixture = fixture("//- ~/roles/dev.md\n<!-- beadloom:carries=log -->\n");
     fixture.files.remove(&path("tpl"));

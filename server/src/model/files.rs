@@ -84,17 +84,17 @@ pub(crate) trait Files: Sync {
 }
 
 impl ReadError {
-    /// The best guess at the text, which is what the finding's span refers to.
+    /// As much of the text as could be read. The finding's span points into it.
     pub(crate) fn salvage(&self) -> Text {
         match self {
-            Self::Misencoded(bytes) => bytes.guess.clone(),
+            Self::Misencoded(error) => error.lossy.clone(),
             _ => Text::default(),
         }
     }
 
     pub(crate) fn finding(&self) -> Finding {
         let (rule, span) = match self {
-            Self::Misencoded(bytes) => (codes::SYNTAX, bytes.span),
+            Self::Misencoded(error) => (codes::SYNTAX, error.span),
             Self::TooLarge { .. } => (codes::TOO_LARGE, Span::default()),
             Self::Missing | Self::Failed(_) => (codes::UNREADABLE, Span::default()),
         };
@@ -114,8 +114,8 @@ impl std::fmt::Display for ReadError {
                     limit >> 20
                 )
             }
-            Self::Misencoded(bytes) => {
-                write!(f, "is not UTF-8 (it looks like {}); save it as UTF-8", bytes.encoding)
+            Self::Misencoded(error) => {
+                write!(f, "is not UTF-8 (byte 0x{:02X} is invalid); save it as UTF-8", error.byte)
             }
             Self::Failed(why) => write!(f, "cannot be read: {why}"),
         }

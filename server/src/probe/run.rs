@@ -1,9 +1,7 @@
 //! One run of a test: whether it passed, and whom it blames.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -65,9 +63,7 @@ impl Run {
         report: &str,
         xml: &str,
     ) -> Self {
-        static COLOUR: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new("\x1b\\[[0-9;?]*[A-Za-z]").unwrap());
-        let output = COLOUR.replace_all(output, "").into_owned();
+        let output = anstream::adapter::strip_str(output).to_string();
         let (records, unparsable) = records::parse(report);
         let mut run = Self {
             result: Outcome::Fail,

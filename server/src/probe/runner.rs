@@ -155,13 +155,14 @@ pub(super) fn passed_in_summary(output: &str) -> usize {
     passed.max().unwrap_or(0)
 }
 
-/// How many tests passed, by a JUnit XML report.
+/// How many tests passed, according to a JUnit XML report. A broken report proves no pass.
 pub(super) fn passed_in_xml(xml: &str) -> usize {
-    let cases = xml.split("<testcase ").skip(1);
-    let bodies = cases.map(|case| case.split("</testcase>").next().unwrap_or(case));
-    bodies
-        .filter(|body| !["<failure", "<error", "<skipped"].iter().any(|tag| body.contains(tag)))
-        .count()
+    let Ok(report) = roxmltree::Document::parse(xml) else { return 0 };
+    let has_passed = |case: &roxmltree::Node| {
+        let mut tags = case.children().map(|child| child.tag_name().name());
+        !tags.any(|tag| matches!(tag, "failure" | "error" | "skipped"))
+    };
+    report.descendants().filter(|node| node.has_tag_name("testcase")).filter(has_passed).count()
 }
 
 /// A bead's id as a part of a file, module or class name.

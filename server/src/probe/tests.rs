@@ -189,8 +189,25 @@ fn a_run_passes_only_if_something_ran() {
     assert_eq!(run(Pytest, 0, "", r#"{"ok": true}"#).result, Pass);
     assert_eq!(run(Pytest, 0, "1 passed in 1s", &record(false, ())).result, Fail);
     assert_eq!(run(Pytest, 5, "", &record(false, ())).result, Fail);
-    let xml = r#"<testcase name="a"/><testcase name="b"><skipped/></testcase>"#;
-    assert_eq!(Run::judge(Pytest, &Ending::Exited(Some(0)), "", "", xml).checks(), 1);
+}
+
+#[test]
+fn only_the_elements_of_a_junit_report_count() {
+    let passed = |xml| Run::judge(Runner::Pytest, &Ending::Exited(Some(0)), "", "", xml).checks();
+    let xml = r#"<testsuite>
+        <testcase name="a"><system-out><![CDATA[<error> <testcase name="x"/>]]></system-out></testcase>
+        <testcase name="b"><skipped/></testcase>
+        <!-- <testcase name="c"/> -->
+        <testcase name="d"/>
+    </testsuite>"#;
+    assert_eq!(passed(xml), 2);
+    assert_eq!(passed(r#"<testsuite><testcase name="cut short">"#), 0);
+}
+
+#[test]
+fn escape_sequences_are_stripped_from_the_output() {
+    let output = "\x1b[1;32mé\x1b[0m\t\x1b]8;;file:///a\x1b\\link\x1b]8;;\x1b\\\r\n";
+    assert_eq!(run(Runner::Npm, 1, output, "").output, "é\tlink\r\n");
 }
 
 /// Feeds runs to a report for as long as it asks for them.

@@ -16,11 +16,11 @@ pub(crate) struct Text {
 /// Bytes that are not UTF-8.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Misencoded {
-    /// The encoding that the bytes seem to have.
-    pub(crate) encoding: &'static str,
-    /// The text under that guess, to salvage facts from and to count lines in.
-    pub(crate) guess: Text,
-    /// The first character that is not UTF-8.
+    /// The first invalid byte.
+    pub(crate) byte: u8,
+    /// The text with U+FFFD in place of each invalid sequence.
+    pub(crate) lossy: Text,
+    /// Where the first invalid byte is in `lossy`.
     pub(crate) span: Span,
 }
 
@@ -31,31 +31,12 @@ impl Text {
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Misencoded> {
-        let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            let guess = Self::new(&String::from_utf16_lossy(&units));
-            Err(Misencoded { encoding: "UTF-16", guess, span: Span::default() })
-        };
-        match (bytes, str::from_utf8(bytes)) {
-            ([0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..], _) => Err(Misencoded {
-                encoding: "UTF-32",
-                guess: Self::default(),
-                span: Span::default(),
-            }),
-            ([0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..], _) => {
-                utf16(bytes, u16::from_le_bytes)
-            }
-            ([0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..], _) => {
-                utf16(bytes, u16::from_be_bytes)
-            }
-            (_, Ok(text)) => Ok(Self::new(text)),
-            (_, Err(error)) => {
-                let guess = Self::new(&String::from_utf8_lossy(bytes));
-                let start = error.valid_up_to() - if guess.has_bom { BOM.len() } else { 0 };
-                let span = Span::at(start, char::REPLACEMENT_CHARACTER.len_utf8());
-                Err(Misencoded { encoding: "Latin-1 or Windows-1252", guess, span })
-            }
-        }
+        str::from_utf8(bytes).map(Self::new).map_err(|error| {
+            let lossy = Self::new(&String::from_utf8_lossy(bytes));
+            let start = error.valid_up_to() - lossy.bom().len();
+            let span = Span::at(start, char::REPLACEMENT_CHARACTER.len_utf8());
+            Misencoded { byte: bytes[error.valid_up_to()], lossy, span }
+        })
     }
 
     /// The byte order mark as it stands in the file: empty if there is none.
@@ -77,10 +58,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn other_encodings_are_named_and_still_read() {
-        let latin = Text::decode(b"caf\xe9: 1").unwrap_err();
-        assert_eq!((latin.encoding, latin.span.start()), ("Latin-1 or Windows-1252", 3));
-        let wide = Text::decode(b"\xff\xfea\0:\0").unwrap_err();
-        assert_eq!((wide.encoding, &*wide.guess), ("UTF-16", "a:"));
+    fn the_first_invalid_byte_is_located_and_the_rest_is_kept() {
+        for bytes in [&b"caf\xe9: \xff"[..], b"\xef\xbb\xbfcaf\xe9: \xff"] {
+            let Misencoded { byte, lossy, span } = Text::decode(bytes).unwrap_err();
+            assert_eq!((byte, span), (0xe9, Span::at(3, 3)));
+            assert_eq!(&*lossy, "caf\u{fffd}: \u{fffd}");
+        }
     }
 }

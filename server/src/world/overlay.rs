@@ -94,10 +94,10 @@ impl Files for Overlay {
             saved.as_ref().is_ok_and(|saved| saved.has_bom) && !text.starts_with('\u{feff}');
         let text = Text { body: text.clone(), has_bom };
         match saved {
-            Err(ReadError::Misencoded(Misencoded { encoding, .. })) => {
+            Err(ReadError::Misencoded(Misencoded { byte, .. })) => {
                 Err(ReadError::Misencoded(Misencoded {
-                    encoding,
-                    guess: text,
+                    byte: *byte,
+                    lossy: text,
                     span: Span::default(),
                 }))
             }

@@ -53,13 +53,12 @@ fn a_half_typed_item_never_turns_its_dependents_red() {
 }
 
 #[test]
-fn text_that_is_not_utf8_names_its_encoding_and_is_still_read() {
-    let text = item("SR-1", "INT-1");
-    let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
+fn text_that_is_not_utf8_is_marked_at_the_byte_and_still_read() {
+    let latin = [item("SR-1", "INT-1").as_bytes(), b"# caf\xe9\n"].concat();
     let mut client = chain();
-    client.write("app/sr/SR-1.yml", utf16.collect::<Vec<_>>());
+    client.write("app/sr/SR-1.yml", latin);
     client.refresh();
-    assert!(client.message().contains("UTF-16"), "{}", client.message());
+    assert!(client.message().contains("byte 0xE9"), "{}", client.message());
     assert_eq!(client.held.values().flatten().count(), 2, "{:#?}", client.held);
 }
 
