@@ -1,9 +1,9 @@
---- Compiles our two tree-sitter parsers into Neovim's cache, and loads them from there.
+--- Compiles our tree-sitter parsers into Neovim's cache, and loads them from there.
 local CHECKOUT = require('flowline.server').CHECKOUT
 
 local M = {}
 
-M.LANGUAGES = { 'flowline_marker', 'flowline_filter' }
+M.LANGUAGES = { 'flowline_marker', 'flowline_filter', 'flowline_gql' }
 
 --- Why a parser could not be built, by language.
 ---@type table<string, string>
