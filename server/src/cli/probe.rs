@@ -14,7 +14,7 @@ use super::{INTERRUPTED, Invocation, output};
 use crate::load::Disk;
 use crate::load::probe::{Cancel, DEFAULT_TIMEOUT, Found, Options, Probe, Source, Stop};
 use crate::model::{Files, PREFERENCES_FILE, Preferences, Severity, codes, slashed};
-use crate::probe::{Config, Report, Runner};
+use crate::probe::{Config, ProbeReport, Runner};
 use crate::text::{LineIndex, escape};
 
 #[derive(clap::Args)]
@@ -91,7 +91,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
 
 enum Told {
     Prompt(String),
-    Report(Box<Report>),
+    Report(Box<ProbeReport>),
 }
 
 fn probe(
@@ -123,7 +123,7 @@ fn warn(warnings: &[String]) {
         .for_each(|warning| output::remark(&format!("warning: {}", escape::one_line(warning))));
 }
 
-fn print(report: &Report, arguments: &Arguments) -> Result<ExitCode> {
+fn print(report: &ProbeReport, arguments: &Arguments) -> Result<ExitCode> {
     match arguments.format {
         Format::Json => output::print_json(&report.json())?,
         Format::Text => {

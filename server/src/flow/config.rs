@@ -30,7 +30,7 @@ pub(crate) struct Config {
     pub(crate) is_uncertain: bool,
     /// Nothing if there is no such file.
     pub(crate) text: Option<Text>,
-    pub(super) document: yaml::Document,
+    pub(super) document: yaml::ParsedYaml,
 }
 
 #[derive(Debug)]

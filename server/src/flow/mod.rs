@@ -37,7 +37,7 @@ use duties::Verdict;
 pub(crate) use duties::{Duty, Site};
 pub(crate) use fragment::Fragment;
 use package::Package;
-pub(crate) use report::{Cell, Report, Row};
+pub(crate) use report::{Cell, DutyReport, Row};
 
 use crate::model::{Files, Finding, Preferences, Settings, slashed};
 

@@ -10,7 +10,7 @@ use super::{Artifact, Duty, Fragment, Kind, Project, Site};
 use crate::syntax::marker::Verb;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Report {
+pub(crate) struct DutyReport {
     pub(crate) root: PathBuf,
     pub(crate) version: Option<String>,
     pub(crate) templates: PathBuf,
@@ -78,13 +78,13 @@ pub(crate) struct Omission {
 
 impl Project {
     /// Without templates there is no report, only the reason.
-    pub(crate) fn duty_report(&self) -> Result<Report, String> {
+    pub(crate) fn duty_report(&self) -> Result<DutyReport, String> {
         let inspected = self.artifacts.iter().filter(|artifact| artifact.is_inspected());
         let sites = || duties::sites(&self.artifacts);
         let carriers = sites().filter(|(_, site)| site.marker().verb == Verb::Carries);
         let carried: BTreeSet<_> =
             carriers.map(|(a, site)| (a.label.clone(), site.id().into())).collect();
-        Ok(Report {
+        Ok(DutyReport {
             root: self.root.to_path_buf(),
             version: self.package.version.clone(),
             templates: self.templates.clone()?,

@@ -27,7 +27,7 @@ mod tests;
 mod word;
 
 pub(crate) use bundles::is_bundle_file;
-pub(crate) use catalogue::{Catalogue, Checked, Document, Source};
+pub(crate) use catalogue::{Catalogue, Checked, CompositionFile, Source};
 pub(crate) use composition::{Behavior, Form};
 pub(crate) use config::Config;
 pub(crate) use forms::markdown::{Section, sections_at};

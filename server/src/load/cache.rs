@@ -13,7 +13,7 @@ use super::exit::Delay;
 use super::git::{Git, GitError, TIME_LIMIT};
 use crate::model::Settings;
 use crate::requirements::{Fetch, Pin};
-use crate::text::{credentials, hex, listed};
+use crate::text::{credentials, listed};
 
 pub(crate) const PARALLEL_FETCHES: usize = 8;
 
@@ -43,7 +43,7 @@ pub(super) fn entry_prefix(url: &str) -> String {
     format!(
         "{}-{}@",
         slug(tail.strip_suffix(".git").unwrap_or(tail)),
-        hex(&Sha256::digest(url)[..8])
+        hex::encode(&Sha256::digest(url)[..8])
     )
 }
 

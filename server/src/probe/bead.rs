@@ -124,7 +124,7 @@ fn without_backticks(value: &str) -> String {
 
 /// What `bd show --json` printed.
 #[derive(Debug, Default)]
-pub(crate) struct Shown {
+pub(crate) struct ShowOutput {
     /// `bd` matches partial ids, so these may not be what was asked for.
     pub(crate) beads: Vec<Bead>,
     /// The whole beads that stood among their dependencies.
@@ -132,7 +132,7 @@ pub(crate) struct Shown {
     pub(crate) error: Option<String>,
 }
 
-impl Shown {
+impl ShowOutput {
     pub(crate) fn parse(output: &str) -> Self {
         let json: Value = serde_json::from_str(output).unwrap_or_default();
         let data = json.get("data").filter(|_| json.get("id").is_none()).unwrap_or(&json);

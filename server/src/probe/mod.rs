@@ -17,13 +17,13 @@ mod tags;
 mod tests;
 mod tracker;
 
-pub(crate) use bead::{Bead, Shown};
+pub(crate) use bead::{Bead, ShowOutput};
 pub(crate) use config::Config;
 pub(crate) use export::{EXPORT_FILE, Export, MAX_EXPORT_BYTES, age};
-pub(crate) use prompt::{Assignment, test_in_reply};
-pub(crate) use report::{Report, Verdict};
+pub(crate) use prompt::{PromptInputs, test_in_reply};
+pub(crate) use report::{ProbeReport, Verdict};
 pub(crate) use run::{Ending, Run};
-pub(crate) use runner::{Invocation, Runner, java_package, java_types, slug, test_ending};
+pub(crate) use runner::{Runner, RunnerInputs, java_package, java_types, slug, test_ending};
 pub(crate) use subject::{Dependency, Subject};
 pub(crate) use tags::tag_being_typed;
 pub(crate) use tracker::Tracker;

@@ -9,14 +9,14 @@ use super::subject::{Dependency, Subject};
 const DEFAULT_TEMPLATE: &str = include_str!("prompt.txt");
 
 /// The test that is wanted.
-pub(crate) struct Assignment<'a> {
+pub(crate) struct PromptInputs<'a> {
     pub(crate) subject: &'a Subject,
     pub(crate) language: &'a str,
     pub(crate) path: &'a str,
     pub(crate) command: &'a [String],
 }
 
-impl Assignment<'_> {
+impl PromptInputs<'_> {
     pub(crate) fn prompt(&self, template: Option<&str>) -> String {
         let Subject { bead, entry_point, dependencies } = self.subject;
         let description = if bead.description.is_empty() { &bead.title } else { &bead.description };

@@ -32,7 +32,7 @@ impl Verdict {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Report {
+pub(crate) struct ProbeReport {
     pub(crate) subject: Subject,
     /// `bd` or `jsonl`.
     pub(crate) source: &'static str,
@@ -46,7 +46,7 @@ pub(crate) struct Report {
     pub(crate) kept: Option<String>,
 }
 
-impl Report {
+impl ProbeReport {
     /// A first pass is enough unless a repeat was asked for, and a void run ends the series.
     pub(crate) fn wants_another_run(&self, is_repeated: bool) -> bool {
         match &self.runs[..] {
@@ -179,7 +179,7 @@ fn write_failure(f: &mut Formatter<'_>, record: &Value) -> fmt::Result {
 }
 
 /// The whole report as text, fit for a terminal. The warnings are not part of it.
-impl Display for Report {
+impl Display for ProbeReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
         for line in self.reason().into_iter().flat_map(|why| why.lines().skip(1)) {

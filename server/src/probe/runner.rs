@@ -17,7 +17,7 @@ pub(crate) enum Runner {
 }
 
 /// The facts that a runner's command depends on.
-pub(crate) struct Invocation<'a> {
+pub(crate) struct RunnerInputs<'a> {
     /// `probe.command`, which replaces the runner's own.
     pub(crate) custom: Option<&'a [String]>,
     pub(crate) file: &'a str,
@@ -60,8 +60,8 @@ impl Runner {
         }
     }
 
-    pub(crate) fn command(self, invocation: &Invocation) -> Vec<String> {
-        let &Invocation { custom, file, xml, has_uv, has_pyproject } = invocation;
+    pub(crate) fn command(self, invocation: &RunnerInputs) -> Vec<String> {
+        let &RunnerInputs { custom, file, xml, has_uv, has_pyproject } = invocation;
         let class = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
         let values = [("file", file), ("class", &class), ("xml", xml)];
         if let Some(custom) = custom {

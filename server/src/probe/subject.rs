@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::bead::{Bead, Shown};
+use super::bead::{Bead, ShowOutput};
 use super::export::is_shortened_to;
 
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ impl Subject {
     }
 }
 
-impl Shown {
+impl ShowOutput {
     /// The bead with this id, or the only one that has it after a prefix.
     pub(crate) fn find(&self, asked: &str) -> Option<&Bead> {
         let mut shortened = self.beads.iter().filter(|bead| is_shortened_to(&bead.id, asked));

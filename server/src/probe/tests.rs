@@ -77,11 +77,11 @@ fn show_may_print_an_array_an_object_or_an_envelope() {
     let bead = json!({"id": "a-3", "dependencies": [
         {"id": "a-1", "dependency_type": "blocks"}, {"id": "a-2", "dependency_type": "related"}]});
     for printed in [json!([bead]), bead.clone(), json!({"schema_version": 1, "data": [bead]})] {
-        let shown = Shown::parse(&printed.to_string());
+        let shown = ShowOutput::parse(&printed.to_string());
         assert_eq!(shown.find("a-3").unwrap().dependencies, ["a-1"]);
         assert!(shown.find("a-").is_none());
     }
-    assert_eq!(Shown::parse(r#"{"error": "no database"}"#).error.unwrap(), "no database");
+    assert_eq!(ShowOutput::parse(r#"{"error": "no database"}"#).error.unwrap(), "no database");
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_tag_is_judged_by_its_bead() {
 fn placeholders_are_filled_in_one_pass() {
     let mut subject = subject();
     subject.bead.description = "see {id} and $1".into();
-    let assignment = Assignment { subject: &subject, language: "Java", path: "P", command: &[] };
+    let assignment = PromptInputs { subject: &subject, language: "Java", path: "P", command: &[] };
     assert_eq!(
         assignment.prompt(Some("{description} {other} {entry_point}\n{dependencies}")),
         "see {id} and $1 {other} mill:bake\n- mill-w1 (Weigh): grams\n- mill-g2.1 (Grind): Grind"
@@ -211,8 +211,8 @@ fn escape_sequences_are_stripped_from_the_output() {
 }
 
 /// Feeds runs to a report for as long as it asks for them.
-fn series(runs: &[Run], is_repeated: bool) -> Report {
-    let mut report = Report {
+fn series(runs: &[Run], is_repeated: bool) -> ProbeReport {
+    let mut report = ProbeReport {
         subject: subject(),
         source: "jsonl",
         runner: Runner::Pytest,

@@ -8,7 +8,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use super::config::Config;
 use super::item::Item;
 use crate::syntax::{Entry, Value, python};
-use crate::text::{hex, with_lf};
+use crate::text::with_lf;
 
 const SCHEME: &str = "sha256:";
 
@@ -119,18 +119,18 @@ impl Fingerprint {
     }
 
     pub(crate) fn matches(self, stamp: &Value) -> bool {
-        stamp.as_str().and_then(|stamp| stamp.strip_prefix(SCHEME)) == Some(&hex(&self.0))
+        stamp.as_str().and_then(|stamp| stamp.strip_prefix(SCHEME)) == Some(&hex::encode(self.0))
     }
 
     /// The twelve digits that tl shows.
     pub(crate) fn short(self) -> String {
-        hex(&self.0[..6])
+        hex::encode(&self.0[..6])
     }
 }
 
 impl std::fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{SCHEME}{}", hex(&self.0))
+        write!(f, "{SCHEME}{}", hex::encode(self.0))
     }
 }
 

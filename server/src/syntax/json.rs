@@ -6,19 +6,19 @@ use super::{Entry, MAX_DEPTH, Node, Style, SyntaxError, Value, error_span};
 use crate::text::Span;
 
 #[derive(Debug)]
-pub(crate) struct Document {
+pub(crate) struct ParsedJson {
     /// Everything before the first error.
     pub(crate) root: Node,
     pub(crate) error: Option<SyntaxError>,
 }
 
-pub(crate) fn parse(text: &str) -> Document {
+pub(crate) fn parse(text: &str) -> ParsedJson {
     let mut parser = Parser { text, offset: 0, error: None };
     let root = parser.value(1);
     if parser.peek().is_some() {
         parser.expected("the end of the file");
     }
-    Document { root, error: parser.error }
+    ParsedJson { root, error: parser.error }
 }
 
 struct Parser<'text> {

@@ -6,7 +6,7 @@ use super::{Entry, Node, SALVAGE_ATTEMPTS, Style, SyntaxError, Value};
 use crate::text::{Span, line_at};
 
 #[derive(Debug, Default)]
-pub(crate) struct Document {
+pub(crate) struct ParsedToml {
     /// A map. The span of a table under a header covers the header and its values.
     pub(crate) root: Node,
     pub(crate) error: Option<SyntaxError>,
@@ -14,8 +14,8 @@ pub(crate) struct Document {
     pub(crate) dropped: Vec<Span>,
 }
 
-pub(crate) fn parse(text: &str) -> Document {
-    let mut document = Document::default();
+pub(crate) fn parse(text: &str) -> ParsedToml {
+    let mut document = ParsedToml::default();
     let mut salvaged = without_lone_returns(text);
     for _ in 0..SALVAGE_ATTEMPTS {
         let error = match ImDocument::parse(salvaged.as_str()) {

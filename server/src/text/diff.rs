@@ -6,27 +6,27 @@ use similar::{Algorithm, DiffTag};
 const MOST_WORDS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Run {
+pub(crate) enum DiffKind {
     Kept,
     Removed,
     Added,
 }
 
 /// Runs of words, each joined by single spaces.
-pub(crate) fn word_diff(old: &str, new: &str) -> Vec<(Run, String)> {
+pub(crate) fn word_diff(old: &str, new: &str) -> Vec<(DiffKind, String)> {
     let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>());
     let mut runs = Vec::new();
     if old.len().max(new.len()) > MOST_WORDS {
-        runs.extend([(Run::Removed, old.join(" ")), (Run::Added, new.join(" "))]);
+        runs.extend([(DiffKind::Removed, old.join(" ")), (DiffKind::Added, new.join(" "))]);
     } else {
         for step in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
             let (tag, before, after) = step.as_tag_tuple();
             if tag == DiffTag::Equal {
-                runs.push((Run::Kept, old[before].join(" ")));
+                runs.push((DiffKind::Kept, old[before].join(" ")));
             } else {
                 runs.extend([
-                    (Run::Removed, old[before].join(" ")),
-                    (Run::Added, new[after].join(" ")),
+                    (DiffKind::Removed, old[before].join(" ")),
+                    (DiffKind::Added, new[after].join(" ")),
                 ]);
             }
         }

@@ -12,8 +12,8 @@ mod words;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use decode::{Misencoded, Text};
-pub(crate) use diff::{Run, word_diff};
+pub(crate) use diff::{DiffKind, word_diff};
 pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
 pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
 pub(crate) use span::Span;
-pub(crate) use words::{counted, did_you_mean, hex, listed, nearest, shortened};
+pub(crate) use words::{counted, did_you_mean, listed, nearest, shortened};

@@ -51,11 +51,6 @@ pub(crate) fn shortened(text: &str, limit: usize) -> String {
     }
 }
 
-/// Lower-case hexadecimal digits.
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    hex::encode(bytes)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

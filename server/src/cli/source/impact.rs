@@ -12,7 +12,7 @@ use crate::requirements::item::Item;
 use crate::requirements::uid::Reference;
 use crate::requirements::{Fingerprint, Successors};
 use crate::text::escape::one_line;
-use crate::text::{Run, counted, word_diff};
+use crate::text::{DiffKind, counted, word_diff};
 
 const MOST_CANDIDATES: usize = 5;
 
@@ -179,10 +179,10 @@ impl Impact<'_> {
     fn diff(&self) -> String {
         let [old, new] = [self.old, self.new.map(|new| &*new.item)]
             .map(|item| item.map(|item| item.prose("text")).unwrap_or_default());
-        let mark = |(run, words): (Run, String)| match run {
-            Run::Kept => one_line(&words),
-            Run::Removed => format!("{RED}[-{}-]{RED:#}", one_line(&words)),
-            Run::Added => format!("{GREEN}{{+{}+}}{GREEN:#}", one_line(&words)),
+        let mark = |(run, words): (DiffKind, String)| match run {
+            DiffKind::Kept => one_line(&words),
+            DiffKind::Removed => format!("{RED}[-{}-]{RED:#}", one_line(&words)),
+            DiffKind::Added => format!("{GREEN}{{+{}+}}{GREEN:#}", one_line(&words)),
         };
         word_diff(&old, &new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::model::{Files, ReadError};
-use crate::text::{Text, hex};
+use crate::text::Text;
 
 pub(super) const MANIFEST_FILE: &str = ".beadloom/flow-manifest.json";
 
@@ -49,5 +49,5 @@ fn entries(text: &Text) -> Option<BTreeMap<String, String>> {
 }
 
 pub(super) fn digest(text: &str) -> String {
-    hex(&Sha256::digest(text))
+    hex::encode(Sha256::digest(text))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Catalogue, Checked, Document, Source};
+use super::{Catalogue, Checked, CompositionFile, Source};
 use crate::idd::bundles::{Bundles, nearest_root};
 use crate::idd::composition::Composition;
 use crate::idd::config::Config;
@@ -77,7 +77,7 @@ impl Loader<'_> {
             Resolver::new(self.files, config.clone(), reach, workspace)
         });
         let project = root.clone().unwrap_or_else(|| workspace.clone());
-        let document = Document::read(self.files, source, project, resolver);
+        let document = CompositionFile::read(self.files, source, project, resolver);
         for (index, checked) in document.compositions.iter().enumerate() {
             self.catalogue.occurrences.add(path, index, checked, resolver);
         }
@@ -152,7 +152,7 @@ impl Loader<'_> {
     }
 }
 
-impl Document {
+impl CompositionFile {
     fn read(files: &dyn Files, source: &Source, project: PathBuf, resolver: &mut Resolver) -> Self {
         let path = &source.path;
         let form = form_of(path).unwrap_or_default();

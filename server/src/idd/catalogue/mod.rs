@@ -28,7 +28,7 @@ pub(crate) struct Source {
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
-    documents: BTreeMap<PathBuf, Document>,
+    documents: BTreeMap<PathBuf, CompositionFile>,
     /// The bundle and agent files that are past a limit, each with the project that needed it.
     pub(crate) refusals: BTreeMap<PathBuf, (PathBuf, Finding)>,
     occurrences: Occurrences,
@@ -37,7 +37,7 @@ pub(crate) struct Catalogue {
 
 /// One file of compositions.
 #[derive(Debug)]
-pub(crate) struct Document {
+pub(crate) struct CompositionFile {
     /// The nearest bundle root, or else the workspace folder.
     pub(crate) project: PathBuf,
     pub(crate) form: Form,
@@ -61,11 +61,11 @@ pub(crate) struct Checked {
 }
 
 impl Catalogue {
-    pub(crate) fn document(&self, path: &Path) -> Option<&Document> {
+    pub(crate) fn document(&self, path: &Path) -> Option<&CompositionFile> {
         self.documents.get(path)
     }
 
-    pub(crate) fn documents(&self) -> impl Iterator<Item = (&Path, &Document)> {
+    pub(crate) fn documents(&self) -> impl Iterator<Item = (&Path, &CompositionFile)> {
         self.documents.iter().map(|(path, document)| (path.as_path(), document))
     }
 
@@ -89,7 +89,7 @@ impl Catalogue {
     }
 }
 
-impl Document {
+impl CompositionFile {
     /// Its compositions, as those of one source in a merge.
     pub(super) fn loaded<'a>(
         &'a self,

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::flow::{Cell, Report, Row};
+use crate::flow::{Cell, DutyReport, Row};
 use crate::text::counted;
 
-impl Display for Report {
+impl Display for DutyReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let version =
             self.version.as_ref().map_or("of an unknown version".to_owned(), Clone::clone);
@@ -40,7 +40,7 @@ fn write_list(f: &mut Formatter<'_>, title: &str, lines: &[String]) -> fmt::Resu
     lines.iter().try_for_each(|line| writeln!(f, "  {line}"))
 }
 
-fn write_matrix(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
+fn write_matrix(f: &mut Formatter<'_>, report: &DutyReport) -> fmt::Result {
     if report.matrix.is_empty() {
         return writeln!(f, "No duty is declared or carried.");
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::keys::enclosing_keys;
 use crate::idd::{
-    CONFIRMATIONS, Checked, Document, Form, Profile, Section, keys_under, norm, sections_at,
+    CONFIRMATIONS, Checked, CompositionFile, Form, Profile, Section, keys_under, norm, sections_at,
 };
 use crate::model::{Completion, CompletionKind, Completions, Files, slashed};
 use crate::text::{Span, escape, line_at, shortened};
@@ -15,7 +15,7 @@ const MOST_DESCRIBED: usize = 50;
 
 pub(super) fn complete(
     files: &dyn Files,
-    document: &Document,
+    document: &CompositionFile,
     offset: usize,
 ) -> Option<Completions> {
     let text: &str = &document.text;
@@ -43,7 +43,7 @@ pub(super) fn complete(
 }
 
 struct Cursor<'a> {
-    document: &'a Document,
+    document: &'a CompositionFile,
     checked: &'a Checked,
     /// Where the typed word starts.
     start: usize,

@@ -1,11 +1,11 @@
 //! What an agent is, and how it behaves in this composition.
 
-use crate::idd::{Checked, Document};
+use crate::idd::{Checked, CompositionFile};
 use crate::model::{Hover, slashed};
 use crate::text::escape::{code, markdown};
 use crate::text::shortened;
 
-pub(super) fn hover(document: &Document, offset: usize) -> Option<Hover> {
+pub(super) fn hover(document: &CompositionFile, offset: usize) -> Option<Hover> {
     let checked = document.composition_at(offset)?;
     let entries =
         checked.composition.agents.iter().filter_map(|a| Some((a, checked.roster.find(&a.id)?)));
@@ -18,7 +18,7 @@ pub(super) fn hover(document: &Document, offset: usize) -> Option<Hover> {
     Some(Hover { span, markdown: described(document, checked, seat).join("\n\n") })
 }
 
-fn described(document: &Document, checked: &Checked, seat: usize) -> Vec<String> {
+fn described(document: &CompositionFile, checked: &Checked, seat: usize) -> Vec<String> {
     let (agent, profile) = (checked.agent(seat), &checked.profiles[seat]);
     let role = agent.role.as_ref().map(|role| format!(", role {}", code(&role.text)));
     let mut paragraphs =

@@ -9,7 +9,7 @@ use crate::requirements::item::Item;
 use crate::requirements::{Fingerprint, Pin};
 use crate::syntax::Node;
 use crate::text::escape::{code, markdown};
-use crate::text::{Run, Span, word_diff};
+use crate::text::{DiffKind, Span, word_diff};
 use crate::world::World;
 
 /// A link whose stamp is of some earlier text, and where that text may be found.
@@ -76,10 +76,10 @@ impl SuspectLink {
 }
 
 fn markdown_diff(old: &str, new: &str) -> String {
-    let mark = |(run, words): (Run, String)| match run {
-        Run::Kept => markdown(&words),
-        Run::Removed => format!("~~{}~~", markdown(&words)),
-        Run::Added => format!("**{}**", markdown(&words)),
+    let mark = |(run, words): (DiffKind, String)| match run {
+        DiffKind::Kept => markdown(&words),
+        DiffKind::Removed => format!("~~{}~~", markdown(&words)),
+        DiffKind::Added => format!("**{}**", markdown(&words)),
     };
     word_diff(old, new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::process::{Cancel, Finished, Process};
 use super::{Source, Stop};
 use crate::model::Files;
-use crate::probe::{Bead, EXPORT_FILE, Ending, Export, MAX_EXPORT_BYTES, Shown, Subject, age};
+use crate::probe::{Bead, EXPORT_FILE, Ending, Export, MAX_EXPORT_BYTES, ShowOutput, Subject, age};
 use crate::text::{listed, shortened};
 
 const BD_TIMEOUT: Duration = Duration::from_secs(20);
@@ -112,10 +112,10 @@ impl Bd<'_> {
     }
 
     /// `show` has a side effect even when read-only, so it is used only for what the export lacks.
-    fn show(&self, id: &str) -> Result<Shown, Stop> {
+    fn show(&self, id: &str) -> Result<ShowOutput, Stop> {
         let Finished { ending, reply, messages } =
             self.run(&["show", "--json", &format!("--id={id}")])?;
-        let mut shown = Shown::parse(&reply.unwrap_or_default());
+        let mut shown = ShowOutput::parse(&reply.unwrap_or_default());
         if ending != Ending::Exited(Some(0)) {
             let said = format!("{messages} {}", shown.error.unwrap_or_default());
             shown.error = Some(format!("`bd show` {ending}{}", explanation(&said)));

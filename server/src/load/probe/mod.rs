@@ -14,7 +14,9 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use crate::model::{Files, MAX_FILE_BYTES, slashed};
-use crate::probe::{Assignment, Config, Ending, Invocation, Report, Run, Runner, test_in_reply};
+use crate::probe::{
+    Config, Ending, ProbeReport, PromptInputs, Run, Runner, RunnerInputs, test_in_reply,
+};
 use crate::text::listed;
 pub(crate) use beads::Found;
 use place::{Copy, MavenProducts, Placing, refuse_existing};
@@ -135,7 +137,7 @@ impl Probe {
         let template = self.template.clone().transpose().map_err(Stop::Usage)?;
         let target = self.placing().target(None, "");
         let path = self.argument(&target);
-        let assignment = Assignment {
+        let assignment = PromptInputs {
             subject: &self.found.subject,
             language: self.runner.language(&path),
             path: &path,
@@ -145,9 +147,13 @@ impl Probe {
     }
 
     /// `progress` is told of each step as it starts.
-    pub(crate) fn run(mut self, cancel: &Cancel, progress: &dyn Fn(&str)) -> Result<Report, Stop> {
+    pub(crate) fn run(
+        mut self,
+        cancel: &Cancel,
+        progress: &dyn Fn(&str),
+    ) -> Result<ProbeReport, Stop> {
         let started = Instant::now();
-        let mut report = Report {
+        let mut report = ProbeReport {
             subject: self.found.subject.clone(),
             source: self.found.source,
             runner: self.runner,
@@ -167,7 +173,7 @@ impl Probe {
             }
             Err(why) => report.generator_failure = Some(why),
         }
-        Ok(Report { seconds: started.elapsed().as_secs_f64(), ..report })
+        Ok(ProbeReport { seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
     /// The test in its place, or why the generator gave none.
@@ -289,7 +295,7 @@ impl Probe {
     }
 
     fn command(&self, test: &Path) -> Vec<String> {
-        self.runner.command(&Invocation {
+        self.runner.command(&RunnerInputs {
             custom: self.config.command.as_deref(),
             file: &self.argument(test),
             xml: &self.junit_xml().to_string_lossy(),

@@ -13,7 +13,7 @@ use crate::load::probe::{Cancel, Found, Options, Probe, Stop};
 use crate::lsp::engine::Engine;
 use crate::lsp::session::Session;
 use crate::model::{PREFERENCES_FILE, Severity};
-use crate::probe::{Config, Report, Tracker, Verdict};
+use crate::probe::{Config, ProbeReport, Tracker, Verdict};
 use crate::text::escape;
 
 /// How long an exit waits for cancelled probes to clean up.
@@ -153,7 +153,7 @@ fn find(session: &Session, arguments: &[Value]) -> Refusable<(Target, Config, Fo
 fn conclude(
     session: &mut Session,
     bead: &Target,
-    outcome: std::result::Result<Report, Stop>,
+    outcome: std::result::Result<ProbeReport, Stop>,
 ) -> Result<Option<Value>> {
     let report = match outcome {
         Ok(report) => report,

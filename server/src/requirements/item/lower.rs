@@ -21,7 +21,7 @@ impl Item {
     pub(crate) fn read(path: Arc<Path>, read: Result<Text, ReadError>) -> Self {
         let unreadable = read.as_ref().err().map(ReadError::finding);
         let text = read.unwrap_or_else(|error| error.salvage());
-        let yaml::Document { root: mut fields, error, repeats, .. } = yaml::parse(&text);
+        let yaml::ParsedYaml { root: mut fields, error, repeats, .. } = yaml::parse(&text);
         let refusal = unreadable
             .or_else(|| error.as_ref().map(Finding::from))
             .or_else(|| misshapen(&text, &fields));

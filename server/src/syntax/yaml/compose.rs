@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::events::{Event, Failure, Kind, Parser};
-use super::{Document, MAX_NODES, Repeat, scalar};
+use super::{MAX_NODES, ParsedYaml, Repeat, scalar};
 use crate::syntax::python::Repr;
 use crate::syntax::{Entry, MAX_DEPTH, Node, Style, SyntaxError, Value, error_span};
 use crate::text::{Span, line_at, shortened};
@@ -34,18 +34,18 @@ pub(super) struct Composer<'text> {
     weight: Weight,
     /// The greatest depth reached inside the node being built.
     deepest: usize,
-    document: Document,
+    document: ParsedYaml,
 }
 
 /// Composes each document. A fault that leaves the structure intact is noted in its document.
-pub(super) fn compose(text: &str) -> Result<Vec<Document>, SyntaxError> {
+pub(super) fn compose(text: &str) -> Result<Vec<ParsedYaml>, SyntaxError> {
     let mut composer = Composer {
         text,
         parser: Parser::new(text),
         anchors: FxHashMap::default(),
         weight: Weight::default(),
         deepest: 0,
-        document: Document::default(),
+        document: ParsedYaml::default(),
     };
     let mut documents = Vec::with_capacity(1);
     loop {
@@ -57,7 +57,7 @@ pub(super) fn compose(text: &str) -> Result<Vec<Document>, SyntaxError> {
                 let first = composer.next()?;
                 let root = composer.value(first, 0)?;
                 let found = std::mem::take(&mut composer.document);
-                documents.push(Document { root, start: event.span, ..found });
+                documents.push(ParsedYaml { root, start: event.span, ..found });
             }
             _ => {}
         }

@@ -15,7 +15,7 @@ use crate::text::{Span, lines};
 const MAX_NODES: usize = 100_000;
 
 #[derive(Debug, Default)]
-pub(crate) struct Document {
+pub(crate) struct ParsedYaml {
     /// What could be read: null for an empty text, and for one past a limit.
     pub(crate) root: Node,
     pub(crate) error: Option<SyntaxError>,
@@ -34,9 +34,9 @@ pub(crate) struct Repeat {
 }
 
 /// Parses a text that must hold at most one document.
-pub(crate) fn parse(text: &str) -> Document {
+pub(crate) fn parse(text: &str) -> ParsedYaml {
     if let Some(root) = tidy::read(text) {
-        return Document { root, ..Document::default() };
+        return ParsedYaml { root, ..ParsedYaml::default() };
     }
     let mut documents = parse_all(text).into_iter();
     let mut first = documents.next().unwrap_or_default();
@@ -49,20 +49,20 @@ pub(crate) fn parse(text: &str) -> Document {
 
 /// Parses each document. If the text does not parse, the first carries the error, and bad lines
 /// are left out until the rest does.
-pub(crate) fn parse_all(text: &str) -> Vec<Document> {
+pub(crate) fn parse_all(text: &str) -> Vec<ParsedYaml> {
     let error = match compose::compose(text) {
         Ok(documents) => return documents,
         Err(error) => error,
     };
     let mut documents = salvage(text, &error).unwrap_or_default();
     if documents.is_empty() {
-        documents.push(Document::default());
+        documents.push(ParsedYaml::default());
     }
     documents[0].error = Some(error);
     documents
 }
 
-fn salvage(text: &str, first: &SyntaxError) -> Option<Vec<Document>> {
+fn salvage(text: &str, first: &SyntaxError) -> Option<Vec<ParsedYaml>> {
     let (mut text, mut error) = (text.to_owned(), first.clone());
     for _ in 0..SALVAGE_ATTEMPTS {
         if error.is_limit {

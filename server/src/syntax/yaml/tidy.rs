@@ -191,7 +191,7 @@ attrs:
         let Some(root) = read(text) else { return false };
         // `Debug` shows the spans and styles, which equality leaves out.
         let expected = format!("{:?}", compose(text));
-        let document = crate::syntax::yaml::Document { root, ..Default::default() };
+        let document = crate::syntax::yaml::ParsedYaml { root, ..Default::default() };
         assert_eq!(format!("{:?}", Ok::<_, ()>([document])), expected, "{text:?}");
         true
     }
