@@ -7,12 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use sha2::{Digest, Sha256};
+
 use super::Watcher;
 use crate::model::{DirEntry, FileKind, Files, ReadError, normalized};
 use crate::text::Text;
 
 /// tl walks these, but watching all their folders could use up the system's watches.
 const BULKY_FOLDERS: [&str; 3] = ["node_modules", "target", "__pycache__"];
+
+/// A signature may cover an image or a slide deck, which is larger than any file that we parse.
+const MAX_DIGESTED_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Default)]
 pub(crate) struct Disk {
@@ -39,6 +44,21 @@ impl Disk {
         }
     }
 
+    fn read_bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+        self.watch(path.parent());
+        let file = open(path).map_err(failure)?;
+        let metadata = file.metadata().map_err(failure)?;
+        if !metadata.is_file() {
+            return Err(ReadError::Missing);
+        } else if metadata.len() > limit {
+            return Err(ReadError::TooLarge { bytes: metadata.len(), limit });
+        }
+        // Stopping at the known size spares a second call per file, only to find the end.
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        file.take(metadata.len()).read_to_end(&mut bytes).map_err(failure)?;
+        Ok(bytes)
+    }
+
     fn is_bulky(&self, folder: &Path) -> bool {
         let is_named = |above: &Path| BULKY_FOLDERS.iter().any(|name| above.ends_with(name));
         let watcher = self.watcher.as_ref();
@@ -51,18 +71,11 @@ impl Disk {
 
 impl Files for Disk {
     fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError> {
-        self.watch(path.parent());
-        let file = open(path).map_err(failure)?;
-        let metadata = file.metadata().map_err(failure)?;
-        if !metadata.is_file() {
-            return Err(ReadError::Missing);
-        } else if metadata.len() > limit {
-            return Err(ReadError::TooLarge { bytes: metadata.len(), limit });
-        }
-        // Stopping at the known size spares a second call per file, only to find the end.
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(metadata.len()).read_to_end(&mut bytes).map_err(failure)?;
-        Text::decode(&bytes).map_err(ReadError::Misencoded)
+        Text::decode(&self.read_bytes(path, limit)?).map_err(ReadError::Misencoded)
+    }
+
+    fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
+        Ok(Sha256::digest(self.read_bytes(path, MAX_DIGESTED_BYTES)?).into())
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {

@@ -7,7 +7,6 @@ use super::git::Git;
 use super::{Disk, cache, history};
 use crate::model::{Files, Settings};
 use crate::requirements::Pin;
-use crate::requirements::item::Item;
 use crate::text::Text;
 
 const MOST_COMMITS: &str = "--max-count=200";
@@ -19,18 +18,14 @@ pub(crate) fn earlier_versions(
     settings: &Settings,
     path: &Path,
     pin: Option<&Pin>,
-) -> impl Iterator<Item = (String, Item)> {
+) -> impl Iterator<Item = (String, Text)> {
     let saved = Disk::default().read(path).ok().map(|text| ("the saved file".to_owned(), text));
     let cached = pin.into_iter().flat_map(move |pin| in_other_editions(settings, path, pin));
     let committed = (!settings.is_untrusted)
         .then_some(path)
         .into_iter()
         .flat_map(|path| in_commits(path).unwrap_or_default());
-    saved
-        .into_iter()
-        .chain(cached)
-        .chain(committed)
-        .map(|(place, text)| (place, Item::read(path.into(), Ok(text))))
+    saved.into_iter().chain(cached).chain(committed)
 }
 
 fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String, Text)> {

@@ -40,6 +40,9 @@ pub(crate) trait Files: Sync {
     /// Refuses a file of more than `limit` bytes without reading it.
     fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError>;
 
+    /// The SHA-256 of a file's bytes, which need not be text.
+    fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError>;
+
     /// A folder's entries, sorted by name.
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError>;
 

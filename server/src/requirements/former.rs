@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::binding::{Bindings, Store};
-use super::config::{CURRENT_FORMAT, Config, Declaration};
+use super::config::{CURRENT_FORMAT, Config, SourceEntry};
 use super::fingerprint::Fingerprint;
 use super::graph::{Edge, Graph};
 use super::item::Item;
@@ -32,7 +32,7 @@ impl Former {
     ) -> Self {
         let Some(text) = committed else { return Self::default() };
         let config = Config::read(&graph.config.path, &Ok(text.clone()), CURRENT_FORMAT);
-        let has_moved = |old: &Declaration| {
+        let has_moved = |old: &SourceEntry| {
             let new = graph.config.sources.iter().find(|new| new.namespace == old.namespace);
             old.pin().is_some()
                 && new.is_some_and(|new| new.origin.is_some() && new.origin != old.origin)

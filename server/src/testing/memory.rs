@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
+use sha2::{Digest, Sha256};
+
 use crate::model::{DirEntry, FileKind, Files, ReadError, normalized};
 use crate::text::Text;
 
@@ -37,6 +39,11 @@ impl Files for Memory {
             Some(bytes) => Text::decode(bytes).map_err(ReadError::Misencoded),
             None => Err(ReadError::Missing),
         }
+    }
+
+    fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
+        let files = self.0.read().unwrap();
+        Ok(Sha256::digest(files.get(&normalized(path)).ok_or(ReadError::Missing)?).into())
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {

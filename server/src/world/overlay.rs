@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
 
 use super::remembered::{Answers, Remembered};
 use crate::model::{DirEntry, FileKind, Files, ReadError};
@@ -102,6 +103,13 @@ impl Files for Overlay {
                 }))
             }
             _ => Ok(text),
+        }
+    }
+
+    fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
+        match self.is_edited(path).then(|| self.read(path)) {
+            Some(Ok(text)) => Ok(Sha256::digest([text.bom(), &text].concat()).into()),
+            _ => self.disk.digest(path),
         }
     }
 

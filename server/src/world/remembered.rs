@@ -48,6 +48,10 @@ impl Files for Remembered<'_> {
         recall(&self.answers.texts, path, read)
     }
 
+    fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
+        self.overlay.digest(path)
+    }
+
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
         recall(&self.answers.listings, folder, || self.overlay.list(folder))
     }

@@ -63,6 +63,11 @@ impl Files for Recorder<'_> {
         self.files.read_up_to(path, limit)
     }
 
+    fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
+        self.note(path, false);
+        self.files.digest(path)
+    }
+
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
         self.note(folder, true);
         self.files.list(folder)

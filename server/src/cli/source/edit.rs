@@ -11,7 +11,7 @@ use crate::cli::output;
 use crate::load::{Disk, write_together};
 use crate::model::Files;
 use crate::requirements::codes::NAMESPACE_UNRESOLVED;
-use crate::requirements::config::Declaration;
+use crate::requirements::config::SourceEntry;
 use crate::requirements::graph::{Graph, LOCAL, Member, Target};
 use crate::syntax::{Style, toml};
 use crate::text::{Span, Text, TextEdit, with_line_ending};
@@ -81,7 +81,7 @@ impl NewSource {
 }
 
 /// Changes the `ref` of a source.
-pub(super) fn set_revision(opened: &Opened, source: &Declaration, revision: &str) -> TextEdit {
+pub(super) fn set_revision(opened: &Opened, source: &SourceEntry, revision: &str) -> TextEdit {
     let (text, span) = (opened.world.text(&opened.graph().config.path), source.span_of("ref"));
     let quoted = toml::quoted(revision);
     // The quotes stay as they are, unless the new ref needs escapes or holds one.

@@ -86,7 +86,7 @@ impl Citations {
     pub(super) fn impacts<'a>(&'a self, graph: &'a Graph) -> Vec<Impact<'a>> {
         let mut rankings = BTreeMap::new();
         let impacts = self.0.iter().map(|(target, Cited { old, by })| {
-            let new = graph.find(LOCAL, target).filter(|new| !new.item.is_tombstone());
+            let new = graph.find(LOCAL, target).filter(|new| !new.is_tombstone);
             let change = match new.map(|new| graph.fingerprint(new)) {
                 None => Change::Removed,
                 now if now == old.as_ref().map(|(_, fingerprint)| *fingerprint) => Change::Same,

@@ -15,7 +15,7 @@ use self::impact::Citations;
 use super::graph::{Opened, complain_of_refusals};
 use super::{Invocation, output};
 use crate::load::cache;
-use crate::requirements::config::Declaration;
+use crate::requirements::config::SourceEntry;
 use crate::requirements::{Fetch, Pin};
 use crate::text::{did_you_mean, nearest};
 
@@ -113,7 +113,7 @@ impl Update {
 }
 
 /// One of the project's own url sources.
-fn declaration<'a>(opened: &'a Opened, namespace: &str) -> Result<(&'a Declaration, &'a Pin)> {
+fn declaration<'a>(opened: &'a Opened, namespace: &str) -> Result<(&'a SourceEntry, &'a Pin)> {
     let graph = opened.graph();
     let sources = &graph.config.sources;
     let Some(source) = sources.iter().find(|source| source.namespace == namespace) else {

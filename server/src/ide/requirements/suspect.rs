@@ -9,7 +9,7 @@ use crate::requirements::item::Item;
 use crate::requirements::{Fingerprint, Pin};
 use crate::syntax::Node;
 use crate::text::escape::{code, markdown};
-use crate::text::{DiffKind, Span, word_diff};
+use crate::text::{DiffKind, Span, Text, word_diff};
 use crate::world::World;
 
 /// A link whose stamp is of some earlier text, and where that text may be found.
@@ -43,7 +43,9 @@ pub(crate) fn suspect_link(world: &World, path: &Path, offset: usize) -> Option<
 
 impl SuspectLink {
     /// Markdown on what changed. `versions` are earlier states of the target, each with its place.
-    pub(crate) fn explain(&self, mut versions: impl Iterator<Item = (String, Item)>) -> String {
+    pub(crate) fn explain(&self, versions: impl Iterator<Item = (String, Text)>) -> String {
+        let read = |text| Item::read(self.target.path.clone(), Ok(text));
+        let mut versions = versions.map(|(place, text)| (place, read(text)));
         let Some((place, stamped)) =
             versions.find(|(_, item)| Fingerprint::of(item, &self.config).matches(&self.stamp))
         else {

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use super::Source;
 use crate::model::{Files, Finding, Fix};
 use crate::requirements::codes::UNUSED_ALIAS;
-use crate::requirements::config::{Config, Declaration};
+use crate::requirements::config::{Config, SourceEntry};
 use crate::syntax::{Entry, Node, Style};
 use crate::text::{TextEdit, line_at, line_ending};
 
@@ -45,7 +45,7 @@ fn add_entry(text: &str, table: &Node, entry: &str) -> TextEdit {
 /// `met` are the labels that reached the declaration's aliases.
 pub(super) fn unused_aliases(
     config: &Config,
-    declaration: &Declaration,
+    declaration: &SourceEntry,
     met: &[SmolStr],
 ) -> Vec<Finding> {
     let unused =

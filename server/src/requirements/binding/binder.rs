@@ -11,7 +11,7 @@ use super::{Bindings, Fetch, Fold, Source, Store};
 use crate::model::codes::TOO_LARGE;
 use crate::model::{Files, Finding, Location, Rule, Severity, normalized, slashed};
 use crate::requirements::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE};
-use crate::requirements::config::{CONFIG_FILE, Config, Declaration, Origin, Pin};
+use crate::requirements::config::{CONFIG_FILE, Config, Origin, Pin, SourceEntry};
 
 const MAX_LEVELS: usize = 64;
 
@@ -63,7 +63,7 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     /// Binds the sources of a source. `aliases` are the declarations above them, outermost first.
-    fn descend(&mut self, index: usize, aliases: &[Declaration]) {
+    fn descend(&mut self, index: usize, aliases: &[SourceEntry]) {
         let parent = self.bindings.sources[index].clone();
         let Some(root) = &parent.root else { return };
         let config = self.store.tree(self.files, root).config.clone();
@@ -101,7 +101,7 @@ impl Binder<'_> {
         &mut self,
         mut source: Source,
         parent: &Source,
-        aliases: &[Declaration],
+        aliases: &[SourceEntry],
         label: &str,
     ) -> Option<SmolStr> {
         if source.via.len() >= MAX_LEVELS {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::config::{Declaration, Pin};
+use super::config::{Pin, SourceEntry};
 use super::tree::Tree;
 use crate::model::{Files, Finding, Location};
 use crate::text::Span;
@@ -47,7 +47,7 @@ pub(crate) struct Source {
     pub(crate) name: SmolStr,
     /// Nothing while it is loading, or if it cannot be had.
     pub(crate) root: Option<Arc<Path>>,
-    pub(crate) declaration: Declaration,
+    pub(crate) declaration: SourceEntry,
     pub(crate) declared_in: Arc<Path>,
     /// The namespaces that carried it in, the project's own declaration first.
     pub(crate) via: Vec<SmolStr>,

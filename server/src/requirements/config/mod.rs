@@ -15,7 +15,7 @@ use smol_str::SmolStr;
 pub(crate) use advice::known_keys;
 pub(crate) use read::ATTRIBUTE_KINDS;
 pub(crate) use rules::SEVERITIES;
-pub(crate) use sources::{Declaration, Origin, Pin};
+pub(crate) use sources::{Origin, Pin, SourceEntry};
 
 use crate::model::{Finding, Severity};
 use crate::syntax::filter::{self, Expr};
@@ -105,7 +105,7 @@ pub(crate) struct Config {
     pub(crate) signed_link_types: Names,
     pub(crate) signing_roles: Names,
     pub(crate) requirements: Vec<(SmolStr, Requirement)>,
-    pub(crate) sources: Vec<Declaration>,
+    pub(crate) sources: Vec<SourceEntry>,
     pub(crate) report_on_borrowed: Names,
     /// Refusals and advice.
     pub(crate) findings: Vec<Finding>,

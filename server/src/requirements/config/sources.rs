@@ -13,7 +13,7 @@ use crate::text::{Span, credentials};
 const NAMESPACE_RULE: &str = "a lower-case letter, then lower-case letters, digits, `-` or `_`";
 
 #[derive(Clone, Debug)]
-pub(crate) struct Declaration {
+pub(crate) struct SourceEntry {
     pub(crate) namespace: SmolStr,
     /// Nothing if the declaration is refused.
     pub(crate) origin: Option<Origin>,
@@ -62,7 +62,7 @@ impl std::fmt::Debug for Pin {
     }
 }
 
-impl Declaration {
+impl SourceEntry {
     /// The value of a key, else the namespace.
     pub(crate) fn span_of(&self, key: &str) -> Span {
         let value = self.table.get(key).or_else(|| self.table.get("namespace"));
@@ -122,7 +122,7 @@ pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
                            `alias` renames them";
             config.own_findings.push(Finding::new(INVALID_SOURCE, key.key.span, message));
         }
-        config.sources.push(Declaration {
+        config.sources.push(SourceEntry {
             namespace: namespace.into(),
             origin: origin.ok().filter(|_| subdir.is_ok() && !is_salvaged),
             subdir: subdir.unwrap_or_default(),
@@ -147,7 +147,7 @@ fn text<'a>(table: &'a Node, key: &str) -> Result<Option<(&'a str, Span)>, Fault
     }
 }
 
-fn namespace<'a>(table: &'a Node, earlier: &[Declaration]) -> Result<&'a str, Fault> {
+fn namespace<'a>(table: &'a Node, earlier: &[SourceEntry]) -> Result<&'a str, Fault> {
     let (name, span) =
         text(table, "namespace")?.ok_or((head(table), "this source needs a `namespace`".into()))?;
     if !is_namespace(name) {

@@ -19,6 +19,8 @@ pub(crate) struct Member {
     pub(crate) slot: SlotId,
     /// A later file has the same UID in the same register, and tl keeps only that one.
     pub(crate) is_shadowed: bool,
+    /// Its status is the one that its own project gives to deleted items.
+    pub(crate) is_tombstone: bool,
     /// One for each of the item's links.
     pub(super) ends: Box<[End]>,
     pub(super) fingerprint: OnceLock<Fingerprint>,

@@ -190,8 +190,18 @@ impl Graph {
         let (ends, item, register) = (ends.collect(), item.clone(), register.clone());
         self.scopes[scope].members.insert(item.path.clone(), id);
         let fingerprint = OnceLock::new();
-        self.members[id.index()] =
-            Some(Member { id, item, register, scope, slot, is_shadowed: false, ends, fingerprint });
+        let is_tombstone = item.is_tombstone();
+        self.members[id.index()] = Some(Member {
+            id,
+            item,
+            register,
+            scope,
+            slot,
+            is_shadowed: false,
+            is_tombstone,
+            ends,
+            fingerprint,
+        });
         let copies = &mut self.slot_mut(slot).copies;
         copies.reserve_exact(1);
         copies.push(id);
