@@ -1,4 +1,4 @@
-//! From bytes to text.
+//! Decodes a file's bytes as UTF-8. No other encoding is tried.
 
 use std::sync::Arc;
 
@@ -39,9 +39,21 @@ impl Text {
         })
     }
 
-    /// The byte order mark as it stands in the file: empty if there is none.
+    /// The byte order mark that the file starts with, or an empty string.
     pub(crate) fn bom(&self) -> &'static str {
         if self.has_bom { BOM } else { "" }
+    }
+}
+
+impl Misencoded {
+    /// The same error for an editor's copy of the file, which the editor decoded in its own way.
+    ///
+    /// The span moves to the start if the text before the invalid byte has been edited.
+    pub(crate) fn in_buffer(&self, buffer: Text) -> Self {
+        let start = self.span.start();
+        let character = buffer.strip_prefix(&self.lossy[..start]).and_then(|s| s.chars().next());
+        let span = character.map(|c| Span::at(start, c.len_utf8())).unwrap_or_default();
+        Self { byte: self.byte, lossy: buffer, span }
     }
 }
 
@@ -64,5 +76,12 @@ mod tests {
             assert_eq!((byte, span), (0xe9, Span::at(3, 3)));
             assert_eq!(&*lossy, "caf\u{fffd}: \u{fffd}");
         }
+    }
+
+    #[test]
+    fn an_open_file_is_marked_where_the_editor_shows_the_invalid_byte() {
+        let error = Text::decode(b"caf\xe9: 1").unwrap_err();
+        assert_eq!(error.in_buffer(Text::new("café: 2")).span, Span::at(3, 2));
+        assert_eq!(error.in_buffer(Text::new("a café: 1")).span, Span::default());
     }
 }

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::remembered::{Answers, Remembered};
 use crate::model::{DirEntry, FileKind, Files, ReadError};
-use crate::text::{Misencoded, Span, Text, with_lf};
+use crate::text::{Text, with_lf};
 
 pub(super) struct Overlay {
     disk: Arc<dyn Files + Send>,
@@ -95,13 +95,7 @@ impl Files for Overlay {
             saved.as_ref().is_ok_and(|saved| saved.has_bom) && !text.starts_with('\u{feff}');
         let text = Text { body: text.clone(), has_bom };
         match saved {
-            Err(ReadError::Misencoded(Misencoded { byte, .. })) => {
-                Err(ReadError::Misencoded(Misencoded {
-                    byte: *byte,
-                    lossy: text,
-                    span: Span::default(),
-                }))
-            }
+            Err(ReadError::Misencoded(error)) => Err(ReadError::Misencoded(error.in_buffer(text))),
             _ => Ok(text),
         }
     }
