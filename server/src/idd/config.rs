@@ -40,11 +40,7 @@ impl Config {
                         this.manner_words = words;
                     }
                 }
-                key => {
-                    let message = format!("`[idd]` has no setting `{key}`");
-                    let finding = Finding::new(codes::IGNORED_KEY, entry.key.span, message);
-                    this.findings.push(finding.suggesting(&preferences.path, key, KEYS));
-                }
+                _ => this.findings.push(preferences.unknown_key("idd", entry, &KEYS)),
             }
         }
         this

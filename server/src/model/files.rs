@@ -1,7 +1,7 @@
-//! The one window through which domains see files.
+//! The `Files` trait, which is the only way that domains read files.
 //!
-//! The disk, open buffers and test fixtures all stand behind it. The server watches whatever was
-//! looked at, so a domain is told of a change to anything that it asked about, even in vain.
+//! The disk, open buffers and test fixtures all implement it. The server watches every path that a
+//! domain asks about, even a missing one, so the domain learns when the answer changes.
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
@@ -71,8 +71,9 @@ pub(crate) trait Files: Sync {
         self.read_up_to(path, MAX_FILE_BYTES)
     }
 
-    /// Reads a file that may be a link, and has what it points at watched too.
+    /// Reads a file that may be a link, and makes the server watch the link's target too.
     fn read_through_link(&self, path: &Path) -> Result<Text, ReadError> {
+        // Asking about a path is what gets it watched.
         self.kind(&self.resolve(path));
         self.read(path)
     }
@@ -125,7 +126,7 @@ impl std::fmt::Display for ReadError {
     }
 }
 
-/// The path with `.` and `..` worked out by name alone.
+/// The path with `.` and `..` removed, without consulting the disk.
 pub(crate) fn normalized(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for component in path.components() {

@@ -1,4 +1,4 @@
-//! What is wrong in a file, and how to mend it.
+//! Findings, which say what is wrong in a file, and the fixes that correct it.
 
 use std::path::{Path, PathBuf};
 
@@ -6,8 +6,8 @@ use smol_str::SmolStr;
 
 use super::{Rule, Severity, codes};
 use crate::syntax::SyntaxError;
-use crate::syntax::yaml::Repeat;
-use crate::text::{Span, TextEdit, did_you_mean, nearest};
+use crate::syntax::yaml::RepeatedKey;
+use crate::text::{Span, TextEdit, did_you_mean, has_one_near_name, nearest};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Location {
@@ -21,7 +21,8 @@ impl Location {
     }
 }
 
-/// A finding does not name its file: it is always asked for, or filed under, a path.
+/// One problem in a file. It holds no path, because findings are always stored and requested by
+/// path.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Finding {
     pub(crate) rule: &'static Rule,
@@ -32,8 +33,9 @@ pub(crate) struct Finding {
     pub(crate) subject: SmolStr,
     /// beadloom's `role`, on duty findings.
     pub(crate) role: Option<SmolStr>,
+    /// Other places that explain it, each with a label.
     pub(crate) related: Vec<(Location, String)>,
-    /// The likeliest first.
+    /// The most likely fix comes first.
     pub(crate) fixes: Vec<Fix>,
 }
 
@@ -71,24 +73,62 @@ impl Finding {
         self
     }
 
-    /// Offers the known name nearest to the underlined one, in the message and as a fix.
+    /// Suggests the known name that is nearest to the underlined one, in the message and as a fix.
     ///
     /// The fix is safe if no other name is near.
     pub(crate) fn suggesting<S: AsRef<str>>(
-        mut self,
+        self,
         path: &Path,
         typed: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        let mut known: Vec<S> = known.into_iter().collect();
-        let Some(name) = nearest(typed, &known).map(|name| name.as_ref().to_owned()) else {
-            return self;
-        };
-        self.message += &did_you_mean(Some(&name));
-        let fix = Fix::change_to(path, self.span, &name);
-        known.retain(|other| other.as_ref() != name);
-        let has_rival = nearest(typed, &known).is_some();
-        self.with_fix(if has_rival { fix } else { fix.safe() })
+        self.suggest(path, typed, known, |_| true)
+    }
+
+    /// Like [`Self::suggesting`], for a key whose mapping has the keys `written`.
+    ///
+    /// A fix that would write a key twice is only a guess, since one of the values would be lost.
+    pub(crate) fn suggesting_key<'a, S: AsRef<str>>(
+        self,
+        path: &Path,
+        typed: &str,
+        known: impl IntoIterator<Item = S>,
+        written: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        self.suggest(path, typed, known, |name| written.into_iter().all(|key| key != name))
+    }
+
+    /// Like [`Self::suggesting`], but the fix is always a guess. This suits ids, where the typed
+    /// one may be right and its definition missing.
+    pub(crate) fn guessing<S: AsRef<str>>(
+        self,
+        path: &Path,
+        typed: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
+        self.suggest(path, typed, known, |_| false)
+    }
+
+    fn suggest<S: AsRef<str>>(
+        mut self,
+        path: &Path,
+        typed: &str,
+        known: impl IntoIterator<Item = S>,
+        may_be_safe: impl FnOnce(&str) -> bool,
+    ) -> Self {
+        let known: Vec<S> = known.into_iter().collect();
+        let Some(name) = nearest(typed, &known).map(AsRef::as_ref) else { return self };
+        self.message += &did_you_mean(Some(name));
+        let is_safe = may_be_safe(name) && has_one_near_name(typed, &known);
+        let fix = Fix::change_to(path, self.span, name).safe_if(is_safe);
+        self.with_fix(fix)
+    }
+
+    pub(crate) fn repeated_key(path: &Path, repeat: &RepeatedKey) -> Self {
+        let key = &repeat.key.value;
+        let message = format!("`{key}` is written twice, so its earlier value is lost");
+        Self::new(codes::REPEATED_KEY, repeat.key.span, message)
+            .with_related(Location::new(path, repeat.earlier), "the value that is lost")
     }
 }
 
@@ -96,15 +136,6 @@ impl From<&SyntaxError> for Finding {
     fn from(error: &SyntaxError) -> Self {
         let rule = if error.is_limit { codes::TOO_LARGE } else { codes::SYNTAX };
         Self::new(rule, error.span, &error.message)
-    }
-}
-
-impl Finding {
-    pub(crate) fn repeated_key(path: &Path, repeat: &Repeat) -> Self {
-        let key = &repeat.key.value;
-        let message = format!("`{key}` is written twice, so its earlier value is lost");
-        Self::new(codes::REPEATED_KEY, repeat.key.span, message)
-            .with_related(Location::new(path, repeat.earlier), "the value that is lost")
     }
 }
 
@@ -153,6 +184,10 @@ impl Fix {
         Self { applicability: Applicability::Safe, ..self }
     }
 
+    pub(crate) fn safe_if(self, is_safe: bool) -> Self {
+        if is_safe { self.safe() } else { self }
+    }
+
     pub(crate) fn judgement(self) -> Self {
         Self { applicability: Applicability::Judgement, ..self }
     }
@@ -167,12 +202,36 @@ impl Fix {
 }
 
 impl Change {
-    /// The file that this change writes to or takes away.
+    /// The file that this change edits, creates or moves away.
     pub(crate) fn path(&self) -> &Path {
         match self {
             Self::Edit { path, .. } | Self::Create { path, .. } | Self::Move { from: path, .. } => {
                 path
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn misspelt() -> Finding {
+        Finding::new(codes::IGNORED_KEY, Span::at(0, 4), "")
+    }
+
+    #[test]
+    fn a_suggestion_is_safe_only_without_a_rival_or_a_clash() {
+        let path = Path::new("/a.yml");
+        let applicabilities = [
+            misspelt().suggesting(path, "tols", ["tools", "stack"]),
+            misspelt().suggesting(path, "tols", ["tools", "tolls"]),
+            misspelt().suggesting_key(path, "tols", ["tools"], ["tols"]),
+            misspelt().suggesting_key(path, "tols", ["tools"], ["tols", "tools"]),
+            misspelt().guessing(path, "tols", ["tools"]),
+        ]
+        .map(|finding| finding.fixes[0].applicability);
+        let (safe, guess) = (Applicability::Safe, Applicability::Guess);
+        assert_eq!(applicabilities, [safe, guess, safe, guess, guess]);
     }
 }

@@ -1,4 +1,4 @@
-//! The data that all domains share. Knows no domain, and does no IO.
+//! The data types that all domains share. This module knows no domain and does no IO.
 
 pub(crate) mod codes;
 mod files;

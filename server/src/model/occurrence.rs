@@ -1,4 +1,5 @@
-//! Names and where they stand. Definition, references, highlights and rename read only these.
+//! Symbols and the places where they occur. Definition, references, highlights and rename use only
+//! these.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ pub(crate) enum SymbolKind {
     Role,
     Agent,
     Bead,
-    /// A part of one file that stands for another, such as a fragment in a generated file.
+    /// A whole file that other text refers to, such as an IDD behaviour's file.
     File,
 }
 
@@ -27,7 +28,7 @@ pub(crate) struct Symbol {
     pub(crate) name: SmolStr,
 }
 
-/// Where several occurrences hold the cursor, the shortest is meant.
+/// A definition or a use of a symbol. If several contain the cursor, the shortest one is chosen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Occurrence {
     pub(crate) span: Span,

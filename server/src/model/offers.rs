@@ -1,4 +1,4 @@
-//! What an editor is offered at a place in a file, free of any protocol.
+//! Hovers, completions, lenses and actions, independent of any protocol.
 
 use super::Fix;
 use crate::text::Span;
@@ -41,8 +41,13 @@ pub(crate) enum CompletionKind {
 
 impl Completion {
     pub(crate) fn new(kind: CompletionKind, label: impl Into<String>) -> Self {
-        let (detail, documentation) = Default::default();
-        Self { label: label.into(), kind, text: None, detail, documentation }
+        Self {
+            label: label.into(),
+            kind,
+            text: None,
+            detail: String::new(),
+            documentation: String::new(),
+        }
     }
 
     pub(crate) fn inserting(mut self, text: impl Into<String>) -> Self {
@@ -57,7 +62,7 @@ impl Completion {
 }
 
 impl Completions {
-    /// Keeps the candidates whose label holds what was typed, those that start with it first.
+    /// Keeps the candidates whose label contains `typed`. Labels that start with it come first.
     pub(crate) fn matching(
         span: Span,
         typed: &str,
@@ -85,7 +90,7 @@ pub(crate) struct Lens {
     pub(crate) command: Command,
 }
 
-/// A code action that is worked out on request, unlike the fixes that findings carry.
+/// A code action: either edits, or a command for the server to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
     Fix(Fix),

@@ -20,7 +20,7 @@ pub(crate) struct Preferences {
     pub(crate) templates: Option<PathBuf>,
     pub(crate) throughline: Option<Behaviour>,
     exclude: Vec<GlobMatcher>,
-    /// No severity means that the advice is off.
+    /// The `[severity]` table. `None` turns the advice off.
     severities: Vec<(SmolStr, Option<Severity>)>,
     document: Node,
     pub(crate) findings: Vec<Finding>,
@@ -51,13 +51,20 @@ impl Preferences {
                     this.refuse(entry, "a table");
                 }
                 ("severity", _) => {
-                    entry.value.entries().iter().for_each(|row| this.read_severity(row, rules));
+                    for row in entry.value.entries() {
+                        this.read_severity(row, &entry.value, rules);
+                    }
                 }
                 ("idd" | "probe", _) => {}
                 (key, _) => {
                     let message = format!("flowline has no setting `{key}`");
                     let finding = Finding::new(codes::IGNORED_KEY, entry.key.span, message);
-                    this.findings.push(finding.suggesting(path, key, KEYS));
+                    this.findings.push(finding.suggesting_key(
+                        path,
+                        key,
+                        KEYS,
+                        document.root.keys(),
+                    ));
                 }
             }
         }
@@ -74,6 +81,15 @@ impl Preferences {
         self.document.get(name).map(|table| table.entries()).unwrap_or_default()
     }
 
+    /// The finding for a key of `[idd]` or `[probe]` that is not among `known`.
+    pub(crate) fn unknown_key(&self, table: &str, entry: &Entry, known: &[&str]) -> Finding {
+        let key = entry.name();
+        let message = format!("`[{table}]` has no setting `{key}`");
+        let written = self.table(table).iter().map(Entry::name);
+        Finding::new(codes::IGNORED_KEY, entry.key.span, message)
+            .suggesting_key(&self.path, key, known, written)
+    }
+
     /// The globs of `exclude`, as written.
     pub(crate) fn excluded(&self) -> impl ExactSizeIterator<Item = &str> {
         self.exclude.iter().map(|matcher| matcher.glob().glob())
@@ -84,7 +100,7 @@ impl Preferences {
         self.exclude.iter().any(|glob| relative.ancestors().any(|part| glob.is_match(part)))
     }
 
-    /// Gives advice the severity that was asked for, or drops it.
+    /// Applies `[severity]` to a finding. Returns `None` if its rule is turned off.
     pub(crate) fn adjust(&self, finding: Finding) -> Option<Finding> {
         match self.severities.iter().find(|(code, _)| code == finding.rule.code) {
             Some(&(_, severity)) => Some(finding.with_severity(severity?)),
@@ -118,7 +134,7 @@ impl Preferences {
         }
     }
 
-    fn read_severity(&mut self, row: &Entry, rules: &[&Rule]) {
+    fn read_severity(&mut self, row: &Entry, table: &Node, rules: &[&Rule]) {
         let code = row.name();
         let advice = rules.iter().filter(|rule| rule.kind == RuleKind::Advice).map(|r| r.code);
         if !advice.clone().any(|known| known == code) {
@@ -128,17 +144,16 @@ impl Preferences {
                 format!("there is no rule `{code}`")
             };
             let finding = Finding::new(codes::INVALID_CONFIG, row.key.span, message);
-            return self.findings.push(finding.suggesting(&self.path, code, advice));
+            self.findings.push(finding.suggesting_key(&self.path, code, advice, table.keys()));
+            return;
         }
         let written = row.value.as_str();
         let severity = Severity::ALL.into_iter().find(|severity| Some(severity.name()) == written);
         if severity.is_some() || written == Some("off") {
             self.severities.push((code.into(), severity));
         } else {
-            self.refuse(
-                row,
-                &format!("one of {} or `off`", listed(Severity::ALL.map(Severity::name))),
-            );
+            let names = listed(Severity::ALL.map(Severity::name));
+            self.refuse(row, &format!("one of {names} or `off`"));
         }
     }
 }

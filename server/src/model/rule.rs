@@ -21,7 +21,7 @@ impl Severity {
         }
     }
 
-    /// What `--strict` makes of a verdict.
+    /// Turns a warning into an error under `--strict`.
     pub(crate) fn raised_if(self, strict: bool) -> Self {
         if strict && self == Self::Warning { Self::Error } else { self }
     }
@@ -49,9 +49,9 @@ pub(crate) struct Rule {
 impl Rule {
     /// The first paragraph of its page, on one line.
     pub(crate) fn summary(&self) -> String {
-        crate::text::escape::one_line(
-            crate::text::with_lf(self.page).split("\n\n").nth(1).unwrap_or_default(),
-        )
+        let page = crate::text::with_lf(self.page);
+        let after_title = page.split("\n\n").nth(1).unwrap_or_default();
+        crate::text::escape::one_line(after_title)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The files whose findings may have moved.
+//! The files whose findings may have changed.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,13 +6,13 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-/// Keeps the order given, which is that of the items in memory and so the quickest to judge.
+/// Keeps insertion order. That follows the items' order in memory, which is the fastest to check.
 pub(crate) type PathSet = IndexSet<Arc<Path>, FxBuildHasher>;
 
 #[derive(Debug, Default)]
 pub(crate) struct Stale {
     pub(crate) now: PathSet,
-    /// Files that are costly to judge, and can wait for a pause in the typing.
+    /// Files that are slow to check, and can wait for a pause in the typing.
     pub(crate) deferred: PathSet,
 }
 

@@ -31,11 +31,7 @@ impl Config {
                 "command" => this.command = this.arguments(entry),
                 "dir" => this.dir = this.path(entry, "folder", preferences),
                 "prompt" => this.prompt = this.path(entry, "file", preferences),
-                key => {
-                    let message = format!("`[probe]` has no setting `{key}`");
-                    let finding = Finding::new(codes::IGNORED_KEY, entry.key.span, message);
-                    this.findings.push(finding.suggesting(&preferences.path, key, KEYS));
-                }
+                _ => this.findings.push(preferences.unknown_key("probe", entry, &KEYS)),
             }
         }
         this

@@ -67,7 +67,7 @@ impl Export {
             let searched = if self.ids().len() <= *budget { self.ids().len() } else { 0 };
             *budget -= searched;
             let finding = Finding::new(codes::UNKNOWN_BEAD, *span, message);
-            return vec![finding.suggesting(path, id, self.ids().take(searched)).about(id.clone())];
+            return vec![finding.guessing(path, id, self.ids().take(searched)).about(id.clone())];
         };
         let mut findings = Vec::new();
         if !bead.is_coordinator {

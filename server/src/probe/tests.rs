@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::run::Outcome;
 use super::*;
+use crate::model::Applicability;
 
 fn edge(from: &str, to: &str, kind: &str) -> Value {
     json!({"issue_id": from, "depends_on_id": to, "type": kind})
@@ -132,6 +133,13 @@ fn a_tag_is_judged_by_its_bead() {
     assert!(codes("probe: mill-b3").is_empty());
     assert_eq!(codes("probe: mill-b4"), ["probe-unknown-bead"]);
     assert_eq!(codes("probe: mill-w1"), ["probe-not-coordinator", "probe-few-dependencies"]);
+}
+
+#[test]
+fn the_nearest_bead_is_only_a_guess_because_the_export_may_be_stale() {
+    let findings = mill().judge(Path::new("/a.md"), "probe: mill-b33");
+    let [fix] = &findings[0].fixes[..] else { panic!("{findings:?}") };
+    assert_eq!((&*fix.title, fix.applicability), ("Change to `mill-b3`", Applicability::Guess));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::text::Span;
 pub(crate) struct Blocks(Tree);
 
 impl Blocks {
-    /// Gives nothing for a text too awkward to parse promptly.
+    /// Returns `None` if parsing takes too long.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         // The grammar needs the last line to be ended.
         super::grammars::parse(&tree_sitter_md::LANGUAGE.into(), &format!("{text}\n")).map(Self)
@@ -42,7 +42,8 @@ impl Blocks {
     }
 }
 
-/// Whether the text that follows `before` in its paragraph starts inside a code span.
+/// Whether the point between `before` and `after`, the two parts of a paragraph, is inside a code
+/// span.
 pub(crate) fn is_in_code_span(before: &str, after: &str) -> bool {
     fn runs(text: &str) -> impl Iterator<Item = usize> {
         text.split(|c| c != '`').map(str::len).filter(|&len| len > 0)

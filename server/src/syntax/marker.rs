@@ -1,4 +1,4 @@
-//! The duty markers that beadloom sees in a fragment's raw text. It knows no Markdown.
+//! Finds duty markers exactly as beadloom does: in the raw text, ignoring Markdown.
 
 pub(crate) mod attempt;
 
@@ -55,17 +55,17 @@ impl Marker {
         Span::new(end - self.verb.keyword().len(), end)
     }
 
-    /// Whether it declares a duty, which a `duty` marker without a list does not.
+    /// Whether it declares a duty. A `duty` marker without a list of roles does not.
     pub(crate) fn declares(&self) -> bool {
         self.list.is_some()
     }
 }
 
-/// Every marker that counts, from left to right.
+/// Every marker that beadloom sees, from left to right.
 pub(crate) fn scan(text: &str) -> Vec<Marker> {
     let mut markers = Vec::new();
     let mut start = 0;
-    // No marker holds a `>`, so each one ends a stretch in which at most one marker fits.
+    // A marker's only `>` is its last character, so at most one marker lies between two of them.
     for end in memchr::memchr_iter(b'>', text.as_bytes()).map(|at| at + 1) {
         if let Some(inside) = text[start..end].strip_suffix(CLOSE) {
             let mut opens = inside.match_indices(OPEN);
@@ -96,12 +96,12 @@ fn role_list(text: &str, tail: Span) -> Option<Span> {
     })
 }
 
-/// Whether a list of roles goes on past this character.
+/// Whether a character can be part of a `roles=` list.
 pub(crate) fn is_listable(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_,.-".contains(c)
 }
 
-/// As much of the start of `text` as beadloom takes for an id.
+/// The start of `text` that beadloom would read as an id.
 pub(crate) fn id_prefix(text: &str) -> Option<&str> {
     let len = text.find(|c| !is_word(c) && c != '.' && c != '-').unwrap_or(text.len());
     text.starts_with(|c: char| c.is_ascii_alphanumeric()).then(|| &text[..len])

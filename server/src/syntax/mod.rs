@@ -53,8 +53,8 @@ pub(crate) fn blank(text: &mut String, span: Span) {
     }
 }
 
-/// The line at `offset` if it has text, else the nearest such line above.
-fn written_line(text: &str, offset: usize) -> Span {
+/// The line at `offset`, or the nearest line above it if it is blank.
+fn nonblank_line_at(text: &str, offset: usize) -> Span {
     let line = crate::text::line_at(text, offset);
     crate::text::line_at(text, text[..line.end()].trim_end().len())
 }
@@ -63,5 +63,5 @@ fn written_line(text: &str, offset: usize) -> Span {
 fn error_span(text: &str, offset: usize) -> Span {
     let offset = text.floor_char_boundary(offset);
     let rest = Span::new(offset, crate::text::line_at(text, offset).end()).trimmed(text);
-    if rest.is_empty() { written_line(text, offset).trimmed(text) } else { rest }
+    if rest.is_empty() { nonblank_line_at(text, offset).trimmed(text) } else { rest }
 }

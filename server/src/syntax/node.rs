@@ -1,10 +1,10 @@
-//! The tree that YAML and TOML are both lowered to.
+//! The tree that YAML, TOML and JSON are all lowered to.
 
 use smol_str::SmolStr;
 
 use crate::text::Span;
 
-/// A value and where it stands. Nodes are equal when Python would call their values equal.
+/// A value and its span. Two nodes are equal when Python would call their values equal.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Node {
     pub(crate) value: Value,
@@ -60,7 +60,8 @@ impl Node {
         Self { value, span, style: Style::Plain }
     }
 
-    /// The span of a part of a string value. Where escapes or folding hide that, the whole span.
+    /// Converts a span within a string value to a span in the file. If escapes or folding changed
+    /// the offsets, returns the span of the whole value.
     pub(crate) fn span_of(&self, part: Span) -> Span {
         match self.as_str() {
             Some(text) if text.len() == self.span.len() => part.shifted(self.span.start()),
@@ -92,12 +93,13 @@ impl PartialEq for Node {
 }
 
 impl Entry {
-    /// The key, or nothing if it is not a string.
+    /// The key, or an empty string if the key is not a string.
     pub(crate) fn name(&self) -> &str {
         self.key.as_str().unwrap_or_default()
     }
 
-    /// What to underline for a fault of the value: its key when it is unwritten or a whole block.
+    /// What to underline when the value is wrong. That is the key if the value is empty or a whole
+    /// block.
     pub(crate) fn value_span(&self) -> Span {
         let is_block = self.value.style == Style::Block && self.value.as_str().is_none();
         if is_block || self.value.span.is_empty() { self.key.span } else { self.value.span }
@@ -154,6 +156,11 @@ impl Value {
         self.as_map().unwrap_or_default()
     }
 
+    /// The keys of a map, as [`Entry::name`] gives them.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries().iter().map(Entry::name)
+    }
+
     pub(crate) fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().find(|entry| entry.key.as_str() == Some(key))
     }
@@ -208,7 +215,7 @@ impl PartialEq for Value {
     }
 }
 
-/// What JSON has no type for becomes its text.
+/// A value that JSON has no type for, such as a date, becomes a string.
 impl From<&Value> for serde_json::Value {
     fn from(value: &Value) -> Self {
         match value {

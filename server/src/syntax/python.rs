@@ -1,4 +1,4 @@
-//! Values as Python prints them. Fingerprints and composed artifacts hold these very bytes.
+//! Prints values as Python does. Fingerprints and composed artifacts depend on these exact bytes.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter, Write};

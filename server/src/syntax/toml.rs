@@ -43,15 +43,16 @@ pub(crate) fn parse(text: &str) -> ParsedToml {
     document
 }
 
-/// Python reads a lone carriage return as a line break before its parser sees it. Offsets are kept.
+/// Replaces each lone CR with LF, as Python does before it parses. Offsets do not change.
 fn without_lone_returns(text: &str) -> String {
     let stretches: Vec<_> = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect();
     stretches.join("\r\n")
 }
 
-/// An array that is never closed shows only on a later line, which is itself innocent.
+/// The line to drop after an error. The parser notices an unclosed array only on a later line, so
+/// for that error this is the line that opened the array.
 fn line_at_fault(text: &str, offset: usize, message: &str) -> Span {
-    let line = super::written_line(text, offset);
+    let line = super::nonblank_line_at(text, offset);
     if !message.starts_with("invalid array") {
         return line;
     }

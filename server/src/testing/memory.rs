@@ -63,7 +63,7 @@ impl Files for Memory {
         let path = normalized(path);
         let files = self.0.read().unwrap();
         let (first, _) =
-            files.range(path.clone()..).next().filter(|(f, _)| f.starts_with(&path))?;
+            files.range(path.clone()..).next().filter(|(file, _)| file.starts_with(&path))?;
         Some(if *first == path { FileKind::File } else { FileKind::Folder })
     }
 

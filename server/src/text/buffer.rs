@@ -27,12 +27,8 @@ impl Buffer {
 
     fn char_at(&self, position: Position, encoding: Encoding) -> usize {
         let line = position.line as usize;
-        match self.0.get_line(line) {
-            Some(text) => {
-                self.0.line_to_char(line) + encoding.advance(text.chars(), position.character).0
-            }
-            None => self.0.len_chars(),
-        }
+        let Some(text) = self.0.get_line(line) else { return self.0.len_chars() };
+        self.0.line_to_char(line) + encoding.advance(text.chars(), position.character).chars
     }
 }
 
@@ -41,7 +37,7 @@ mod tests {
     use super::*;
     use crate::text::LineIndex;
 
-    /// Also holds ropey's features in place: by default it breaks lines at U+2028 and U+0085.
+    /// This also guards ropey's feature flags: by default it breaks lines at U+2028 and U+0085.
     #[test]
     fn random_edits_equal_the_same_edits_on_a_string() {
         let pieces = ["a", "é", "😀", "\n", "\r\n", "\r", "\u{2028}", "\u{85}", ""];

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// A url's three parts: who signs in, where, and the query, which may hold a token.
+/// Captures a URL's user and password, its host and path, and its query, which may hold a token.
 static URL: LazyLock<Regex> = LazyLock::new(|| {
-    // A password may hold an unescaped `/`; a port, which it could be taken for, is all digits.
+    // A password may hold an unescaped `/`. It is told from a port by having a non-digit.
     let user = r"[^/\s:@\[]*:\d*[^\d/\s][^\s@]*@(?:[^/\s]*@)?|[^/\s]*@";
     Regex::new(&format!(r#"://({user})?([^?\s'"]*)(\?[^\s'"]*)?"#)).expect("the pattern is valid")
 });

@@ -3,7 +3,7 @@
 use similar::{Algorithm, DiffTag};
 
 /// Diffing is quadratic, so longer texts are shown as replaced whole.
-const MOST_WORDS: usize = 2000;
+const MAX_WORDS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DiffKind {
@@ -12,11 +12,11 @@ pub(crate) enum DiffKind {
     Added,
 }
 
-/// Runs of words, each joined by single spaces.
+/// The runs of kept, removed and added words, in order. Single spaces join the words of a run.
 pub(crate) fn word_diff(old: &str, new: &str) -> Vec<(DiffKind, String)> {
     let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>());
     let mut runs = Vec::new();
-    if old.len().max(new.len()) > MOST_WORDS {
+    if old.len().max(new.len()) > MAX_WORDS {
         runs.extend([(DiffKind::Removed, old.join(" ")), (DiffKind::Added, new.join(" "))]);
     } else {
         for step in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {

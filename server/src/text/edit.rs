@@ -19,8 +19,8 @@ impl TextEdit {
         Self::replace(Span::empty(offset), text)
     }
 
-    /// The same change, but lines that are added at the end go in before the last line break.
-    /// Neovim would put a blank line after them otherwise.
+    /// Rewrites an edit that appends lines, so that it inserts before the file's last line break.
+    /// The result is the same text, but Neovim would add a blank line for the original edit.
     pub(crate) fn before_final_break(&self, text: &str) -> Self {
         let ending = if text.ends_with("\r\n") { "\r\n" } else { "\n" };
         match (text.strip_suffix(ending), self.text.strip_suffix(ending)) {

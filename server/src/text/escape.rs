@@ -28,7 +28,10 @@ pub(crate) fn markdown(text: &str) -> String {
             '@' => before.ends_with(char::is_alphanumeric),
             _ => false,
         };
-        escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
+        if is_markup {
+            escaped.push('\\');
+        }
+        escaped.push(c);
     }
     escaped
 }
@@ -59,13 +62,17 @@ pub(crate) fn mermaid(text: &str) -> String {
     })
 }
 
-/// Replaces the characters that a terminal would obey, line feeds and tabs aside.
+/// Replaces control and bidirectional characters with U+FFFD. Line feeds and tabs stay.
 pub(crate) fn terminal(text: &str) -> Cow<'_, str> {
-    let is_obeyed = |c: char| {
+    let is_control_code = |c: char| {
         c.is_control() && !matches!(c, '\n' | '\t')
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if text.contains(is_obeyed) { text.replace(is_obeyed, "\u{fffd}").into() } else { text.into() }
+    if text.contains(is_control_code) {
+        text.replace(is_control_code, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// Joins the words of `text` with single spaces, fit for a terminal.

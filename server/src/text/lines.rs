@@ -11,9 +11,15 @@ pub(crate) enum Encoding {
     Utf16,
 }
 
+/// The length of the start of a line, in two units.
+pub(super) struct Length {
+    pub(super) chars: usize,
+    pub(super) bytes: usize,
+}
+
 impl Encoding {
-    /// How many of a line's characters fit in `column` units, and their length in bytes.
-    pub(super) fn advance(self, line: impl Iterator<Item = char>, column: u32) -> (usize, usize) {
+    /// Measures the part of a line that comes before `column`.
+    pub(super) fn advance(self, line: impl Iterator<Item = char>, column: u32) -> Length {
         let (mut chars, mut bytes, mut units) = (0, 0, 0);
         for c in line.take_while(|c| !matches!(c, '\r' | '\n')) {
             units += if self == Self::Utf8 { c.len_utf8() } else { c.len_utf16() };
@@ -23,7 +29,7 @@ impl Encoding {
             chars += 1;
             bytes += c.len_utf8();
         }
-        (chars, bytes)
+        Length { chars, bytes }
     }
 }
 
@@ -34,13 +40,14 @@ pub(crate) struct Position {
     pub(crate) character: u32,
 }
 
-/// Converts between offsets and positions. Whatever lies past an end is clamped to it.
+/// Converts between offsets and positions. A position past the end of a line or of the text is
+/// clamped.
 #[derive(Debug)]
 pub(crate) struct LineIndex {
     text: Arc<str>,
     starts: Vec<usize>,
-    /// Where each character beyond ASCII ends, and how many more bytes than UTF-16 units come
-    /// before that. With it, a column in a very long line needs no counting.
+    /// For each non-ASCII character: the offset of its end, and by how much bytes outnumber UTF-16
+    /// units up to there. This gives a column without scanning a very long line.
     wide: Vec<(usize, usize)>,
 }
 
@@ -76,7 +83,7 @@ impl LineIndex {
         Position { line: line as u32, character: column as u32 }
     }
 
-    /// The line that holds an offset, as people count: from one.
+    /// The number of the line that holds `offset`, counted from one.
     pub(crate) fn line_number(&self, offset: usize) -> u32 {
         self.position(offset, Encoding::Utf8).line + 1
     }
@@ -92,7 +99,7 @@ impl LineIndex {
     pub(crate) fn offset(&self, position: Position, encoding: Encoding) -> usize {
         match self.starts.get(position.line as usize) {
             Some(&start) => {
-                start + encoding.advance(self.text[start..].chars(), position.character).1
+                start + encoding.advance(self.text[start..].chars(), position.character).bytes
             }
             None => self.text.len(),
         }

@@ -1,4 +1,4 @@
-//! Text, and places in it. Knows nothing of any file format or protocol.
+//! Text and positions in it. This module knows no file format and no protocol.
 
 mod buffer;
 pub(crate) mod credentials;
@@ -16,4 +16,4 @@ pub(crate) use diff::{DiffKind, word_diff};
 pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
 pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
 pub(crate) use span::Span;
-pub(crate) use words::{counted, did_you_mean, listed, nearest, shortened};
+pub(crate) use words::{counted, did_you_mean, has_one_near_name, listed, nearest, shortened};

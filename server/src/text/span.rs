@@ -48,11 +48,12 @@ impl Span {
         (self.start()..=self.end()).contains(&offset)
     }
 
-    /// Whether the two overlap or meet.
+    /// Whether the two spans overlap or are adjacent.
     pub(crate) fn meets(self, other: Self) -> bool {
         self.start <= other.end && other.start <= self.end
     }
 
+    /// The smallest span that contains both.
     pub(crate) fn cover(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
@@ -61,7 +62,7 @@ impl Span {
         Self::new(self.start() + by, self.end() + by)
     }
 
-    /// The spanned text, or nothing if the text has changed so that the span no longer fits.
+    /// The spanned text. It is empty if the span does not fit `text`, which may have changed since.
     pub(crate) fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
     }

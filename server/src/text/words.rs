@@ -2,30 +2,50 @@
 
 use std::fmt::Display;
 
-/// The candidate that `typed` is likeliest to be a slip for, if any is close enough.
+/// The candidate that `typed` is most likely a misspelling of, if any is close enough.
 ///
 /// Ties go to the first in alphabetical order, so that the candidates' order does not matter.
 pub(crate) fn nearest<S: AsRef<str>>(
     typed: &str,
     candidates: impl IntoIterator<Item = S>,
 ) -> Option<S> {
-    let lowered = typed.to_lowercase();
-    let allowed = (typed.chars().count() / 3).clamp(1, 3);
-    candidates
-        .into_iter()
-        .filter(|name| name.as_ref() != typed && name.as_ref().len().abs_diff(typed.len()) <= 6)
-        .map(|name| (strsim::osa_distance(&lowered, &name.as_ref().to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= allowed)
+    near_names(typed, candidates)
         .min_by(|(a, first), (b, second)| (a, first.as_ref()).cmp(&(b, second.as_ref())))
         .map(|(_, name)| name)
 }
 
-/// The end of a message that offers a name, or nothing.
+/// Whether exactly one name is close to `typed`, so that it is plainly the one that was meant.
+pub(crate) fn has_one_near_name<S: AsRef<str>>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> bool {
+    let mut names = near_names(typed, candidates).map(|(_, name)| name);
+    let Some(first) = names.next() else { return false };
+    names.all(|other| other.as_ref() == first.as_ref())
+}
+
+/// The candidates that are close to `typed`, each after its edit distance.
+fn near_names<S: AsRef<str>>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> impl Iterator<Item = (usize, S)> {
+    let lowered = typed.to_lowercase();
+    let max_distance = (typed.chars().count() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .filter(move |name| {
+            name.as_ref() != typed && name.as_ref().len().abs_diff(typed.len()) <= 6
+        })
+        .map(move |name| (strsim::osa_distance(&lowered, &name.as_ref().to_lowercase()), name))
+        .filter(move |(distance, _)| *distance <= max_distance)
+}
+
+/// The "; did you mean" ending of a message. Empty if there is no name.
 pub(crate) fn did_you_mean(name: Option<impl Display>) -> String {
     name.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
-/// Names in backticks, with commas between them.
+/// Names in backticks, separated by commas. A long list ends in "and N more".
 pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
     const SHOWN: usize = 12;
     let mut names = names.into_iter();
@@ -60,5 +80,12 @@ mod tests {
         assert_eq!(nearest("hosue", ["base", "house"]), Some("house"));
         assert_eq!(nearest("ASVS", ["asvs"]), Some("asvs"));
         assert_eq!(nearest("guards", ["tools", "stack"]), None);
+    }
+
+    #[test]
+    fn a_name_that_is_listed_twice_is_still_one_name() {
+        assert!(has_one_near_name("tset", ["test", "dev", "test"]));
+        assert!(!has_one_near_name("tes", ["test", "tea"]));
+        assert!(!has_one_near_name("qa", ["test"]));
     }
 }

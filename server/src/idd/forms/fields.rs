@@ -9,7 +9,7 @@ use crate::idd::codes;
 use crate::idd::composition::Form;
 use crate::idd::word::Word;
 use crate::model::{Finding, Location, Rule};
-use crate::syntax::yaml::Repeat;
+use crate::syntax::yaml::RepeatedKey;
 use crate::syntax::{Entry, Node, Value};
 use crate::text::Span;
 
@@ -42,7 +42,7 @@ pub(super) struct Reader<'a> {
     /// The `after` values that were masked, in order.
     pub(super) unquoted: Vec<Span>,
     /// By the span of the later key.
-    repeats: FxHashMap<Span, &'a Repeat>,
+    repeats: FxHashMap<Span, &'a RepeatedKey>,
     pub(super) findings: Vec<Finding>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         Self { path, text, form, unquoted, repeats: FxHashMap::default(), findings: Vec::new() }
     }
 
-    pub(super) fn remember(&mut self, repeats: impl Iterator<Item = &'a Repeat>) {
+    pub(super) fn remember(&mut self, repeats: impl Iterator<Item = &'a RepeatedKey>) {
         self.repeats.extend(repeats.map(|repeat| (repeat.key.span, repeat)));
     }
 

@@ -1,4 +1,4 @@
-//! Comments that look meant as duty markers, tokenised by our lenient grammar.
+//! Tokenises comments that look like attempts at a duty marker, using a lenient grammar.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use crate::syntax::grammars;
 use crate::syntax::python::is_space;
 use crate::text::{Span, lines};
 
-/// No comment that is longer was meant as a marker.
+/// A longer comment is not treated as an attempt at a marker.
 const MAX_BYTES: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,14 +48,15 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Span> {
         let rest = &text[start..opens.peek().map_or(limit, |&next| next.min(limit))];
         let blank = lines(rest).find(|line| line.of(rest).trim().is_empty());
         let paragraph = blank.map_or(rest.len(), Span::start);
-        // A `-->` in a later paragraph closes it only where beadloom would take it so.
+        // A `-->` in a later paragraph counts only if beadloom would accept it: with no `>` before it.
         let close = rest.find(CLOSE).filter(|&at| at < paragraph || !rest[..at].contains('>'));
         Some(Span::at(start, close.map_or(paragraph, |at| at + CLOSE.len())))
     });
     comments.filter(|span| BEAD.is_match(span.of(text)))
 }
 
-/// The tokens of a candidate, if it has a marker's keyword and is not just prose about one.
+/// The tokens of a candidate. Returns `None` if it has no marker keyword, or only mentions one in
+/// prose.
 pub(crate) fn tokens(text: &str, candidate: Span) -> Option<Vec<Token>> {
     let tree = grammars::parse(&grammars::marker(), &with_plain_spaces(candidate.of(text)))?;
     let marker = tree.root_node().child(0).filter(|node| node.kind() == "marker")?;
@@ -66,13 +67,14 @@ pub(crate) fn tokens(text: &str, candidate: Span) -> Option<Vec<Token>> {
         let children: Vec<_> = node.children(&mut node.walk()).collect();
         waiting.extend(children.into_iter().rev());
     }
-    let at = tokens.iter().position(|token| matches!(token.kind, TokenKind::Keyword(_)))?;
-    let is_assigned = tokens.get(at + 1).is_some_and(|next| next.kind == TokenKind::Operator);
-    (is_assigned || at == 1 && tokens[at].span.of(text).contains(':')).then_some(tokens)
+    let keyword = tokens.iter().position(|token| matches!(token.kind, TokenKind::Keyword(_)))?;
+    let is_assigned = tokens.get(keyword + 1).is_some_and(|next| next.kind == TokenKind::Operator);
+    let opens_comment = keyword == 1 && tokens[keyword].span.of(text).contains(':');
+    (is_assigned || opens_comment).then_some(tokens)
 }
 
-/// beadloom knows more white space than the grammar does. Each byte of it becomes a space, so that
-/// offsets stay valid.
+/// Replaces the white space that beadloom accepts but the grammar does not. Each byte becomes a
+/// space, so that offsets stay valid.
 fn with_plain_spaces(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {

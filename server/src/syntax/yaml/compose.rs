@@ -4,26 +4,26 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::events::{Event, Failure, Kind, Parser};
-use super::{MAX_NODES, ParsedYaml, Repeat, scalar};
+use super::{MAX_NODES, ParsedYaml, RepeatedKey, scalar};
 use crate::syntax::python::Repr;
 use crate::syntax::{Entry, MAX_DEPTH, Node, Style, SyntaxError, Value, error_span};
 use crate::text::{Span, line_at, shortened};
 
-const OWN_TAGS: &str = "tag:yaml.org,2002:";
+const STANDARD_TAG_PREFIX: &str = "tag:yaml.org,2002:";
 
-/// Aliases share their strings, but printing or hashing the value does not.
+/// Aliases share their strings in memory, but printing or hashing the value expands them all.
 const MAX_EXPANDED_BYTES: usize = 16 << 20;
 
-/// How much a node weighs once its aliases are expanded.
+/// The size of a node once its aliases are expanded.
 #[derive(Clone, Copy, Default)]
-struct Weight {
+struct Size {
     nodes: usize,
     bytes: usize,
 }
 
 struct Anchored {
     node: Node,
-    weight: Weight,
+    size: Size,
     height: usize,
 }
 
@@ -31,19 +31,20 @@ pub(super) struct Composer<'text> {
     text: &'text str,
     parser: Parser<'text>,
     anchors: FxHashMap<SmolStr, Anchored>,
-    weight: Weight,
+    size: Size,
     /// The greatest depth reached inside the node being built.
     deepest: usize,
     document: ParsedYaml,
 }
 
-/// Composes each document. A fault that leaves the structure intact is noted in its document.
+/// Builds each document. An error that leaves the structure intact is stored in its document, and
+/// parsing goes on.
 pub(super) fn compose(text: &str) -> Result<Vec<ParsedYaml>, SyntaxError> {
     let mut composer = Composer {
         text,
         parser: Parser::new(text),
         anchors: FxHashMap::default(),
-        weight: Weight::default(),
+        size: Size::default(),
         deepest: 0,
         document: ParsedYaml::default(),
     };
@@ -66,22 +67,23 @@ pub(super) fn compose(text: &str) -> Result<Vec<ParsedYaml>, SyntaxError> {
 
 impl Composer<'_> {
     fn next(&mut self) -> Result<Event, SyntaxError> {
-        self.parser.next().map_err(|failure| describe(&failure, self.text))
+        self.parser.next().map_err(|failure| syntax_error(&failure, self.text))
     }
 
-    fn fault(&mut self, span: Span, message: String) {
+    fn report(&mut self, span: Span, message: String) {
         self.document.error.get_or_insert(SyntaxError::new(span, message));
     }
 
-    fn weigh(&mut self, more: Weight, depth: usize, span: Span) -> Result<(), SyntaxError> {
-        self.weight.nodes += more.nodes;
-        self.weight.bytes += more.bytes;
+    /// Counts a node towards the limits, and fails if one is passed.
+    fn add_size(&mut self, more: Size, depth: usize, span: Span) -> Result<(), SyntaxError> {
+        self.size.nodes += more.nodes;
+        self.size.bytes += more.bytes;
         self.deepest = self.deepest.max(depth);
         let excess = if depth > MAX_DEPTH {
             format!("is nested more than {MAX_DEPTH} levels deep")
-        } else if self.weight.nodes > MAX_NODES {
+        } else if self.size.nodes > MAX_NODES {
             format!("has more than {MAX_NODES} values once its aliases are expanded")
-        } else if self.weight.bytes > MAX_EXPANDED_BYTES {
+        } else if self.size.bytes > MAX_EXPANDED_BYTES {
             "has more than 16 MB of text once its aliases are expanded".to_owned()
         } else {
             return Ok(());
@@ -89,12 +91,12 @@ impl Composer<'_> {
         Err(SyntaxError::limit(span, format!("this YAML {excess}")))
     }
 
-    /// A node that is not a key, where `=` and `<<` have no meaning.
+    /// Builds a node that is not a key. There, a bare `=` or `<<` is an error.
     fn value(&mut self, event: Event, depth: usize) -> Result<Node, SyntaxError> {
-        let is_sign = is_plain(&event, "=") || is_plain(&event, "<<");
+        let is_reserved = is_plain(&event, "=") || is_plain(&event, "<<");
         let node = self.node(event, depth)?;
-        if is_sign {
-            self.fault(
+        if is_reserved {
+            self.report(
                 node.span,
                 format!("YAML reserves a bare `{}`; put it in quotes", node.value),
             );
@@ -105,14 +107,15 @@ impl Composer<'_> {
     fn node(&mut self, event: Event, depth: usize) -> Result<Node, SyntaxError> {
         let Event { kind, span, anchor, tag } = event;
         let tag = tag.filter(|tag| tag != "!");
-        let own_tag = tag.as_ref().map(|tag| tag.strip_prefix(OWN_TAGS).unwrap_or("unknown"));
-        let (before, deepest_before) = (self.weight, std::mem::replace(&mut self.deepest, depth));
-        let one = Weight { nodes: 1, bytes: 0 };
+        let standard_tag =
+            tag.as_ref().map(|tag| tag.strip_prefix(STANDARD_TAG_PREFIX).unwrap_or("unknown"));
+        let (before, deepest_before) = (self.size, std::mem::replace(&mut self.deepest, depth));
+        let one = Size { nodes: 1, bytes: 0 };
         let (node, fits_tag) = match kind {
             Kind::Scalar { text, style, is_implicit } => {
-                self.weigh(Weight { bytes: text.len(), ..one }, depth, span)?;
+                self.add_size(Size { bytes: text.len(), ..one }, depth, span)?;
                 let span = self.scalar_span(span, style, anchor.is_some() || tag.is_some());
-                let value = match own_tag {
+                let value = match standard_tag {
                     Some(tag) => scalar::tagged(tag, &text),
                     None if is_implicit => Some(self.implicit(&text, span)),
                     None => Some(Value::Str(text.clone())),
@@ -121,13 +124,16 @@ impl Composer<'_> {
                 (Node { value: value.unwrap_or(Value::Str(text)), span, style }, fits_tag)
             }
             Kind::ListStart(style) => {
-                self.weigh(one, depth + 1, span)?;
-                let fits_tag = matches!(own_tag, None | Some("seq" | "omap" | "pairs"));
+                self.add_size(one, depth + 1, span)?;
+                let fits_tag = matches!(standard_tag, None | Some("seq" | "omap" | "pairs"));
                 (self.list(span, style, depth + 1)?, fits_tag)
             }
             Kind::MapStart(style) => {
-                self.weigh(one, depth + 1, span)?;
-                (self.map(span, style, depth + 1)?, matches!(own_tag, None | Some("map" | "set")))
+                self.add_size(one, depth + 1, span)?;
+                (
+                    self.map(span, style, depth + 1)?,
+                    matches!(standard_tag, None | Some("map" | "set")),
+                )
             }
             _ => {
                 self.deepest = deepest_before;
@@ -135,20 +141,20 @@ impl Composer<'_> {
             }
         };
         if !fits_tag {
-            let tag = tag.unwrap_or_default().replace(OWN_TAGS, "!!");
+            let tag = tag.unwrap_or_default().replace(STANDARD_TAG_PREFIX, "!!");
             let span = error_span(self.text, span.start());
-            self.fault(
+            self.report(
                 span,
                 format!("the tag `{tag}` cannot be read here; quote text that starts with `!`"),
             );
         }
         if let Some(name) = anchor {
-            let Weight { nodes, bytes } = self.weight;
-            let weight = Weight { nodes: nodes - before.nodes, bytes: bytes - before.bytes };
-            let anchored = Anchored { node: node.clone(), weight, height: self.deepest - depth };
+            let Size { nodes, bytes } = self.size;
+            let size = Size { nodes: nodes - before.nodes, bytes: bytes - before.bytes };
+            let anchored = Anchored { node: node.clone(), size, height: self.deepest - depth };
             if self.anchors.insert(name.clone(), anchored).is_some() {
                 let span = Span::at(span.start(), name.len() + 1);
-                self.fault(span, format!("the anchor `&{name}` is defined twice"));
+                self.report(span, format!("the anchor `&{name}` is defined twice"));
             }
         }
         self.deepest = self.deepest.max(deepest_before);
@@ -158,21 +164,21 @@ impl Composer<'_> {
     fn implicit(&mut self, text: &SmolStr, span: Span) -> Value {
         scalar::resolve(text.clone()).unwrap_or_else(|kind| {
             let shown = shortened(text, 40);
-            self.fault(
+            self.report(
                 span,
-                format!("`{shown}` is written like {kind} but is none; put it in quotes"),
+                format!("`{shown}` looks like {kind} but is not a valid one; put it in quotes"),
             );
             Value::Str(text.clone())
         })
     }
 
     fn alias(&mut self, name: &str, span: Span, depth: usize) -> Result<Node, SyntaxError> {
-        let Some(&Anchored { weight, height, .. }) = self.anchors.get(name) else {
+        let Some(&Anchored { size, height, .. }) = self.anchors.get(name) else {
             let advice = "quote text that starts with `*`";
-            self.fault(span, format!("no anchor `&{name}` comes before this alias; {advice}"));
+            self.report(span, format!("no anchor `&{name}` comes before this alias; {advice}"));
             return Ok(Node::new(Value::Null, span));
         };
-        self.weigh(weight, depth + height, span)?;
+        self.add_size(size, depth + height, span)?;
         Ok(self.anchors[name].node.clone())
     }
 
@@ -201,7 +207,7 @@ impl Composer<'_> {
             }
             let written = event.span;
             let item = self.value(event, depth)?;
-            span = extended(span, written, &item);
+            span = extend_span(span, written, &item);
             items.push(item);
         }
     }
@@ -224,12 +230,12 @@ impl Composer<'_> {
             let event = self.next()?;
             let place = event.span;
             let value = self.value(event, depth)?;
-            span = extended(span, place, &value);
+            span = extend_span(span, place, &value);
             if is_merge {
                 self.merge(&value, &mut merged);
             } else if key.is_collection() {
                 let message = format!("{} cannot be a key; quote text with brackets", key.kind());
-                self.fault(key.span, message);
+                self.report(key.span, message);
             } else {
                 written.push(Entry { key, value });
             }
@@ -241,14 +247,15 @@ impl Composer<'_> {
         for map in value.as_list().unwrap_or(std::slice::from_ref(value)).iter().rev() {
             match map.as_map() {
                 Some(entries) => merged.extend_from_slice(entries),
-                None => self.fault(map.span, format!("`<<` merges mappings, not {}", map.kind())),
+                None => self.report(map.span, format!("`<<` merges mappings, not {}", map.kind())),
             }
         }
     }
 }
 
-/// A collection's span with one more member. An alias's node stands elsewhere, so it is left out.
-fn extended(span: Span, first_event: Span, member: &Node) -> Span {
+/// Extends a collection's span over one more member. An alias's node has the span of its anchor, so
+/// the alias's own event is used instead.
+fn extend_span(span: Span, first_event: Span, member: &Node) -> Span {
     Span::new(span.start(), member.outer_span().end().max(first_event.start()).max(span.end()))
 }
 
@@ -257,7 +264,8 @@ fn is_plain(event: &Event, word: &str) -> bool {
 }
 
 /// A repeated key keeps its first position and takes its last value.
-fn without_repeats(entries: Vec<Entry>, repeats: &mut Vec<Repeat>) -> Vec<Entry> {
+fn without_repeats(entries: Vec<Entry>, repeats: &mut Vec<RepeatedKey>) -> Vec<Entry> {
+    // Most mappings are small and have no repeats, and need no hash table.
     let is_new = |(at, entry): (usize, &Entry)| entries[..at].iter().all(|e| e.key != entry.key);
     if entries.len() <= 24 && entries.iter().enumerate().all(is_new) {
         return entries;
@@ -272,7 +280,11 @@ fn without_repeats(entries: Vec<Entry>, repeats: &mut Vec<Repeat>) -> Vec<Entry>
         match kept.get_mut(position) {
             Some(earlier) => {
                 let lost = std::mem::replace(&mut earlier.value, entry.value);
-                repeats.push(Repeat { key: entry.key.clone(), earlier: earlier.key.span, lost });
+                repeats.push(RepeatedKey {
+                    key: entry.key.clone(),
+                    earlier: earlier.key.span,
+                    lost,
+                });
                 earlier.key.span = entry.key.span;
             }
             None => kept.push(entry),
@@ -281,8 +293,9 @@ fn without_repeats(entries: Vec<Entry>, repeats: &mut Vec<Repeat>) -> Vec<Entry>
     kept
 }
 
-/// Places an error where the unfinished thing began, since its end may be many lines later.
-fn describe(failure: &Failure, text: &str) -> SyntaxError {
+/// Words a libyaml failure. An unclosed construct is marked where it began, since the parser may
+/// notice it many lines later.
+fn syntax_error(failure: &Failure, text: &str) -> SyntaxError {
     let began = failure.context.as_ref().filter(|(context, _)| {
         context.contains("flow") && !context.contains("node")
             || context.contains("simple key")

@@ -1,4 +1,5 @@
-//! A safe face on libyaml's event parser. This is the only `unsafe` code besides the grammars'.
+//! A safe wrapper around libyaml's event parser. This is the only `unsafe` code besides the
+//! grammars' bindings.
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;

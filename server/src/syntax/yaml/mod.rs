@@ -1,11 +1,11 @@
-//! YAML 1.1 as PyYAML's safe loader reads it, with spans, limits and salvage.
+//! Parses YAML 1.1 as PyYAML's safe loader does, and adds spans, limits and recovery from errors.
 
 mod compose;
 mod events;
+mod fast_path;
 mod scalar;
 #[cfg(test)]
 mod tests;
-mod tidy;
 
 pub(super) use scalar::timestamp;
 
@@ -19,14 +19,14 @@ pub(crate) struct ParsedYaml {
     /// What could be read: null for an empty text, and for one past a limit.
     pub(crate) root: Node,
     pub(crate) error: Option<SyntaxError>,
-    pub(crate) repeats: Vec<Repeat>,
+    pub(crate) repeats: Vec<RepeatedKey>,
     /// The `---` that opens it, or an empty span at its first token.
     start: Span,
 }
 
 /// A key written twice in one mapping. Only the later value is kept.
 #[derive(Clone, Debug)]
-pub(crate) struct Repeat {
+pub(crate) struct RepeatedKey {
     pub(crate) key: Node,
     pub(crate) earlier: Span,
     /// The value under the earlier key.
@@ -35,7 +35,7 @@ pub(crate) struct Repeat {
 
 /// Parses a text that must hold at most one document.
 pub(crate) fn parse(text: &str) -> ParsedYaml {
-    if let Some(root) = tidy::read(text) {
+    if let Some(root) = fast_path::read(text) {
         return ParsedYaml { root, ..ParsedYaml::default() };
     }
     let mut documents = parse_all(text).into_iter();
@@ -47,8 +47,8 @@ pub(crate) fn parse(text: &str) -> ParsedYaml {
     first
 }
 
-/// Parses each document. If the text does not parse, the first carries the error, and bad lines
-/// are left out until the rest does.
+/// Parses each document. If the text does not parse, bad lines are blanked until the rest does, and
+/// the first document carries the error.
 pub(crate) fn parse_all(text: &str) -> Vec<ParsedYaml> {
     let error = match compose::compose(text) {
         Ok(documents) => return documents,
@@ -68,7 +68,7 @@ fn salvage(text: &str, first: &SyntaxError) -> Option<Vec<ParsedYaml>> {
         if error.is_limit {
             break;
         }
-        let bad = with_its_children(&text, super::written_line(&text, error.span.start()));
+        let bad = with_its_children(&text, super::nonblank_line_at(&text, error.span.start()));
         super::blank(&mut text, bad);
         match compose::compose(&text) {
             Ok(documents) => return Some(documents),
@@ -78,7 +78,8 @@ fn salvage(text: &str, first: &SyntaxError) -> Option<Vec<ParsedYaml>> {
     None
 }
 
-/// Extends a line over the deeper ones below it, which would otherwise join the value above.
+/// Extends a line's span over the more indented lines below it. Left in place, they would join the
+/// value above.
 fn with_its_children(text: &str, line: Span) -> Span {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let below = &text[line.end()..];
@@ -88,7 +89,7 @@ fn with_its_children(text: &str, line: Span) -> Span {
     children.last().map_or(line, |last| line.cover(last.shifted(line.end())))
 }
 
-/// How to write `text` as a value so that it reads back as that very string.
+/// Writes `text` as a YAML value that parses back to the same string.
 pub(crate) fn quoted_if_needed(text: &str) -> String {
     let read = parse(&format!("[{text}]"));
     match read.root.items() {

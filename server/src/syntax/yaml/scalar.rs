@@ -12,27 +12,27 @@ use crate::syntax::{Timestamp, Value};
 const MAX_DIGITS: usize = 4300;
 
 static INT: LazyLock<Regex> = LazyLock::new(|| {
-    whole("[-+]?(?:0b[01_]+|0[0-7_]*|0x[0-9a-fA-F_]+|[1-9][0-9_]*(?::[0-5]?[0-9])*)")
+    anchored_regex("[-+]?(?:0b[01_]+|0[0-7_]*|0x[0-9a-fA-F_]+|[1-9][0-9_]*(?::[0-5]?[0-9])*)")
 });
 static FLOAT: LazyLock<Regex> = LazyLock::new(|| {
-    whole(concat!(
+    anchored_regex(concat!(
         r"(?:[-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)(?:[eE][-+][0-9]+)?",
         r"|[-+]?[0-9][0-9_]*(?::[0-5]?[0-9])+\.[0-9_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)",
     ))
 });
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    whole(concat!(
+    anchored_regex(concat!(
         r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})",
         r"(?:(?:[Tt]|[ \t]+)([0-9]{1,2}):([0-9]{2}):([0-9]{2})(?:\.([0-9]*))?",
         r"(?:[ \t]*(Z|([-+])([0-9]{1,2})(?::([0-9]{2}))?))?)?",
     ))
 });
 
-fn whole(pattern: &str) -> Regex {
+fn anchored_regex(pattern: &str) -> Regex {
     Regex::new(&format!("^(?:{pattern})$")).expect("the pattern is valid")
 }
 
-/// The value of a plain scalar, or what it looks like and fails to be.
+/// The value of a plain scalar. The error names the type that it resembles, such as "a date".
 pub(super) fn resolve(text: SmolStr) -> Result<Value, &'static str> {
     if !matches!(text.as_bytes(), [b'0'..=b'9' | b'-' | b'+' | b'.', ..]) {
         return Ok(match text.as_str() {
@@ -76,7 +76,7 @@ fn integer(text: &str) -> Option<Value> {
     let text = Some(text.replace('_', "")).filter(|text| text.len() <= MAX_DIGITS)?;
     let digits = text.trim_start_matches(['+', '-']);
     let parse = |digits: &str, radix| BigInt::parse_bytes(digits.as_bytes(), radix);
-    let size = match digits.as_bytes() {
+    let magnitude = match digits.as_bytes() {
         [b'0', b'b', ..] => parse(&digits[2..], 2),
         [b'0', b'x', ..] => parse(&digits[2..], 16),
         [b'0', ..] => parse(digits, 8),
@@ -84,7 +84,7 @@ fn integer(text: &str) -> Option<Value> {
             digits.split(':').try_fold(BigInt::ZERO, |sum, part| Some(sum * 60 + parse(part, 10)?))
         }
     }?;
-    let number = if text.starts_with('-') { -size } else { size };
+    let number = if text.starts_with('-') { -magnitude } else { magnitude };
     Some(
         i64::try_from(&number)
             .map_or_else(|_| Value::BigInt(number.to_string().into()), Value::Int),
@@ -93,7 +93,7 @@ fn integer(text: &str) -> Option<Value> {
 
 fn float(text: &str) -> Option<Value> {
     let text = text.replace('_', "").to_lowercase();
-    let size = match text.trim_start_matches(['+', '-']) {
+    let magnitude = match text.trim_start_matches(['+', '-']) {
         ".inf" => f64::INFINITY,
         ".nan" => f64::NAN,
         // Summed from the right, as PyYAML does, so that it rounds alike.
@@ -101,7 +101,7 @@ fn float(text: &str) -> Option<Value> {
             Some(sum + part.parse::<f64>().ok()? * 60_f64.powi(place))
         })?,
     };
-    Some(Value::Float(if text.starts_with('-') { -size } else { size }))
+    Some(Value::Float(if text.starts_with('-') { -magnitude } else { magnitude }))
 }
 
 pub(in crate::syntax) fn timestamp(text: &str) -> Option<Value> {
@@ -121,7 +121,7 @@ pub(in crate::syntax) fn timestamp(text: &str) -> Option<Value> {
     (minutes < 24 * 60).then(|| Value::Timestamp(Box::new(Timestamp { local, zone })))
 }
 
-/// Skips whatever is not a digit, as Python's decoder does.
+/// Decodes base64, skipping other characters as Python's decoder does.
 fn base64(text: &str) -> Box<[u8]> {
     const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let sextets: Vec<usize> = text.chars().filter_map(|c| DIGITS.find(c)).collect();

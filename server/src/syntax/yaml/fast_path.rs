@@ -1,7 +1,8 @@
-//! A shortcut for the layout in which tools write YAML, since libyaml is half the cost of indexing.
+//! A fast parser for the simple layout in which tools write YAML. libyaml would be half the cost of
+//! indexing.
 //!
-//! It reads indented mappings and lists of plain or quoted scalars. At anything else, and at any
-//! fault, it gives up and libyaml decides. A seeded test requires the same nodes from both.
+//! It reads indented mappings and lists of plain or quoted scalars. On anything else, and on any
+//! error, it gives up and libyaml parses the text. A seeded test requires the same nodes from both.
 
 use std::borrow::Cow;
 
@@ -11,16 +12,16 @@ use super::scalar;
 use crate::syntax::{Entry, Node, Style, Value};
 use crate::text::Span;
 
-// Within these, a text is far from every limit of ours and of libyaml's.
+// A text within these bounds cannot reach a limit of flowline or of libyaml.
 const MAX_BYTES: usize = 64 << 10;
 const MAX_COLUMN: usize = 32;
 const MAX_KEY_BYTES: usize = 128;
 const MAX_KEYS: usize = 64;
 
-/// What has a meaning of its own at the start of a scalar.
+/// The characters that have a special meaning at the start of a scalar.
 const INDICATORS: &[u8] = b"-?:,[]{}#&*!|>%@`=< ";
 
-/// The mapping that the text is, if it is tidy.
+/// Parses a top-level mapping. Returns `None` if the text needs libyaml.
 pub(super) fn read(text: &str) -> Option<Node> {
     if text.len() > MAX_BYTES || !text.ends_with('\n') || has_special_characters(text) {
         return None;
@@ -48,12 +49,13 @@ struct Reader<'text> {
     text: &'text str,
     /// Where the line that is being read starts.
     line: usize,
-    /// Those of every open mapping, so that each is allocated once, at its final size.
+    /// The entries of all open mappings. Sharing one stack lets each mapping be allocated once, at
+    /// its final size.
     entries: Vec<Entry>,
 }
 
 impl<'text> Reader<'text> {
-    /// Nothing at the end of the text.
+    /// The indentation of the current line, or `None` at the end of the text.
     fn indent(&self) -> Option<usize> {
         self.text[self.line..].bytes().position(|b| b != b' ')
     }
@@ -123,7 +125,7 @@ impl<'text> Reader<'text> {
         Some(Node { value: Value::List(items.into()), span, style: Style::Block })
     }
 
-    /// A scalar goes on over the lines that are indented further than `column`.
+    /// Reads a scalar, which continues over the lines that are indented further than `column`.
     fn scalar(&mut self, column: usize, start: usize) -> Option<Node> {
         let mut folded = Cow::Borrowed(self.rest_of_line(start)?);
         while let Some(indent) = self.indent().filter(|&indent| indent > column) {
@@ -213,7 +215,7 @@ attrs:
                 let end = text.floor_char_boundary(start + rng.usize(..8) * rng.usize(..2));
                 let piece = rng.choice(&pieces).filter(|_| rng.u8(..4) > 0).unwrap_or(&"");
                 let edited = [&text[..start], piece, &text[end..]].concat();
-                // Edits build on one another, so that the text drifts to the edge of what is tidy.
+                // Edits build on one another, so that the text drifts to the fast path's limits.
                 if check(&edited) {
                     (text, taken) = (edited, taken + 1);
                 }
