@@ -60,7 +60,7 @@ fn duties_prints_the_matrix_and_what_was_not_inspected() {
     for part in [
         "duty       dev   review    test\nchangelog  told  NOT TOLD  -\n",
         &format!("told to dev in {DEV}:1"),
-        "reaches nobody yet",
+        "no agent reads this composition yet",
         "launch prompt",
     ] {
         assert!(run.code == 1 && run.stdout.contains(part), "{part:?} is not in {}", run.stdout);

@@ -1,41 +1,47 @@
-//! What stands in the way of composing a flow, and what was not checked in it.
+//! Explains why a flow cannot be composed, and what was not checked in it.
 
 use super::{Artifact, CONFIG_FILE, Config, Project};
 use crate::text::{LineIndex, listed};
 
-pub(crate) const STAND_IN_NOTE: &str = "the suppression notice is in flowline's words, since \
+pub(crate) const FALLBACK_NOTICE_NOTE: &str = "the suppression notice is in flowline's words, since \
     beadloom's flow_suppression.py could not be read beside the templates";
 
 impl Project {
-    /// The suppression notice is in flowline's words, since beadloom's could not be read.
-    pub(crate) fn has_stand_in_notice(&self) -> bool {
+    /// Whether the suppression notice uses flowline's wording, because beadloom's could not be
+    /// read.
+    pub(crate) fn has_fallback_notice(&self) -> bool {
         self.templates.is_ok()
             && self.package.notice.is_none()
             && !self.config.suppressions.is_empty()
     }
 
-    /// Why beadloom would compose nothing, or not these artifacts.
+    /// The reasons why beadloom would fail to compose these artifacts. With no artifacts, only the
+    /// reasons that affect the whole flow.
     pub(crate) fn obstacles<'a>(
         &self,
         artifacts: impl IntoIterator<Item = &'a Artifact>,
     ) -> Vec<String> {
+        let mut obstacles = Vec::from_iter(self.templates.clone().err());
         let lines = LineIndex::new(self.config.text.clone().unwrap_or_default().body);
-        let refusals = self.config.refusals.iter().map(|refusal| {
+        for refusal in &self.config.refusals {
             let line = lines.line_number(refusal.span.start());
-            format!("{CONFIG_FILE}:{line}: {}", refusal.message)
-        });
-        let fragments = artifacts.into_iter().flat_map(|a| &a.layers).map(|layer| &layer.fragment);
-        let unread = fragments.filter_map(|f| Some(format!("{} {}", f.label, f.error.as_ref()?)));
-        self.templates.clone().err().into_iter().chain(refusals).chain(unread).collect()
+            obstacles.push(format!("{CONFIG_FILE}:{line}: {}", refusal.message));
+        }
+        for layer in artifacts.into_iter().flat_map(|artifact| &artifact.layers) {
+            if let Some(error) = &layer.fragment.error {
+                obstacles.push(format!("{} {error}", layer.fragment.label));
+            }
+        }
+        obstacles
     }
 
     /// What was not checked.
     pub(crate) fn notes(&self) -> Vec<String> {
-        let Ok(_) = &self.templates else {
-            return vec!["duties were not judged, for want of beadloom's templates".to_owned()];
-        };
+        if self.templates.is_err() {
+            return vec!["duties were not checked: beadloom's templates were not found".to_owned()];
+        }
         let mut notes = vec![
-            "duties are judged on composed files; one given only in a launch prompt is not seen"
+            "duties are checked in composed files; a duty given only in a launch prompt is not"
                 .to_owned(),
         ];
         if self.config.text.is_none() {
@@ -52,16 +58,19 @@ impl Project {
                 listed(absent)
             ));
         }
-        if self.has_stand_in_notice() {
-            notes.push(STAND_IN_NOTE.to_owned());
+        if self.has_fallback_notice() {
+            notes.push(FALLBACK_NOTICE_NOTE.to_owned());
         }
         if self.config.is_uncertain && self.drift.is_adopted {
             notes.push(
-                "generated files were not compared, since the flow's layers are in doubt".into(),
+                "generated files were not compared, because it is not certain which layers apply"
+                    .into(),
             );
         }
-        for file in &self.skimmed {
-            notes.push(format!("{file} is too long or too tangled for all advice on its markers"));
+        for file in &self.partly_checked {
+            notes.push(format!(
+                "{file} is too long or too complex, so advice on its markers may be missing"
+            ));
         }
         notes
     }

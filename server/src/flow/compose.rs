@@ -17,6 +17,7 @@ const TEMPLATE_SUFFIX: &str = ".md.txt";
 const PROJECT_LAYER: &str = "project";
 pub(super) const NOTICE_RULE: &str = "\n---\n\n";
 
+/// What an artifact is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Roles,
@@ -28,7 +29,7 @@ pub(crate) enum Kind {
 impl Kind {
     pub(crate) const ALL: [Self; 4] = [Self::Roles, Self::Commands, Self::Claude, Self::Docs];
 
-    /// Also the folder of its overlays, and of its project fragments.
+    /// The kind's name, which is also the folder of its overlays and of its project fragments.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Roles => "roles",
@@ -48,6 +49,7 @@ impl Kind {
     }
 }
 
+/// One composed text: a role, a command, CLAUDE.md or a document skeleton.
 #[derive(Debug)]
 pub(crate) struct Artifact {
     pub(crate) kind: Kind,
@@ -57,8 +59,8 @@ pub(crate) struct Artifact {
     pub(crate) layers: Vec<Layer>,
     /// The suppression notice that follows the layers.
     pub(crate) notice: Arc<str>,
-    /// Where the project's own fragment is, or would be.
-    pub(crate) own_path: PathBuf,
+    /// The path of the project's fragment, whether or not that file exists.
+    pub(crate) project_fragment_path: PathBuf,
 }
 
 #[derive(Debug)]
@@ -66,17 +68,17 @@ pub(crate) struct Layer {
     /// `core`, `core:_writing`, `architecture:ddd`, `stack:python` or `project`.
     pub(crate) label: String,
     pub(crate) fragment: Arc<Fragment>,
-    /// It is in English for want of a translation.
+    /// The template has no translation into the flow's language, so the English one is used.
     pub(crate) fell_back: bool,
 }
 
 impl Layer {
-    /// Python reads every line end as LF, and keeps a byte order mark.
+    /// The fragment as Python reads it: with LF line ends, and with any byte order mark.
     pub(crate) fn text(&self) -> String {
-        [self.fragment.text.bom(), &with_lf(&self.fragment.text)].concat()
+        self.fragment.text.as_python_reads_it()
     }
 
-    pub(crate) fn is_own(&self) -> bool {
+    pub(crate) fn is_project_layer(&self) -> bool {
         self.label == PROJECT_LAYER
     }
 }
@@ -86,16 +88,16 @@ impl Artifact {
         self.layers.iter().map(Layer::text).collect::<String>() + &self.notice
     }
 
-    pub(crate) fn own_layer(&self) -> Option<&Layer> {
-        self.layers.last().filter(|layer| layer.is_own())
+    pub(crate) fn project_layer(&self) -> Option<&Layer> {
+        self.layers.last().filter(|layer| layer.is_project_layer())
     }
 
-    /// Whether agents read it. Document skeletons get no notice and no duty check.
+    /// Whether beadloom checks its duties. Document skeletons get no check and no notice.
     pub(crate) fn is_inspected(&self) -> bool {
         self.kind != Kind::Docs
     }
 
-    /// Who reads it, as beadloom's findings put it: a role's name, or else the label.
+    /// The name that beadloom's findings use for it: a role's name, or else the label.
     pub(crate) fn reader(&self) -> &str {
         if self.kind == Kind::Roles { &self.name } else { &self.label }
     }
@@ -126,7 +128,7 @@ impl Composer<'_> {
     }
 
     /// Reads the fragments that no artifact has asked for.
-    pub(super) fn read_the_rest(&mut self) {
+    pub(super) fn read_unused_fragments(&mut self) {
         let own = self.root.join(FRAGMENTS_FOLDER);
         for (folder, suffix) in [(self.templates, TEMPLATE_SUFFIX), (&own, ".md")] {
             for path in files_below(self.files, folder) {
@@ -153,7 +155,7 @@ impl Composer<'_> {
         }
     }
 
-    /// A role's core opens with front matter that gives the file's own name.
+    /// Whether a core template is a role's. It is if its front matter has a `name` equal to `stem`.
     fn is_role(&mut self, core: &Path, stem: &str) -> bool {
         static FRONT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?s)\A\s*---\n(.*?)\n---\s*(?:\n|\z)").unwrap());
@@ -162,45 +164,52 @@ impl Composer<'_> {
         let Some(fragment) = self.fragment(&core.join(format!("{stem}{TEMPLATE_SUFFIX}"))) else {
             return false;
         };
-        // Taking it for a role gets its fault reported, and not each duty that names it.
-        if fragment.is_opaque() {
+        // Assume that an unreadable template is a role. Then the file is reported once, instead of
+        // every duty that names the role.
+        if fragment.may_hide_markers() {
             return !stem.starts_with('_') && !stem.contains('.');
         }
         let text = with_lf(&fragment.text);
-        let front = FRONT.captures(&text).filter(|_| !fragment.text.has_bom);
-        front.is_some_and(|front| NAME.captures(&front[1]).is_some_and(|name| name[1] == *stem))
+        let Some(front_matter) = FRONT.captures(&text) else { return false };
+        // To beadloom, a byte order mark hides the front matter.
+        !fragment.text.has_bom
+            && NAME.captures(&front_matter[1]).is_some_and(|name| name[1] == *stem)
     }
 
     fn artifact(&mut self, kind: Kind, name: String, notice: Arc<str>) -> Option<Artifact> {
         let (config, package) = (self.config, self.package);
         let core = self.templates.join(kind.core_folder());
-        let mut layers = vec![self.shipped("core".to_owned(), &core, &name)?];
-        for shared in package.shared.iter().filter(|_| kind == Kind::Roles) {
-            layers.extend(self.shipped(format!("core:{shared}"), &core, shared));
+        let mut layers = vec![self.template_layer("core".to_owned(), &core, &name)?];
+        if kind == Kind::Roles {
+            for shared in &package.shared {
+                layers.extend(self.template_layer(format!("core:{shared}"), &core, shared));
+            }
         }
         let architecture = config.architecture.iter().map(|choice| ("architecture", choice));
-        for (axis, choice) in architecture.chain(config.stack.iter().map(|s| ("stack", s))) {
+        let stacks = config.stack.iter().map(|choice| ("stack", choice));
+        for (axis, choice) in architecture.chain(stacks) {
             let folder = self.templates.join(kind.name()).join(axis).join(choice);
-            layers.extend(self.shipped(format!("{axis}:{choice}"), &folder, &name));
+            layers.extend(self.template_layer(format!("{axis}:{choice}"), &folder, &name));
         }
         let own_folder = self.root.join(FRAGMENTS_FOLDER).join(kind.name());
-        let own_path = own_folder.join(format!("{name}.md"));
-        if let Some(fragment) = self.fragment(&own_path) {
+        let project_fragment_path = own_folder.join(format!("{name}.md"));
+        if let Some(fragment) = self.fragment(&project_fragment_path) {
             layers.push(Layer { label: PROJECT_LAYER.to_owned(), fragment, fell_back: false });
         }
         let label = format!("{}/{name}", kind.name());
-        Some(Artifact { kind, name, label, layers, notice, own_path })
+        Some(Artifact { kind, name, label, layers, notice, project_fragment_path })
     }
 
-    fn shipped(&mut self, label: String, folder: &Path, name: &str) -> Option<Layer> {
+    /// A layer from beadloom's templates, in the flow's language if it is translated.
+    fn template_layer(&mut self, label: String, folder: &Path, name: &str) -> Option<Layer> {
         let language = &self.config.language;
-        let is_foreign = language != ENGLISH;
+        let wants_translation = language != ENGLISH;
         let translation = folder.join(format!("{name}.{language}{TEMPLATE_SUFFIX}"));
-        if is_foreign && let Some(fragment) = self.fragment(&translation) {
+        if wants_translation && let Some(fragment) = self.fragment(&translation) {
             return Some(Layer { label, fragment, fell_back: false });
         }
         let fragment = self.fragment(&folder.join(format!("{name}{TEMPLATE_SUFFIX}")))?;
-        Some(Layer { label, fragment, fell_back: is_foreign })
+        Some(Layer { label, fragment, fell_back: wants_translation })
     }
 
     fn fragment(&mut self, path: &Path) -> Option<Arc<Fragment>> {

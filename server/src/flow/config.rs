@@ -1,4 +1,4 @@
-//! `.beadloom/flow.yml`. beadloom stops at its first fault; this reads on and marks them all.
+//! Reads `.beadloom/flow.yml`. beadloom stops at the first error; this module reports them all.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -16,7 +16,7 @@ pub(crate) const KEYS: [&str; 6] =
     ["tools", "architecture", "stack", "quality", "language", "overlays"];
 pub(crate) const SUPPRESSION_KEYS: [&str; 3] = ["rule", "reason", "until"];
 
-/// The valid part of what was written.
+/// The settings of `flow.yml`, without the invalid ones.
 #[derive(Debug, Default)]
 pub(crate) struct Config {
     pub(crate) tools: Vec<String>,
@@ -26,9 +26,10 @@ pub(crate) struct Config {
     pub(crate) suppressions: Vec<Suppression>,
     /// Why beadloom would refuse the file.
     pub(crate) refusals: Vec<Finding>,
-    /// The file is refused or the stack is a guess, so other layers may have been meant.
+    /// Other layers may have been meant, because the file has errors or the stack was not fully
+    /// detected.
     pub(crate) is_uncertain: bool,
-    /// Nothing if there is no such file.
+    /// `None` if there is no such file.
     pub(crate) text: Option<Text>,
     pub(super) document: yaml::ParsedYaml,
 }
@@ -52,15 +53,21 @@ impl Config {
         let read = files.read_through_link(path);
         let text = read.clone().unwrap_or_else(|error| error.salvage());
         let document = yaml::parse(&text);
-        let mut reader = Reader { path, text: &text, root: &document.root, refusals: Vec::new() };
+        let mut reader = Reader {
+            path,
+            text: &text,
+            root: &document.root,
+            invalid: Vec::new(),
+            missing: Vec::new(),
+        };
         let mut config = reader.config(package);
-        let unparsed = read.err().map(|error| error.finding());
-        if let Some(fault) = unparsed.or(document.error.as_ref().map(Finding::from)) {
-            // What seems absent may only stand on a line that was left out.
-            reader.refusals.retain(|(_, is_absence)| !is_absence);
-            config.refusals.push(fault);
+        let read_error = read.err().map(|error| error.finding());
+        match read_error.or(document.error.as_ref().map(Finding::from)) {
+            Some(error) => config.refusals.push(error),
+            // After a syntax error, a key that seems missing may be on a line that was skipped.
+            None => config.refusals.extend(reader.missing),
         }
-        config.refusals.extend(reader.refusals.into_iter().map(|(finding, _)| finding));
+        config.refusals.extend(reader.invalid);
         Self { is_uncertain: !config.refusals.is_empty(), text: Some(text), document, ..config }
     }
 
@@ -76,15 +83,17 @@ struct Reader<'a> {
     path: &'a Path,
     text: &'a str,
     root: &'a Node,
-    /// Each with whether it complains of something that is not written.
-    refusals: Vec<(Finding, bool)>,
+    /// Findings on what is written.
+    invalid: Vec<Finding>,
+    /// Findings on what is required but not written.
+    missing: Vec<Finding>,
 }
 
 impl<'a> Reader<'a> {
     fn config(&mut self, package: &Package) -> Config {
         if self.root.as_map().is_none() {
             let message = "flow.yml must be a mapping with `tools`, `architecture` and `stack`";
-            self.miss(self.first_line(), message);
+            self.refuse_missing(self.first_line(), message);
             return Config { language: ENGLISH.to_owned(), ..Config::default() };
         }
         self.choices("quality", &package.qualities);
@@ -99,18 +108,20 @@ impl<'a> Reader<'a> {
     }
 
     fn refuse(&mut self, span: Span, message: impl Into<String>) {
-        self.refusals.push((Finding::new(INVALID_CONFIG, span, message), false));
+        self.invalid.push(Finding::new(INVALID_CONFIG, span, message));
     }
 
-    fn miss(&mut self, span: Span, message: impl Into<String>) {
-        self.refusals.push((Finding::new(INVALID_CONFIG, span, message), true));
+    fn refuse_missing(&mut self, span: Span, message: impl Into<String>) {
+        self.missing.push(Finding::new(INVALID_CONFIG, span, message));
     }
 
-    fn refuse_name(&mut self, node: &Node, what: &str, known: &[impl AsRef<str>]) {
-        let (name, known) = (shortened(&node.text(), 60), known.iter().map(AsRef::as_ref));
-        let message = format!("`{name}` is not {what}, which takes {}", listed(known.clone()));
+    /// Reports a value or key that is not in `known`. `keys` are those written beside a key.
+    fn refuse_name(&mut self, node: &Node, what: &str, known: &[impl AsRef<str>], keys: &[&str]) {
+        let name = shortened(&node.text(), 60);
+        let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+        let message = format!("`{name}` is not {what}, which takes {}", listed(&known));
         let finding = Finding::new(INVALID_CONFIG, node.span, message);
-        self.refusals.push((finding.suggesting(self.path, &name, known), false));
+        self.invalid.push(finding.suggesting_key(self.path, &name, known, keys.iter().copied()));
     }
 
     fn first_line(&self) -> Span {
@@ -128,7 +139,7 @@ impl<'a> Reader<'a> {
         for node in self.written(key) {
             match known.iter().find(|name| node.as_str() == Some(name)) {
                 Some(name) => chosen.push(name.clone()),
-                None => self.refuse_name(node, &format!("a value of `{key}`"), known),
+                None => self.refuse_name(node, &format!("a value of `{key}`"), known, &[]),
             }
         }
         chosen.sort();
@@ -139,14 +150,17 @@ impl<'a> Reader<'a> {
     fn required(&mut self, key: &str, known: &[String]) -> Vec<String> {
         if self.written(key).is_empty() {
             let span = self.root.entry(key).map_or(self.first_line(), Entry::value_span);
-            self.miss(span, format!("`{key}` is required, and takes {}", listed(known)));
+            self.refuse_missing(span, format!("`{key}` is required, and takes {}", listed(known)));
         }
         self.choices(key, known)
     }
 
     fn architecture(&mut self, known: &[String]) -> Option<String> {
         if let Some(second) = self.written("architecture").get(1) {
-            self.refuse(second.span, "`architecture` takes exactly one name, and this is a second");
+            self.refuse(
+                second.span,
+                "`architecture` takes exactly one name, but a second is given",
+            );
         }
         self.required("architecture", known).into_iter().next()
     }
@@ -187,10 +201,10 @@ impl<'a> Reader<'a> {
         let has_other_keys = self.refuse_other_keys(item, "a suppression", &SUPPRESSION_KEYS);
         let [rule, reason, until] = SUPPRESSION_KEYS.map(|key| match item.entry(key) {
             Some(entry) => self.field(entry),
-            // The other key is likelier a slip for this one than a second fault.
+            // The unknown key is probably this one misspelt, and it is already reported.
             None if has_other_keys => None,
             None => {
-                self.miss(first, format!("this suppression needs `{key}`"));
+                self.refuse_missing(first, format!("this suppression needs `{key}`"));
                 None
             }
         });
@@ -206,12 +220,12 @@ impl<'a> Reader<'a> {
         Some(Field { text, span })
     }
 
-    /// Says whether there were any.
+    /// Reports each key that is not in `known`, and returns whether there was one.
     fn refuse_other_keys(&mut self, map: &Node, owner: &str, known: &[&str]) -> bool {
-        let before = self.refusals.len();
+        let written: Vec<_> = map.keys().collect();
         for entry in map.entries().iter().filter(|entry| !known.contains(&entry.name())) {
-            self.refuse_name(&entry.key, &format!("a key of {owner}"), known);
+            self.refuse_name(&entry.key, &format!("a key of {owner}"), known, &written);
         }
-        self.refusals.len() > before
+        written.iter().any(|key| !known.contains(key))
     }
 }

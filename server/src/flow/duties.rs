@@ -1,4 +1,4 @@
-//! Who owes each duty, who is told it, and beadloom's four findings where the two differ.
+//! Collects who owes and who is told each duty, and gives beadloom's four duty findings.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -14,12 +14,12 @@ use crate::text::{Span, listed};
 
 /// A marker in a fragment.
 #[derive(Clone, Debug)]
-pub(crate) struct Site {
+pub(crate) struct MarkerSite {
     pub(crate) fragment: Arc<Fragment>,
     index: usize,
 }
 
-impl Site {
+impl MarkerSite {
     pub(crate) fn all_in(fragment: &Arc<Fragment>) -> impl Iterator<Item = Self> {
         (0..fragment.markers.len()).map(|index| Self { fragment: fragment.clone(), index })
     }
@@ -32,12 +32,12 @@ impl Site {
         self.marker().id.of(&self.fragment.text)
     }
 
-    /// Where its id stands.
+    /// The location of its id.
     pub(crate) fn location(&self) -> Location {
         self.fragment.location(self.marker().id)
     }
 
-    /// The roles that a declaration names, sorted, each where it is first written.
+    /// The roles that a declaration lists, sorted, each with the span of its first mention.
     pub(crate) fn roles(&self) -> BTreeMap<&str, Span> {
         let mut roles = BTreeMap::new();
         for span in self.marker().roles(&self.fragment.text) {
@@ -53,27 +53,27 @@ impl Site {
 
 #[derive(Debug, Default)]
 pub(crate) struct Duty {
-    /// In scan order. One in a shared fragment is there once for each role.
-    pub(crate) declarations: Vec<Site>,
-    /// The `duty` markers that declare nothing, for want of a list.
-    pub(crate) malformed: Vec<Site>,
+    /// In beadloom's scan order. A declaration in a shared fragment appears once for each role.
+    pub(crate) declarations: Vec<MarkerSite>,
+    /// The `duty` markers that have no readable list of roles.
+    pub(crate) malformed: Vec<MarkerSite>,
     /// Every name that the declarations list, known or not.
     pub(crate) owed_by: BTreeSet<SmolStr>,
-    /// The first carrier in each artifact, by the artifact's reader.
-    pub(crate) carriers: BTreeMap<SmolStr, Site>,
+    /// The first `carries` marker of each artifact, keyed by [`Artifact::reader`].
+    pub(crate) carriers: BTreeMap<SmolStr, MarkerSite>,
 }
 
-/// One of beadloom's findings, and the marker that it stands on.
+/// One of beadloom's duty findings, with the marker that it is about.
 #[derive(Debug)]
 pub(crate) struct Verdict {
-    pub(crate) site: Site,
+    pub(crate) site: MarkerSite,
     pub(crate) finding: Finding,
 }
 
 impl Verdict {
     fn new(
         rule: &'static Rule,
-        site: &Site,
+        site: &MarkerSite,
         span: Span,
         role: Option<&str>,
         message: String,
@@ -84,9 +84,9 @@ impl Verdict {
 }
 
 /// The markers of the artifacts that beadloom inspects, in its scan order.
-pub(super) fn sites(artifacts: &[Artifact]) -> impl Iterator<Item = (&Artifact, Site)> {
+pub(super) fn sites(artifacts: &[Artifact]) -> impl Iterator<Item = (&Artifact, MarkerSite)> {
     artifacts.iter().filter(|artifact| artifact.is_inspected()).flat_map(|artifact| {
-        let sites = artifact.layers.iter().flat_map(|layer| Site::all_in(&layer.fragment));
+        let sites = artifact.layers.iter().flat_map(|layer| MarkerSite::all_in(&layer.fragment));
         sites.map(move |site| (artifact, site))
     })
 }
@@ -107,9 +107,9 @@ pub(super) fn gather(artifacts: &[Artifact]) -> BTreeMap<SmolStr, Duty> {
     duties
 }
 
-/// Sorted as beadloom sorts them, and repeated where it repeats them.
+/// The duty findings, in beadloom's order and with beadloom's repeats.
 pub(super) fn judge(project: &Project) -> Vec<Verdict> {
-    let doubts = Doubts::new(project);
+    let unreadable = UnreadableInputs::new(project);
     let mut verdicts = Vec::new();
     for (_, site) in sites(&project.artifacts) {
         if site.marker().verb == Verb::Duty && !site.marker().declares() {
@@ -119,13 +119,13 @@ pub(super) fn judge(project: &Project) -> Vec<Verdict> {
             match project.role(name) {
                 None => verdicts.push(unknown_role(project, &site, name, span)),
                 Some(_) if project.duties[site.id()].carriers.contains_key(name) => {}
-                Some(role) if doubts.may_carry(role, site.id()) => {}
+                Some(role) if unreadable.may_carry(role, site.id()) => {}
                 Some(role) => verdicts.push(undelivered(project, &site, role, span)),
             }
         }
     }
     for (id, duty) in &project.duties {
-        if duty.declarations.is_empty() && !doubts.may_declare(id) {
+        if duty.declarations.is_empty() && !unreadable.may_declare(id) {
             verdicts.extend(duty.carriers.iter().map(|(reader, site)| undeclared(site, reader)));
         }
     }
@@ -136,45 +136,51 @@ pub(super) fn judge(project: &Project) -> Vec<Verdict> {
     verdicts
 }
 
-/// What a refused file may have said. Judging that would only echo the refusal.
-struct Doubts<'a> {
-    /// The duties in templates that a sound `flow.yml` might have chosen.
-    unchosen: BTreeSet<&'a str>,
-    lacks_declarations: bool,
+/// The markers that a broken file may be hiding.
+///
+/// A duty finding that such a marker would settle is dropped, because the file is already reported.
+struct UnreadableInputs<'a> {
+    /// The duty ids in overlays that a valid `flow.yml` might have selected.
+    ids_in_unused_overlays: BTreeSet<&'a str>,
+    /// A fragment of a command or of CLAUDE.md, where duties are declared, cannot be read.
+    may_hide_declarations: bool,
 }
 
-impl<'a> Doubts<'a> {
+impl<'a> UnreadableInputs<'a> {
     fn new(project: &'a Project) -> Self {
-        let is_overlay = |fragment: &&Arc<Fragment>| {
-            let axis = fragment.path.ancestors().nth(2);
-            axis.is_some_and(|axis| axis.ends_with("stack") || axis.ends_with("architecture"))
-        };
-        let unchosen = project.uninspected().filter(|_| project.config.is_uncertain);
-        let ids = |fragment: &'a Arc<Fragment>| {
-            fragment.markers.iter().map(|marker| marker.id.of(&fragment.text))
-        };
-        let declares =
-            |artifact: &&Artifact| matches!(artifact.kind, Kind::Commands | Kind::Claude);
-        Self {
-            unchosen: unchosen.filter(is_overlay).flat_map(ids).collect(),
-            lacks_declarations: project.artifacts.iter().filter(declares).any(is_partly_opaque),
+        let mut ids_in_unused_overlays = BTreeSet::new();
+        if project.config.is_uncertain {
+            for overlay in project.uninspected().filter(|fragment| is_overlay(fragment)) {
+                let ids = overlay.markers.iter().map(|marker| marker.id.of(&overlay.text));
+                ids_in_unused_overlays.extend(ids);
+            }
         }
+        let may_hide_declarations = project.artifacts.iter().any(|artifact| {
+            matches!(artifact.kind, Kind::Commands | Kind::Claude) && may_hide_markers(artifact)
+        });
+        Self { ids_in_unused_overlays, may_hide_declarations }
     }
 
     fn may_carry(&self, role: &Artifact, id: &str) -> bool {
-        is_partly_opaque(role) || self.unchosen.contains(id)
+        may_hide_markers(role) || self.ids_in_unused_overlays.contains(id)
     }
 
     fn may_declare(&self, id: &str) -> bool {
-        self.lacks_declarations || self.unchosen.contains(id)
+        self.may_hide_declarations || self.ids_in_unused_overlays.contains(id)
     }
 }
 
-fn is_partly_opaque(artifact: &Artifact) -> bool {
-    artifact.layers.iter().any(|layer| layer.fragment.is_opaque())
+/// Whether a template is for one stack or architecture, as `stack/python/dev.md.txt` is.
+fn is_overlay(template: &Fragment) -> bool {
+    let axis = template.path.ancestors().nth(2);
+    axis.is_some_and(|axis| axis.ends_with("stack") || axis.ends_with("architecture"))
 }
 
-fn malformed(site: &Site) -> Verdict {
+fn may_hide_markers(artifact: &Artifact) -> bool {
+    artifact.layers.iter().any(|layer| layer.fragment.may_hide_markers())
+}
+
+fn malformed(site: &MarkerSite) -> Verdict {
     let message = format!(
         "duty `{}` has no `roles=` list that beadloom can read, so it declares nothing",
         site.id()
@@ -182,24 +188,24 @@ fn malformed(site: &Site) -> Verdict {
     Verdict::new(codes::DUTY_MALFORMED, site, site.marker().id, None, message)
 }
 
-fn unknown_role(project: &Project, site: &Site, name: &str, span: Span) -> Verdict {
+fn unknown_role(project: &Project, site: &MarkerSite, name: &str, span: Span) -> Verdict {
     let roles = listed(project.roles().map(|role| &role.name));
     let message =
-        format!("there is no role `{name}` to owe `{}`; the roles are {roles}", site.id());
+        format!("duty `{}` lists the unknown role `{name}`; the roles are {roles}", site.id());
     Verdict::new(codes::DUTY_UNKNOWN_ROLE, site, span, Some(name), message)
 }
 
-fn undelivered(project: &Project, site: &Site, role: &Artifact, span: Span) -> Verdict {
+fn undelivered(project: &Project, site: &MarkerSite, role: &Artifact, span: Span) -> Verdict {
     let (name, id) = (&role.name, site.id());
     let message = format!(
-        "`{name}` owes `{id}` but is never told: add `<!-- beadloom:carries={id} -->` and the \
+        "role `{name}` owes duty `{id}` but is not told it; add `<!-- beadloom:carries={id} -->` and the \
          duty's text to {}",
-        project.relative(&role.own_path)
+        project.relative(&role.project_fragment_path)
     );
     Verdict::new(codes::DUTY_UNDELIVERED, site, span, Some(name), message)
 }
 
-fn undeclared(site: &Site, reader: &str) -> Verdict {
-    let message = format!("`{reader}` is told `{}`, but nothing declares that duty", site.id());
+fn undeclared(site: &MarkerSite, reader: &str) -> Verdict {
+    let message = format!("`{reader}` is told duty `{}`, but no marker declares it", site.id());
     Verdict::new(codes::DUTY_UNDECLARED, site, site.marker().id, Some(reader), message)
 }

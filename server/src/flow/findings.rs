@@ -1,4 +1,4 @@
-//! Places a flow's refusals and duty verdicts in its files.
+//! Files a flow's refusals and duty findings under their paths.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ impl Project {
     }
 
     /// Where to put a finding about the flow as a whole.
-    pub(super) fn anchor(&self, files: &dyn Files) -> (PathBuf, Span) {
+    pub(super) fn flow_location(&self, files: &dyn Files) -> (PathBuf, Span) {
         if let Some(text) = &self.config.text {
             return (self.config_path(), line_at(text, self.config.document.root.span.start()));
         }
@@ -25,7 +25,7 @@ impl Project {
 
     pub(super) fn report_refusals(&mut self, files: &dyn Files, settings: &Settings) {
         if let Err(message) = &self.templates {
-            let (path, span) = self.anchor(files);
+            let (path, span) = self.flow_location(files);
             let severity = if settings.is_live { Severity::Warning } else { Severity::Error };
             let finding = Finding::new(codes::TEMPLATES_NOT_FOUND, span, message);
             self.report(&path, finding.with_severity(severity));
@@ -33,24 +33,27 @@ impl Project {
         for refusal in self.config.refusals.clone() {
             self.report(&self.config_path(), refusal);
         }
-        let composed =
-            self.fragments.values().filter(|f| self.reached_by(&f.path).next().is_some());
-        let unread = composed.filter_map(|f| Some((f.path.clone(), f.error.as_ref()?.finding())));
-        for (path, finding) in unread.collect::<Vec<_>>() {
-            self.report(&path, finding);
+        for (path, fragment) in &self.fragments {
+            if let Some(error) = &fragment.error
+                && self.artifacts_using(path).next().is_some()
+            {
+                self.findings.entry(path.clone()).or_default().push(error.finding());
+            }
         }
     }
 
-    /// beadloom repeats a shared fragment's finding for each role; one underline is enough.
+    /// Reports each duty finding once, although beadloom repeats a shared fragment's for each role.
     pub(super) fn report_verdicts(&mut self) {
         let mut seen = FxHashSet::default();
         let mut marked = Vec::new();
         for verdict @ Verdict { site, finding } in &self.verdicts {
             let path = &site.fragment.path;
             if seen.insert((path, finding.span, finding.rule.code, &finding.role)) {
-                let is_helped = marked.len() < fixes::allowance(self);
-                let finding =
-                    if is_helped { fixes::helped(self, verdict) } else { finding.clone() };
+                let finding = if marked.len() < fixes::max_findings_with_fixes(self) {
+                    fixes::with_fixes(self, verdict)
+                } else {
+                    finding.clone()
+                };
                 marked.push((path.clone(), finding));
             }
         }

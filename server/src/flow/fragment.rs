@@ -8,19 +8,19 @@ use crate::syntax::markdown::{Blocks, is_in_code_span};
 use crate::syntax::marker::{self, Marker};
 use crate::text::{LineIndex, Span, Text, line_at, with_lf};
 
-/// How far before a marker the sentence that it ends is looked for.
-const MAX_LEAD_BYTES: usize = 2000;
+/// How far around a marker its sentence or code span is looked for.
+const MAX_CONTEXT_BYTES: usize = 2000;
 /// Markdown is parsed at each keystroke, at about 4 MB a second.
 const MAX_PARSED_BYTES: usize = 256 << 10;
 /// How many markers in a row may share one text.
-const MAX_STACKED: usize = 64;
+const MAX_ADJACENT_MARKERS: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct Fragment {
     pub(crate) path: PathBuf,
     /// What beadloom's reports call it.
     pub(crate) label: String,
-    /// After an error, what could be salvaged.
+    /// If the file could not be read, as much of it as could be.
     pub(crate) text: Text,
     pub(crate) markers: Vec<Marker>,
     pub(super) error: Option<ReadError>,
@@ -56,20 +56,21 @@ impl Fragment {
         lines.line_number(offset)
     }
 
-    /// Whether it may hold markers that could not be read.
-    pub(super) fn is_opaque(&self) -> bool {
+    /// Whether the file could not be read and shows no markers, so that it may have some.
+    pub(super) fn may_hide_markers(&self) -> bool {
         self.error.is_some() && self.markers.is_empty()
     }
 
-    /// The prose that a marker introduces: up to the next heading, rule or marker. Markers that
-    /// stand together share theirs, and one within a line of prose has that whole line.
+    /// The prose that a marker introduces, up to the next heading, thematic break or marker.
+    ///
+    /// Adjacent markers share their prose. A marker inside a line of prose gets that whole line.
     pub(crate) fn prose(&self, index: usize) -> String {
         let text = &*self.text;
         let is_blank = |from: usize, to: usize| text[from..to].trim_start().is_empty();
         let mut last = index;
         while let Some([this, next]) = self.markers.get(last..last + 2)
             && is_blank(this.span.end(), next.span.start())
-            && last - index < MAX_STACKED
+            && last - index < MAX_ADJACENT_MARKERS
         {
             last += 1;
         }
@@ -82,15 +83,15 @@ impl Fragment {
         let end =
             later.map(|span| span.start()).take_while(|&at| at < limit).find(|&at| !is_title(at));
         let following = &text[start..end.unwrap_or(limit)];
-        with_lf(format!("{}{following}", self.lead(index)).trim()).into_owned()
+        with_lf(format!("{}{following}", self.text_before(index)).trim()).into_owned()
     }
 
     /// The prose before a marker on its line.
-    fn lead(&self, index: usize) -> &str {
+    fn text_before(&self, index: usize) -> &str {
         let end = self.markers[index].span.start();
-        let earlier = index.checked_sub(1).map_or(0, |before| self.markers[before].span.end());
-        let floor = self.text.floor_char_boundary(end.saturating_sub(MAX_LEAD_BYTES)).max(earlier);
-        let before = &self.text[floor..end];
+        let previous_end = self.markers[..index].last().map_or(0, |marker| marker.span.end());
+        let limit = self.text.floor_char_boundary(end.saturating_sub(MAX_CONTEXT_BYTES));
+        let before = &self.text[limit.max(previous_end)..end];
         let line = line_at(before, before.len()).of(before);
         if line.contains(char::is_alphanumeric) { line.trim_end() } else { "" }
     }
@@ -98,27 +99,31 @@ impl Fragment {
     /// Whether a place is in a code block or a code span.
     pub(super) fn is_in_code(&self, offset: usize) -> bool {
         let (text, structure) = (&*self.text, self.structure());
-        if structure.is_some_and(|structure| holding(&structure.code, offset).is_some()) {
+        if structure.is_some_and(|structure| span_containing(&structure.code, offset).is_some()) {
             return true;
         }
-        let start = text.floor_char_boundary(offset.saturating_sub(MAX_LEAD_BYTES));
-        let end = text.floor_char_boundary(offset + MAX_LEAD_BYTES);
+        let start = text.floor_char_boundary(offset.saturating_sub(MAX_CONTEXT_BYTES));
+        let end = text.floor_char_boundary(offset + MAX_CONTEXT_BYTES);
         // A code span may wrap within its paragraph.
-        let paragraph = structure.and_then(|structure| holding(&structure.paragraphs, offset));
+        let paragraph =
+            structure.and_then(|structure| span_containing(&structure.paragraphs, offset));
         let own_line = || line_at(&text[start..end], offset - start).shifted(start);
         let around = paragraph.unwrap_or_else(own_line);
         let (start, end) = (start.max(around.start()), end.min(around.end()).max(offset));
         is_in_code_span(&text[start..offset], &text[offset..end])
     }
 
-    /// Its Markdown was needed, but is too long or too awkward to parse.
-    pub(super) fn lacks_structure(&self) -> bool {
+    /// Whether its Markdown was needed, but was too long or too slow to parse.
+    pub(super) fn failed_to_parse(&self) -> bool {
         matches!(self.structure.get(), Some(None))
     }
 
     fn structure(&self) -> Option<&Structure> {
         let read = || {
-            let blocks = Blocks::parse(Some(&*self.text).filter(|t| t.len() <= MAX_PARSED_BYTES)?)?;
+            if self.text.len() > MAX_PARSED_BYTES {
+                return None;
+            }
+            let blocks = Blocks::parse(&self.text)?;
             Some(Structure {
                 dividers: blocks.dividers().collect(),
                 code: blocks.code().collect(),
@@ -129,13 +134,13 @@ impl Fragment {
     }
 }
 
-/// The one of these spans, which are in order, that an offset lies in.
-fn holding(spans: &[Span], offset: usize) -> Option<Span> {
+/// The span that contains `offset`. The spans must be sorted.
+fn span_containing(spans: &[Span], offset: usize) -> Option<Span> {
     let begun = &spans[..spans.partition_point(|span| span.start() <= offset)];
     begun.last().copied().filter(|span| offset < span.end())
 }
 
-/// The name under which the rest of flowline knows a file: links to folders are resolved.
+/// The path that the rest of flowline uses for a file: links in its folders are resolved.
 pub(super) fn identify(files: &dyn Files, path: &Path) -> PathBuf {
     let parts = path.parent().zip(path.file_name());
     parts.map_or_else(|| path.to_owned(), |(folder, name)| files.resolve(folder).join(name))

@@ -8,7 +8,7 @@ use crate::model::{Environment, Files, Preferences, Settings};
 const IN_PACKAGE: &str = "beadloom/onboarding/templates";
 const MAX_SCRIPT_BYTES: u64 = 64 << 10;
 
-const REMEDY: &str = "name beadloom's `onboarding/templates` folder with `--templates`, \
+const HOW_TO_SET: &str = "name beadloom's `onboarding/templates` folder with `--templates`, \
     FLOWLINE_TEMPLATES, the editor's setting, or `templates` in flowline.toml";
 
 /// The resolved folder, or a message that says where it was looked for.
@@ -19,11 +19,11 @@ pub(super) fn find(
     root: &Path,
 ) -> Result<PathBuf, String> {
     let search = Search { files, environment: &settings.environment };
-    // Falling back from a wrong setting would judge against templates that nobody asked for.
+    // A wrong setting is an error. Searching on would check against templates that nobody chose.
     if let Some(named) = settings.templates.as_ref().or(preferences.templates.as_ref()) {
         return search.templates(named).ok_or_else(|| {
             format!(
-                "there are no templates at {}, which has no `roles/core`; {REMEDY}",
+                "there are no templates at {}, which has no `roles/core`; {HOW_TO_SET}",
                 named.display()
             )
         });
@@ -32,7 +32,7 @@ pub(super) fn find(
     found.or_else(|| search.on_path()).or_else(|| search.in_tool_homes()).ok_or_else(|| {
         format!(
             "beadloom's templates were not found in the project's virtual environment, the active \
-             one, on PATH, or where pipx and uv keep tools; install beadloom, or {REMEDY}"
+             one, on PATH, or where pipx and uv keep tools; install beadloom, or {HOW_TO_SET}"
         )
     })
 }
@@ -72,10 +72,10 @@ impl Search<'_> {
             .filter(|folder| folder.is_absolute())
             .map(|folder| folder.join(format!("beadloom{}", std::env::consts::EXE_SUFFIX)))
             .filter(|script| self.files.is_file(script))
-            .find_map(|script| self.behind_script(&self.files.resolve(&script)))
+            .find_map(|script| self.installed_with_script(&self.files.resolve(&script)))
     }
 
-    fn behind_script(&self, script: &Path) -> Option<PathBuf> {
+    fn installed_with_script(&self, script: &Path) -> Option<PathBuf> {
         let prefix_of = |program: &Path| Some(program.parent()?.parent()?.to_owned());
         let prefix = prefix_of(script)?;
         if script.parent()?.ends_with("shims") {
@@ -84,12 +84,13 @@ impl Search<'_> {
         }
         self.in_prefix(&prefix).or_else(|| {
             let text = self.files.read_up_to(script, MAX_SCRIPT_BYTES).ok()?;
-            // The interpreter is a link out of its environment, so it must stay unresolved.
+            // Do not resolve the interpreter: it is a link that leads out of its environment.
             self.in_prefix(&prefix_of(interpreter(&text)?)?)
         })
     }
 
-    /// An editor started from a desktop often has a PATH without these.
+    /// Searches where uv, pipx and `pip --user` install. An editor started from a desktop often
+    /// lacks these on its PATH.
     fn in_tool_homes(&self) -> Option<PathBuf> {
         let home = |folder: &str| Some(self.environment.home.as_ref()?.join(folder));
         let data = self.variable("XDG_DATA_HOME").or_else(|| home(".local/share"));
@@ -109,6 +110,7 @@ impl Search<'_> {
         prefixes.chain(home(".local")).find_map(|prefix| self.in_prefix(&prefix))
     }
 
+    /// Searches a Python installation or virtual environment.
     fn in_prefix(&self, prefix: &Path) -> Option<PathBuf> {
         let is_python = |folder: &PathBuf| {
             folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))
@@ -134,7 +136,8 @@ impl Search<'_> {
     }
 }
 
-/// The Python that a launcher names. If its path has a space, `sh` runs it from the second line.
+/// The Python that a launcher script runs. If that path has a space, the script starts with
+/// `#!/bin/sh` and names Python on its second line.
 fn interpreter(script: &str) -> Option<&Path> {
     let mut lines = script.lines();
     let named = match lines.next()?.strip_prefix("#!")?.split_whitespace().next()? {

@@ -1,6 +1,10 @@
-//! beadloom's agent flows: what each role is told, and whether that is what it owes.
+//! beadloom's agent flows: composes each role's text, and checks it against the role's duties.
 //!
-//! A flow is tens of files, so a project is simply loaded again when one of them changes.
+//! An *artifact* is one composed text, such as a role's instructions. Its *layers* are *fragments*:
+//! beadloom's templates, then the project's own file. A role *owes* a duty if a `duty` marker lists
+//! it, and is *told* the duty if its artifact has a `carries` marker.
+//!
+//! A flow has tens of files, so the whole project is loaded again when one of them changes.
 
 mod advice;
 mod caveats;
@@ -12,6 +16,7 @@ mod duties;
 mod findings;
 mod fixes;
 mod fragment;
+mod headings;
 mod install;
 mod occurrences;
 mod package;
@@ -26,7 +31,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-pub(crate) use caveats::STAND_IN_NOTE;
+pub(crate) use caveats::FALLBACK_NOTICE_NOTE;
 use compose::Composer;
 pub(crate) use compose::{Artifact, Kind};
 use config::Config;
@@ -34,7 +39,7 @@ pub(crate) use config::{KEYS, SUPPRESSION_KEYS};
 use drift::Drift;
 pub(crate) use drift::{Generated, State, may_be_generated};
 use duties::Verdict;
-pub(crate) use duties::{Duty, Site};
+pub(crate) use duties::{Duty, MarkerSite};
 pub(crate) use fragment::Fragment;
 use package::Package;
 pub(crate) use report::{Cell, DutyReport, Row};
@@ -47,7 +52,7 @@ const FRAGMENTS_FOLDER: &str = ".beadloom/flow";
 #[derive(Debug)]
 pub(crate) struct Project {
     pub(crate) root: Arc<Path>,
-    /// The template folder, or where it was looked for.
+    /// The template folder, or a message that says where it was looked for.
     pub(crate) templates: Result<PathBuf, String>,
     pub(crate) package: Package,
     pub(crate) config: Config,
@@ -57,8 +62,8 @@ pub(crate) struct Project {
     pub(crate) duties: BTreeMap<SmolStr, Duty>,
     pub(crate) verdicts: Vec<Verdict>,
     pub(crate) drift: Drift,
-    /// The files in which some advice was not looked for.
-    skimmed: Vec<String>,
+    /// The files that passed a limit, so that some advice on their markers may be missing.
+    partly_checked: Vec<String>,
     pub(crate) findings: BTreeMap<PathBuf, Vec<Finding>>,
 }
 
@@ -75,7 +80,7 @@ impl Project {
         project.report_refusals(files, settings);
         project.report_verdicts();
         let advice = advice::gather(&project, files, settings.environment.today);
-        project.skimmed = advice.skimmed;
+        project.partly_checked = advice.partly_checked;
         for (path, finding) in drift::findings(&project, files).into_iter().chain(advice.findings) {
             project.report(&path, finding);
         }
@@ -99,7 +104,7 @@ impl Project {
             let (package, config) = (&package, &config);
             let mut composer = Composer { files, root, templates, package, config, fragments };
             artifacts = composer.artifacts();
-            composer.read_the_rest();
+            composer.read_unused_fragments();
             fragments = composer.fragments;
         }
         Self {
@@ -112,7 +117,7 @@ impl Project {
             artifacts,
             verdicts: Vec::new(),
             drift: Drift::default(),
-            skimmed: Vec::new(),
+            partly_checked: Vec::new(),
             findings: BTreeMap::new(),
         }
     }
@@ -138,26 +143,33 @@ impl Project {
     }
 
     /// The artifacts that have this file as a layer.
-    pub(crate) fn reached_by(&self, path: &Path) -> impl Iterator<Item = &Artifact> {
-        let is_reached = move |a: &&Artifact| a.layers.iter().any(|l| l.fragment.path == path);
-        self.artifacts.iter().filter(is_reached)
+    pub(crate) fn artifacts_using(&self, path: &Path) -> impl Iterator<Item = &Artifact> {
+        self.artifacts
+            .iter()
+            .filter(move |artifact| artifact.layers.iter().any(|layer| layer.fragment.path == path))
     }
 
-    /// Whether the markers in this file count.
+    /// Whether beadloom looks for markers in this file.
     pub(crate) fn inspects(&self, path: &Path) -> bool {
-        self.reached_by(path).any(Artifact::is_inspected)
+        self.artifacts_using(path).any(Artifact::is_inspected)
     }
 
-    /// The fragments with markers that count for nothing, sorted by path.
+    /// The fragments that have markers which beadloom ignores, sorted by path.
     pub(crate) fn uninspected(&self) -> impl Iterator<Item = &Arc<Fragment>> {
-        let marked = self.fragments.values().filter(|f| f.error.is_none() && !f.markers.is_empty());
-        marked.filter(|fragment| !self.inspects(&fragment.path))
+        self.fragments.values().filter(|fragment| {
+            fragment.error.is_none()
+                && !fragment.markers.is_empty()
+                && !self.inspects(&fragment.path)
+        })
     }
 
-    /// Whether the file is a template that belongs to an install, not to this project.
+    /// Whether the file is a template in an installed beadloom. Fixes never edit those.
     pub(crate) fn is_installed(&self, path: &Path) -> bool {
-        let is_site = |part: &std::ffi::OsStr| part == "site-packages" || part == "dist-packages";
-        self.templates.as_ref().is_ok_and(|templates| path.starts_with(templates))
-            && path.strip_prefix(&self.root).map_or(true, |inside| inside.iter().any(is_site))
+        let is_template = self.templates.as_ref().is_ok_and(|folder| path.starts_with(folder));
+        // In beadloom's own repository, the templates are the project's files.
+        let is_project_file = path.strip_prefix(&self.root).is_ok_and(|inside| {
+            inside.iter().all(|part| part != "site-packages" && part != "dist-packages")
+        });
+        is_template && !is_project_file
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Project, Site};
+use super::{MarkerSite, Project};
 use crate::model::{Location, Occurrence, Symbol, SymbolKind};
 use crate::text::Span;
 
@@ -23,22 +23,30 @@ impl Project {
     }
 
     /// The marker that holds the cursor.
-    pub(crate) fn site_at(&self, path: &Path, offset: usize) -> Option<Site> {
-        Site::all_in(self.fragments.get(path)?).find(|site| site.marker().span.touches(offset))
+    pub(crate) fn site_at(&self, path: &Path, offset: usize) -> Option<MarkerSite> {
+        MarkerSite::all_in(self.fragments.get(path)?)
+            .find(|site| site.marker().span.touches(offset))
     }
 
-    /// The other end of the marker under the cursor. From a role, that is where it is told the
-    /// duty, or else where it could be told. From anywhere else, it is the declarations.
-    pub(crate) fn counterparts(&self, path: &Path, offset: usize) -> Option<(Span, Vec<Location>)> {
+    /// Where "go to definition" leads from a marker, after the span that it starts from.
+    ///
+    /// A role in the list leads to that role's carrier, or to its fragment if it has none. The rest
+    /// of the marker leads to the duty's declarations.
+    pub(crate) fn marker_targets(
+        &self,
+        path: &Path,
+        offset: usize,
+    ) -> Option<(Span, Vec<Location>)> {
         let site = self.site_at(path, offset)?;
         let (text, duty) = (&site.fragment.text, self.duties.get(site.id())?);
         let Some(role) = site.marker().roles(text).find(|span| span.touches(offset)) else {
-            let declared: BTreeSet<_> = duty.declarations.iter().map(Site::location).collect();
+            let declared: BTreeSet<_> =
+                duty.declarations.iter().map(MarkerSite::location).collect();
             return (!declared.is_empty()).then(|| (site.marker().id, Vec::from_iter(declared)));
         };
-        let target = duty.carriers.get(role.of(text)).map(Site::location).or_else(|| {
+        let target = duty.carriers.get(role.of(text)).map(MarkerSite::location).or_else(|| {
             let layers = &self.role(role.of(text))?.layers;
-            let layer = layers.iter().find(|layer| layer.is_own()).or(layers.first())?;
+            let layer = layers.iter().find(|layer| layer.is_project_layer()).or(layers.first())?;
             Some(layer.fragment.location(Span::default()))
         })?;
         Some((role, vec![target]))

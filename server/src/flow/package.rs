@@ -1,15 +1,17 @@
-//! What beadloom keeps in Python source beside its templates, read as data.
+//! Reads the constants that beadloom keeps in the Python files beside its templates.
 
 use std::path::Path;
 
 use crate::model::Files;
 use crate::text::with_lf;
 
-/// Each list is the install's own where its source is there to read, and else that of 4.0 to 9.0.
+/// Each list comes from the installed beadloom's source. If that cannot be read, it has the values
+/// of beadloom 4.0 to 9.0.
 #[derive(Debug)]
 pub(crate) struct Package {
     pub(crate) version: Option<String>,
     pub(super) commands: Vec<String>,
+    /// The templates that every role includes.
     pub(super) shared: Vec<String>,
     pub(crate) tools: Vec<String>,
     pub(crate) architectures: Vec<String>,
@@ -62,7 +64,8 @@ fn assigned(source: &str, name: &str) -> Option<Vec<String>> {
     value.strip_prefix('(').map_or_else(|| literals(value, '\n'), |items| literals(items, ')'))
 }
 
-/// The string literals before `end`. Gives nothing if anything there would have to be evaluated.
+/// The string literals before `end`. Returns `None` if there is anything else, which only Python
+/// could evaluate.
 fn literals(source: &str, end: char) -> Option<Vec<String>> {
     let (mut found, mut rest) = (Vec::new(), source);
     while let Some(c) = rest.chars().next().filter(|&c| c != end) {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::duties::{self, Verdict};
-use super::{Artifact, Duty, Fragment, Kind, Project, Site};
+use super::{Artifact, Duty, Fragment, Kind, MarkerSite, Project};
 use crate::syntax::marker::Verb;
 
 #[derive(Debug, Serialize)]
@@ -19,12 +19,12 @@ pub(crate) struct DutyReport {
     pub(crate) declarations: Vec<Declaration>,
     /// Pairs of an artifact's label and a duty.
     pub(crate) carried: Vec<(String, String)>,
-    pub(crate) findings: Vec<Fault>,
+    pub(crate) findings: Vec<DutyFinding>,
     /// Files that beadloom would stop at.
     pub(crate) refusals: Vec<String>,
     pub(crate) inspected: Vec<String>,
     pub(crate) role_files: Vec<String>,
-    pub(crate) not_inspected: Vec<Omission>,
+    pub(crate) not_inspected: Vec<NotInspected>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -60,7 +60,7 @@ pub(crate) struct Declaration {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Fault {
+pub(crate) struct DutyFinding {
     kind: &'static str,
     pub(crate) code: &'static str,
     duty: String,
@@ -71,19 +71,19 @@ pub(crate) struct Fault {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Omission {
+pub(crate) struct NotInspected {
     pub(crate) source: String,
     pub(crate) why: &'static str,
 }
 
 impl Project {
-    /// Without templates there is no report, only the reason.
+    /// The report, or the reason why the templates were not found.
     pub(crate) fn duty_report(&self) -> Result<DutyReport, String> {
         let inspected = self.artifacts.iter().filter(|artifact| artifact.is_inspected());
         let sites = || duties::sites(&self.artifacts);
         let carriers = sites().filter(|(_, site)| site.marker().verb == Verb::Carries);
         let carried: BTreeSet<_> =
-            carriers.map(|(a, site)| (a.label.clone(), site.id().into())).collect();
+            carriers.map(|(artifact, site)| (artifact.label.clone(), site.id().into())).collect();
         Ok(DutyReport {
             root: self.root.to_path_buf(),
             version: self.package.version.clone(),
@@ -92,11 +92,11 @@ impl Project {
             matrix: self.duties.iter().map(|(id, duty)| self.row(id, duty)).collect(),
             declarations: sites().filter_map(|(_, site)| declaration(&site)).collect(),
             carried: carried.into_iter().collect(),
-            findings: self.verdicts.iter().map(fault).collect(),
+            findings: self.verdicts.iter().map(duty_finding).collect(),
             refusals: self.obstacles(&self.artifacts),
             inspected: inspected.map(|artifact| artifact.label.clone()).collect(),
             role_files: self.drift.role_files.clone(),
-            not_inspected: self.omissions(),
+            not_inspected: self.not_inspected(),
         })
     }
 
@@ -116,14 +116,14 @@ impl Project {
         Row { duty: id.to_owned(), declared: declared.map(place).collect(), cells }
     }
 
-    fn omissions(&self) -> Vec<Omission> {
-        let prompt = Omission {
+    fn not_inspected(&self) -> Vec<NotInspected> {
+        let prompt = NotInspected {
             source: "the coordinator's launch prompt".to_owned(),
             why: "it is in no file, so a duty given only there cannot be checked",
         };
-        let unread = self.uninspected().map(|fragment| Omission {
+        let unread = self.uninspected().map(|fragment| NotInspected {
             source: fragment.label.clone(),
-            why: "it has markers, but is no part of any role, command or CLAUDE.md of this flow",
+            why: "it has markers, but no role, command or CLAUDE.md of this flow includes it",
         });
         std::iter::once(prompt).chain(unread).collect()
     }
@@ -135,7 +135,7 @@ impl std::fmt::Display for Place {
     }
 }
 
-fn place(site: &Site) -> Place {
+fn place(site: &MarkerSite) -> Place {
     place_in(&site.fragment, site.marker().id.start())
 }
 
@@ -144,7 +144,7 @@ fn place_in(fragment: &Fragment, offset: usize) -> Place {
     Place { source: fragment.label.clone(), path: fragment.path.clone(), line }
 }
 
-fn declaration(site: &Site) -> Option<Declaration> {
+fn declaration(site: &MarkerSite) -> Option<Declaration> {
     let roles = site.roles().into_keys().map(str::to_owned).collect();
     site.marker().declares().then(|| Declaration {
         duty: site.id().into(),
@@ -153,8 +153,8 @@ fn declaration(site: &Site) -> Option<Declaration> {
     })
 }
 
-fn fault(Verdict { site, finding }: &Verdict) -> Fault {
-    Fault {
+fn duty_finding(Verdict { site, finding }: &Verdict) -> DutyFinding {
+    DutyFinding {
         kind: finding.rule.code.trim_start_matches("duty-"),
         code: finding.rule.code,
         duty: site.id().to_owned(),

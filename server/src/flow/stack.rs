@@ -9,19 +9,19 @@ use crate::model::{FileKind, Files};
 const SUFFIXES: [(&str, &str); 4] =
     [(".py", "python"), (".ts", "typescript"), (".vue", "vuejs"), (".js", "javascript")];
 
-/// An editor watches each folder that is listed, and `node_modules` counts too.
+/// An editor watches each folder that is listed, and this search enters even `node_modules`.
 const MAX_LIVE_FOLDERS: usize = 500;
 
-/// Any name in the tree counts, whether or not git ignores it.
+/// Detects the stack from file names. As in beadloom, names that git ignores count too.
 pub(super) fn detect(files: &dyn Files, root: &Path, is_live: bool) -> Config {
     let mut found = BTreeSet::new();
     let mut waiting = VecDeque::from([root.to_owned()]);
-    let mut allowance = if is_live { MAX_LIVE_FOLDERS } else { usize::MAX };
+    let mut folders_left = if is_live { MAX_LIVE_FOLDERS } else { usize::MAX };
     while found.len() < SUFFIXES.len()
-        && allowance > 0
+        && folders_left > 0
         && let Some(folder) = waiting.pop_front()
     {
-        allowance -= 1;
+        folders_left -= 1;
         for entry in files.list(&folder).unwrap_or_default() {
             let name = entry.name.to_string_lossy();
             let hit = SUFFIXES.iter().find(|(suffix, _)| name.ends_with(suffix));

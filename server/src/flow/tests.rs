@@ -1,7 +1,7 @@
 //! Composition, configuration and duty findings, over a small template folder.
 
 use super::*;
-use crate::model::{Change, Fix};
+use crate::model::{Applicability, Change, Fix};
 use crate::testing::{Fixture, path};
 use crate::text::TextEdit;
 
@@ -288,6 +288,11 @@ pub(crate) fn check_fix(files: &str, code: &str, file: &str, expected: &str) {
     assert_eq!(findings(&fixture), [""; 0]);
 }
 
+/// The applicability of each fix of the first finding with this code.
+pub(crate) fn applicabilities(fixture: &Fixture, code: &str) -> Vec<Applicability> {
+    first(fixture, code).fixes.iter().map(|fix| fix.applicability).collect()
+}
+
 const DECLARED: &str =
     "//- ~/claude/CLAUDE.md\n<!-- beadloom:duty=log roles=dev -->\nKeep a log.\n\nOther matters.\n";
 const CARRIED: &str = "//- ~/roles/dev.md\n<!-- beadloom:carries=log -->\nLog it.\n";
@@ -320,6 +325,40 @@ fn a_missing_list_or_a_wrong_role_is_mended() {
     for (tail, code) in [("", "duty-malformed"), (" roles=developer", "duty-unknown-role")] {
         let files = format!("{CARRIED}//- ~/claude/CLAUDE.md\n<!-- beadloom:duty=log{tail} -->");
         check_fix(&files, code, "claude/CLAUDE.md", "<!-- beadloom:duty=log roles=dev -->");
+    }
+}
+
+#[test]
+fn a_fix_that_decides_who_owes_or_is_told_a_duty_is_a_guess() {
+    use Applicability::Guess;
+    let mistyped = fixture(&format!("{DECLARED}{}", CARRIED.replace("=log", "=lgo")));
+    assert_eq!(applicabilities(&mistyped, "duty-undelivered"), [Guess, Guess]);
+    assert_eq!(applicabilities(&mistyped, "duty-undeclared"), [Guess, Guess]);
+    let without_list = fixture(&DECLARED.replace(" roles=dev", ""));
+    assert_eq!(applicabilities(&without_list, "duty-malformed"), [Guess]);
+}
+
+#[test]
+fn a_misspelt_role_has_a_safe_fix_and_a_longer_name_only_a_guess() {
+    for (role, expected) in [("reveiw", Applicability::Safe), ("devops", Applicability::Guess)] {
+        let fixture = fixture(&DECLARED.replace("=dev", &format!("={role}")));
+        assert_eq!(applicabilities(&fixture, "duty-unknown-role"), [expected], "{role}");
+    }
+}
+
+#[test]
+fn a_misspelt_setting_has_a_safe_fix_unless_it_would_repeat_a_key() {
+    use Applicability::{Guess, Safe};
+    let suppress =
+        |keys: &str| format!("{CONFIG}overlays: {{suppress: [{{rule: Dev, reason: a, {keys}}}]}}");
+    for (files, code, expected) in [
+        (CONFIG.replace("python", "pyhton"), "invalid-config", Safe),
+        (format!("{CONFIG}langauge: en"), "ignored-key", Safe),
+        (format!("{CONFIG}stacks: [vuejs]"), "ignored-key", Guess),
+        (suppress("untill: b"), "invalid-config", Safe),
+        (suppress("untill: b, until: c"), "invalid-config", Guess),
+    ] {
+        assert_eq!(applicabilities(&fixture(&files), code), [expected], "{files}");
     }
 }
 

@@ -39,6 +39,11 @@ impl Text {
         })
     }
 
+    /// The text with LF line ends, and with its byte order mark kept.
+    pub(crate) fn as_python_reads_it(&self) -> String {
+        [self.bom(), &super::with_lf(self)].concat()
+    }
+
     /// The byte order mark that the file starts with, or an empty string.
     pub(crate) fn bom(&self) -> &'static str {
         if self.has_bom { BOM } else { "" }

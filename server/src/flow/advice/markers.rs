@@ -1,11 +1,11 @@
-//! Markers that beadloom does not see, reads otherwise than meant, or counts though it should not.
+//! Advice on markers that beadloom misses, misreads, or counts although they are examples.
 
 use std::sync::Arc;
 
 use super::Advice;
-use super::slips::{self, Slip};
-use crate::flow::{Fragment, Kind, Project, Site, codes, drift};
-use crate::model::{Change, Finding, Fix};
+use super::mistakes::{self, Mistake, Repair};
+use crate::flow::{Fragment, Kind, MarkerSite, Project, codes, drift};
+use crate::model::{Finding, Fix};
 use crate::syntax::marker::{self, CLOSE, Marker, OPEN, Verb, attempt};
 use crate::text::{Span, TextEdit, listed, shortened};
 
@@ -15,130 +15,140 @@ const MAX_NEAR_MISSES: usize = 100;
 
 pub(super) fn advise(project: &Project, fragment: &Arc<Fragment>, advice: &mut Advice) {
     let path = &fragment.path;
-    let mut give = |finding| advice.give(path, finding);
+    let mut add = |finding| advice.add(path, finding);
     let mut candidates = attempt::candidates(&fragment.text);
-    let sites = || Site::all_in(fragment).take(MAX_COMMENTS);
+    let sites = || MarkerSite::all_in(fragment).take(MAX_COMMENTS);
     if project.inspects(path) {
         let comments = candidates.by_ref().take(MAX_COMMENTS);
         let near_misses = comments.filter_map(|span| near_miss(project, fragment, span));
-        near_misses.take(MAX_NEAR_MISSES).for_each(&mut give);
+        near_misses.take(MAX_NEAR_MISSES).for_each(&mut add);
         let mut previous = 0;
         for site in sites() {
             let finding = quoted(&site, previous).or_else(|| carrier(project, &site));
-            finding.into_iter().for_each(&mut give);
+            finding.into_iter().for_each(&mut add);
             previous = site.marker().span.end();
         }
-        in_auto_regions(project, fragment).into_iter().for_each(&mut give);
-        if candidates.next().is_some() || fragment.lacks_structure() {
-            advice.skimmed.push(fragment.label.clone());
+        in_auto_regions(project, fragment).into_iter().for_each(&mut add);
+        if candidates.next().is_some() || fragment.failed_to_parse() {
+            advice.partly_checked.push(fragment.label.clone());
         }
-    } else if project.reached_by(path).next().is_some() {
-        let message =
-            "beadloom looks for no markers in document skeletons, so this one counts for nothing";
-        sites().for_each(|site| {
-            give(Finding::new(codes::MARKER_IGNORED, site.marker().span, message))
-        });
+    } else if project.artifacts_using(path).next().is_some() {
+        let message = "beadloom ignores markers in document skeletons";
+        for site in sites() {
+            add(Finding::new(codes::MARKER_IGNORED, site.marker().span, message));
+        }
     }
 }
 
 fn near_miss(project: &Project, fragment: &Fragment, candidate: Span) -> Option<Finding> {
     let text = &*fragment.text;
-    let before = fragment.markers.partition_point(|m| m.span.start() <= candidate.start());
-    let around = fragment.markers[..before].last().filter(|m| m.span.end() > candidate.start());
-    let live = around.filter(|marker| marker.span.start() == candidate.start());
-    let slips = slips::find(project, text, &attempt::tokens(text, candidate)?, live);
-    let first = slips.first()?;
-    // In code, what beadloom does not see is an example, and is rightly not seen.
-    if live.is_none() && fragment.is_in_code(candidate.start()) {
+    // The marker that beadloom reads in this comment, if it reads one.
+    let index =
+        fragment.markers.binary_search_by_key(&candidate.start(), |marker| marker.span.start());
+    let recognised = index.ok().map(|index| &fragment.markers[index]);
+    let mistakes = mistakes::find(project, text, &attempt::tokens(text, candidate)?, recognised);
+    let first = mistakes.first()?;
+    // In code, a comment that beadloom misses is an example, and was meant to be missed.
+    if recognised.is_none() && fragment.is_in_code(candidate.start()) {
         return None;
     }
-    let (rule, outcome) = match live {
+    let (rule, outcome) = match recognised {
         None => (codes::MARKER_IGNORED, "beadloom sees no marker here".to_owned()),
         Some(marker) if marker.span.end() > candidate.end() => {
             let line = fragment.line_number(marker.span.end());
-            let reading = reading(marker, text);
+            let reading = how_beadloom_reads(marker, text);
             let outcome =
-                format!("beadloom swallows all up to the `{CLOSE}` on line {line}, and {reading}");
+                format!("beadloom reads on to the `{CLOSE}` on line {line}, and {reading}");
             (codes::MARKER_MISREAD, outcome)
         }
-        Some(marker) => (codes::MARKER_MISREAD, format!("beadloom {}", reading(marker, text))),
+        Some(marker) => {
+            (codes::MARKER_MISREAD, format!("beadloom {}", how_beadloom_reads(marker, text)))
+        }
     };
-    let finding = Finding::new(rule, first.span, format!("{}; {outcome}", first.fault));
-    Some(Finding { fixes: mend(fragment, candidate, &slips).into_iter().collect(), ..finding })
+    let finding = Finding::new(rule, first.span, format!("{}; {outcome}", first.message));
+    Some(Finding {
+        fixes: fix_for(fragment, candidate, &mistakes).into_iter().collect(),
+        ..finding
+    })
 }
 
 /// What beadloom makes of a marker.
-fn reading(marker: &Marker, text: &str) -> String {
+fn how_beadloom_reads(marker: &Marker, text: &str) -> String {
     let id = shortened(marker.id.of(text), 60);
     let roles: Vec<_> = marker.roles(text).map(|role| role.of(text)).collect();
     match marker.verb {
-        Verb::Carries => format!("reads this as carrying just `{id}`"),
+        Verb::Carries => format!("reads this as carrying only `{id}`"),
         Verb::Duty if !marker.declares() => format!("reads this as a malformed duty `{id}`"),
         Verb::Duty if roles.is_empty() => format!("declares `{id}` for nobody, and checks no role"),
         Verb::Duty => format!("declares `{id}` for {} only", listed(roles)),
     }
 }
 
-/// One fix for every slip, offered only if beadloom would see the result.
-fn mend(fragment: &Fragment, candidate: Span, slips: &[Slip]) -> Option<Fix> {
-    let edits = slips.iter().map(|slip| slip.edits.clone()).collect::<Option<Vec<_>>>()?.concat();
-    let within = |edit: &TextEdit| {
-        let start = edit.span.start() - candidate.start();
+/// One fix for all the mistakes in a comment. There is none unless beadloom would see the result.
+fn fix_for(fragment: &Fragment, comment: Span, mistakes: &[Mistake]) -> Option<Fix> {
+    let (mut edits, mut is_safe) = (Vec::new(), true);
+    for mistake in mistakes {
+        match &mistake.repair {
+            Repair::Safe(more) => edits.extend(more),
+            Repair::Guess(more) => {
+                edits.extend(more);
+                is_safe = false;
+            }
+            Repair::Unknown => return None,
+        }
+    }
+    let relative_to_comment = |edit: &&TextEdit| {
+        let start = edit.span.start() - comment.start();
         TextEdit::replace(Span::at(start, edit.span.len()), &edit.text)
     };
-    let inside: Vec<_> = edits.iter().map(within).collect();
-    let mended = TextEdit::apply(&inside, candidate.of(&fragment.text));
-    let markers = marker::scan(&mended);
-    let shown = markers.first()?.span.cover(markers.last()?.span).of(&mended);
-    // One edit, since clients order edits that meet in different ways.
+    let relative: Vec<_> = edits.iter().map(relative_to_comment).collect();
+    let fixed = TextEdit::apply(&relative, comment.of(&fragment.text));
+    let markers = marker::scan(&fixed);
+    let shown = markers.first()?.span.cover(markers.last()?.span).of(&fixed);
+    // The edits are merged into one, because clients disagree on the order of adjacent edits.
     let changed = edits.iter().map(|edit| edit.span).reduce(Span::cover)?;
-    let kept_end = candidate.end() - changed.end();
-    let text = mended.get(changed.start() - candidate.start()..mended.len() - kept_end)?;
-    let change =
-        Change::Edit { path: fragment.path.clone(), edit: TextEdit::replace(changed, text) };
-    Some(Fix::new(format!("Change to `{}`", shortened(shown, 100)), vec![change]))
+    let (kept_before, kept_after) =
+        (changed.start() - comment.start(), comment.end() - changed.end());
+    let edit = TextEdit::replace(changed, fixed.get(kept_before..fixed.len() - kept_after)?);
+    let title = format!("Change to `{}`", shortened(shown, 100));
+    Some(Fix::edit(title, &fragment.path, edit).safe_if(is_safe))
 }
 
-/// A marker that is shown as an example, or commented out. `previous` is where the last one ended.
-fn quoted(site: &Site, previous: usize) -> Option<Finding> {
-    let (fragment, span) = (&site.fragment, site.marker().span);
-    let gap = &fragment.text[previous..span.start()];
-    let outer = gap.rfind(OPEN).filter(|&at| !gap[at..].contains(CLOSE));
-    let is_comment = |at: usize| {
-        !fragment.is_in_code(previous + at)
-            && !gap[at + OPEN.len()..].trim_start().starts_with("beadloom:")
+/// Reports a marker that is in code or commented out. The previous marker ends at `previous_end`.
+fn quoted(site: &MarkerSite, previous_end: usize) -> Option<Finding> {
+    let (fragment, marker) = (&site.fragment, site.marker());
+    let finding = |place: &str| {
+        let message =
+            format!("this marker is inside {place}, but beadloom ignores Markdown and counts it");
+        Finding::new(codes::MARKER_QUOTED, marker.span, message).about(site.id())
     };
-    let place = match fragment.is_in_code(span.start()) {
-        true => "code",
-        false => outer.filter(|&at| is_comment(at)).map(|_| "another comment")?,
-    };
-    let message = format!(
-        "this marker is inside {place}, but beadloom knows no Markdown and still counts it"
-    );
-    let sign = Span::empty(site.marker().keyword().end());
-    let fix = Fix::edit(
-        "Put a space before `=`, so that it does not count",
-        &fragment.path,
-        TextEdit::replace(sign, " "),
-    );
-    let finding = Finding::new(codes::MARKER_QUOTED, span, message).about(site.id());
-    Some(if place == "code" { finding.with_fix(fix) } else { finding })
+    if fragment.is_in_code(marker.span.start()) {
+        let title = "Put a space before `=`, so that it does not count";
+        let edit = TextEdit::insert(marker.keyword().end(), " ");
+        return Some(finding("code").with_fix(Fix::edit(title, &fragment.path, edit)));
+    }
+    let gap = &fragment.text[previous_end..marker.span.start()];
+    let open = gap.rfind(OPEN).filter(|&at| !gap[at..].contains(CLOSE))?;
+    let is_unclosed_marker = gap[open + OPEN.len()..].trim_start().starts_with("beadloom:");
+    let is_comment = !fragment.is_in_code(previous_end + open) && !is_unclosed_marker;
+    is_comment.then(|| finding("another comment"))
 }
 
-fn carrier(project: &Project, site: &Site) -> Option<Finding> {
+/// Reports a `carries` marker that has no text, or whose role does not owe the duty.
+fn carrier(project: &Project, site: &MarkerSite) -> Option<Finding> {
     let (marker, id) = (site.marker(), site.id());
     let duty = project.duties.get(id).filter(|_| marker.verb == Verb::Carries)?;
     if duty.declarations.is_empty() {
         return None;
     }
-    let reached: Vec<_> = project.reached_by(&site.fragment.path).collect();
-    // A shared fragment is told to all, whoever owes the duty.
+    let reached: Vec<_> = project.artifacts_using(&site.fragment.path).collect();
+    // A shared fragment reaches every role, whoever owes the duty, so it gets no such advice.
     if let [role] = reached[..]
         && role.kind == Kind::Roles
         && !duty.owed_by.contains(role.name.as_str())
     {
         let message = format!(
-            "`{}` is told `{id}`, which is declared for {}; beadloom accepts that",
+            "`{}` is told duty `{id}` but does not owe it; it is declared for {}",
             role.name,
             if duty.owed_by.is_empty() { "nobody".to_owned() } else { listed(&duty.owed_by) },
         );
@@ -155,18 +165,20 @@ fn carrier(project: &Project, site: &Site) -> Option<Finding> {
         return Some(finding.with_related(declaration.location(), "the declaration"));
     }
     site.prose().is_empty().then(|| {
-        let message = format!("no text follows this marker, yet beadloom counts `{id}` as told");
+        let message =
+            format!("no text follows this marker, so the role learns nothing about `{id}`");
         Finding::new(codes::CARRIER_EMPTY, marker.span, message).about(id)
     })
 }
 
 fn in_auto_regions(project: &Project, fragment: &Fragment) -> Vec<Finding> {
-    if !project.reached_by(&fragment.path).any(|artifact| artifact.kind == Kind::Claude) {
+    if !project.artifacts_using(&fragment.path).any(|artifact| artifact.kind == Kind::Claude) {
         return Vec::new();
     }
     let mut regions = drift::regions(&fragment.text);
     regions.retain(drift::Region::is_regenerated);
-    let is_inside = |marker: &&Marker| regions.iter().any(|r| r.span.touches(marker.id.start()));
+    let is_inside =
+        |marker: &&Marker| regions.iter().any(|region| region.span.touches(marker.id.start()));
     let message = "beadloom counts this marker, but rewrites the auto-region that holds it, so no \
                    agent reads it";
     let inside = fragment.markers.iter().take(MAX_COMMENTS).filter(is_inside);

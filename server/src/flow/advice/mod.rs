@@ -1,9 +1,9 @@
-//! What beadloom passes over in silence, though it is unlikely to be what was meant.
+//! Advice on what beadloom silently accepts, although it is probably a mistake.
 
 mod config;
 mod fragments;
 mod markers;
-mod slips;
+mod mistakes;
 #[cfg(test)]
 mod tests;
 
@@ -15,12 +15,12 @@ use crate::model::{Files, Finding};
 #[derive(Default)]
 pub(super) struct Advice {
     pub(super) findings: Vec<(PathBuf, Finding)>,
-    /// The files in which not everything was looked for.
-    pub(super) skimmed: Vec<String>,
+    /// The files that passed a limit, so that some advice on them may be missing.
+    pub(super) partly_checked: Vec<String>,
 }
 
 impl Advice {
-    fn give(&mut self, path: &Path, finding: Finding) {
+    fn add(&mut self, path: &Path, finding: Finding) {
         self.findings.push((path.to_owned(), finding));
     }
 }
@@ -31,7 +31,7 @@ pub(super) fn gather(project: &Project, files: &dyn Files, today: jiff::civil::D
     if project.templates.is_ok() {
         fragments::advise(project, files, &mut advice);
     }
-    // Nothing can be done about an installed template.
+    // The user cannot change an installed template, so advice on one would be noise.
     for fragment in project.fragments.values().filter(|f| !project.is_installed(&f.path)) {
         markers::advise(project, fragment, &mut advice);
     }

@@ -1,4 +1,5 @@
 use crate::flow::tests::*;
+use crate::model::Applicability::{Guess, Safe};
 use crate::testing::{for_each_seed, path};
 
 const SOUND: &str = "<!-- beadloom:duty=log roles=dev,review -->";
@@ -7,7 +8,7 @@ const CARRIERS: &str = "//- ~/roles/dev.md\n<!-- beadloom:carries=log -->\nLog i
 
 /// Expects this advice on a marker, as its code and underlined text, and what its fix writes.
 #[track_caller]
-fn check_slip(written: &str, advice: &str, mended: Option<&str>) {
+fn check_mistake(written: &str, advice: &str, mended: Option<&str>) {
     let around = |marker: &str| format!("# Rules\r\n\r\n😀 {marker}\r\nKeep a log.\r\n");
     let fixture = fixture(&format!("{CARRIERS}//- ~/claude/CLAUDE.md\n{}", around(written)));
     let on_markers = || findings(&fixture).into_iter().filter(|found| found.contains(" marker-"));
@@ -26,26 +27,30 @@ fn a_role_that_drops_out_of_the_list_is_marked() {
     for joint in
         [", ", " ", ";", "|", ",\r\n  ", " , ", "/", " and ", " or ", "\u{a0}", ",\u{3000}"]
     {
-        check_slip(&SOUND.replace(',', joint), "misread review", Some(SOUND));
+        check_mistake(&SOUND.replace(',', joint), "misread review", Some(SOUND));
     }
-    check_slip(&SOUND.replace("review", "réview"), "misread réview", Some(SOUND));
-    check_slip(&SOUND.replace("review", "тест"), "misread тест", None);
-    check_slip(&SOUND.replace(',', " roles="), "misread roles=review", Some(SOUND));
+    check_mistake(&SOUND.replace("review", "réview"), "misread réview", Some(SOUND));
+    check_mistake(&SOUND.replace("review", "тест"), "misread тест", None);
+    check_mistake(&SOUND.replace(',', " roles="), "misread roles=review", Some(SOUND));
 }
 
 #[test]
 fn the_fix_for_an_odd_separator_loses_no_role() {
     for joint in ["，", "、", "\\"] {
-        check_slip(&SOUND.replace(',', joint), &format!("misread dev{joint}review"), Some(SOUND));
+        check_mistake(
+            &SOUND.replace(',', joint),
+            &format!("misread dev{joint}review"),
+            Some(SOUND),
+        );
     }
-    check_slip(&SOUND.replace(",review", "，reviw"), "misread dev，reviw", None);
+    check_mistake(&SOUND.replace(",review", "，reviw"), "misread dev，reviw", None);
 }
 
 #[test]
 fn a_no_break_space_is_a_space_as_it_is_to_beadloom() {
     let sound = SOUND.replace(' ', "\u{a0}");
     check(&format!("{CARRIERS}//- ~/claude/CLAUDE.md\n{sound}"), &[]);
-    check_slip(&sound.replace(',', ", "), "misread review", Some(&sound));
+    check_mistake(&sound.replace(',', ", "), "misread review", Some(&sound));
 }
 
 #[test]
@@ -60,7 +65,7 @@ fn an_unreadable_list_is_rewritten() {
         "Roles: dev,review",
         "roles=*",
     ] {
-        check_slip(
+        check_mistake(
             &SOUND.replace("roles=dev,review", list),
             &format!("misread {list}"),
             Some(SOUND),
@@ -77,57 +82,100 @@ fn a_misspelt_keyword_is_rewritten() {
         "beadlom:duties:",
         "beadloom-duty=",
     ] {
-        check_slip(&SOUND.replace("beadloom:duty=", head), &format!("ignored {head}"), Some(SOUND));
+        check_mistake(
+            &SOUND.replace("beadloom:duty=", head),
+            &format!("ignored {head}"),
+            Some(SOUND),
+        );
     }
-    check_slip(&SOUND.replace("=log", "= log"), "ignored beadloom:duty=", Some(SOUND));
-    check_slip(&SOUND.replace("log", "\"log\""), "ignored beadloom:duty=\"", Some(SOUND));
+    check_mistake(&SOUND.replace("=log", "= log"), "ignored beadloom:duty=", Some(SOUND));
+    check_mistake(&SOUND.replace("log", "\"log\""), "ignored beadloom:duty=\"", Some(SOUND));
     let carrier = Some("<!-- beadloom:carries=log -->");
-    check_slip("<!-- beadloom:carry=log -->", "ignored beadloom:carry=", carrier);
+    check_mistake("<!-- beadloom:carry=log -->", "ignored beadloom:carry=", carrier);
 }
 
 #[test]
-fn every_slip_in_a_marker_is_mended_at_once() {
-    check_slip("<!--- Beadloom : Duty = 'log' role=[dev; review] ->", "ignored <!---", Some(SOUND));
+fn every_mistake_in_a_marker_is_fixed_at_once() {
+    check_mistake(
+        "<!--- Beadloom : Duty = 'log' role=[dev; review] ->",
+        "ignored <!---",
+        Some(SOUND),
+    );
 }
 
 #[test]
 fn a_marker_must_be_opened_and_closed_exactly() {
     for close in ["->", ">", "--!>", "-- >", "—>"] {
-        check_slip(&SOUND.replace("-->", close), &format!("ignored {close}"), Some(SOUND));
+        check_mistake(&SOUND.replace("-->", close), &format!("ignored {close}"), Some(SOUND));
     }
     let open = SOUND.trim_end_matches(" -->");
-    check_slip(open, &format!("ignored {open}"), Some(SOUND));
-    check_slip(&format!("{open} --"), &format!("ignored {open}"), Some(SOUND));
-    check_slip(&format!("{open} a -> b -->"), "ignored ->", Some(&format!("{open} a -&gt; b -->")));
+    check_mistake(open, &format!("ignored {open}"), Some(SOUND));
+    check_mistake(&format!("{open} --"), &format!("ignored {open}"), Some(SOUND));
+    check_mistake(
+        &format!("{open} a -> b -->"),
+        "ignored ->",
+        Some(&format!("{open} a -&gt; b -->")),
+    );
     let apart = format!("<!-- see --> {SOUND}");
-    check_slip(&SOUND.replace("<!--", "<!-- see"), "ignored beadloom:duty", Some(&apart));
+    check_mistake(&SOUND.replace("<!--", "<!-- see"), "ignored beadloom:duty", Some(&apart));
 }
 
 #[test]
 fn an_unclosed_marker_is_said_to_swallow_the_next() {
     let written = format!("<!-- beadloom:carries=log\r\n\r\n{SOUND}");
     let mended = format!("<!-- beadloom:carries=log -->\r\n\r\n{SOUND}");
-    check_slip(&written, "misread <!-- beadloom:carries=log", Some(&mended));
+    check_mistake(&written, "misread <!-- beadloom:carries=log", Some(&mended));
 }
 
 #[test]
 fn an_id_that_is_cut_short_or_unseen_is_marked() {
     let carrier = |id: &str| format!("<!-- beadloom:carries={id} -->");
     let two = format!("{} {}", carrier("a"), carrier("b"));
-    check_slip(&carrier("a,b"), "misread a,b", Some(&two));
-    check_slip(&carrier("a beadloom:carries=b"), "misread beadloom:carries", Some(&two));
-    check_slip(&carrier("a/b"), "misread a/b", None);
-    check_slip(&carrier("nai\u{308}ve"), "misread nai\u{308}ve", Some(&carrier("naïve")));
-    check_slip(&carrier("_log"), "ignored _log", Some(&carrier("log")));
-    check_slip(&carrier("été"), "ignored été", None);
-    check_slip(&carrier(""), "ignored beadloom:carries", None);
+    check_mistake(&carrier("a,b"), "misread a,b", Some(&two));
+    check_mistake(&carrier("a beadloom:carries=b"), "misread beadloom:carries", Some(&two));
+    check_mistake(&carrier("a/b"), "misread a/b", None);
+    check_mistake(&carrier("nai\u{308}ve"), "misread nai\u{308}ve", Some(&carrier("naïve")));
+    check_mistake(&carrier("_log"), "ignored _log", Some(&carrier("log")));
+    check_mistake(&carrier("été"), "ignored été", None);
+    check_mistake(&carrier(""), "ignored beadloom:carries", None);
 }
 
 #[test]
 fn what_has_no_plain_intent_gets_no_fix() {
-    check_slip("<!-- beadloom:duty=roles=dev -->", "misread beadloom:duty", None);
-    check_slip("<!-- beadloom:duty=log not-roles=dev -->", "misread not-roles", None);
-    check_slip("<!-- beadloom:duty=log roles=, -->", "misread roles=", None);
+    check_mistake("<!-- beadloom:duty=roles=dev -->", "misread beadloom:duty", None);
+    check_mistake("<!-- beadloom:duty=log not-roles=dev -->", "misread not-roles", None);
+    check_mistake("<!-- beadloom:duty=log roles=, -->", "misread roles=", None);
+}
+
+#[test]
+fn a_near_miss_has_a_safe_fix_only_if_it_has_one_reading() {
+    for (written, code, expected) in [
+        ("<!-- beadloom:duty=log roles=dev, review -->", "marker-misread", Safe),
+        ("<!--- Beadloom:Duty = log role=[dev; review] ->", "marker-ignored", Safe),
+        ("<!-- beadloom:carries=log,audit -->", "marker-misread", Safe),
+        ("<!-- beadloom:carries=log,maybe -->", "marker-misread", Guess),
+        ("<!-- beadloom:duty=log roles=dev, for now -->", "marker-misread", Guess),
+        ("<!-- off beadloom:duty=log roles=dev -->", "marker-ignored", Guess),
+        ("<!-- beadloom:carries=_log -->", "marker-ignored", Guess),
+        ("`<!-- beadloom:carries=log -->`", "marker-quoted", Guess),
+    ] {
+        let declared = format!("{SOUND}\n{}", SOUND.replace("log", "audit"));
+        let fixture = fixture(&format!("//- ~/claude/CLAUDE.md\n{declared}\n\n{written}\n"));
+        assert_eq!(applicabilities(&fixture, code), [expected], "{written}");
+    }
+}
+
+#[test]
+fn ending_a_fragment_is_safe_but_moving_one_or_adding_a_role_is_a_guess() {
+    let unended = format!("{}//- ~/roles/dev.md\nLast", suppressing("Dev", "x"));
+    let unasked = format!("{CARRIERS}//- ~/claude/CLAUDE.md\n{}", SOUND.replace(",review", ""));
+    for (files, code, expected) in [
+        (&*unended, "fragment-unended", Safe),
+        ("//- ~/roles/developer.md\n", "fragment-unused", Guess),
+        (&unasked, "carrier-unasked", Guess),
+    ] {
+        assert_eq!(applicabilities(&fixture(files), code), [expected], "{code}");
+    }
 }
 
 #[test]
@@ -208,7 +256,7 @@ fn a_last_line_that_the_notice_would_underline_is_ended() {
 }
 
 #[test]
-fn only_keys_that_look_like_slips_are_marked() {
+fn only_keys_that_resemble_known_ones_are_marked() {
     let keys = "langauge: ru\nsuppress: []\nguards: {}\ntelemetry: 1\nstack: vuejs\n";
     let expected = ["ignored-key langauge", "ignored-key suppress", "repeated-key stack"];
     assert_eq!(
@@ -221,7 +269,10 @@ fn only_keys_that_look_like_slips_are_marked() {
 fn the_layers_that_fall_back_are_named() {
     let files = format!("{CONFIG}language: ru\n//- tpl/roles/core/_writing.ru.md.txt\n");
     let message = first(&fixture(&files), "language-fallback").message;
-    assert!(message.ends_with("in English: `core`; translated are `core:_writing`"), "{message}");
+    assert!(
+        message.ends_with("in English: `core`; these are translated: `core:_writing`"),
+        "{message}"
+    );
 }
 
 #[test]

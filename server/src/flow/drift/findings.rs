@@ -1,4 +1,4 @@
-//! What is said about generated files that are out of step.
+//! Findings on generated files that differ from their compositions.
 
 use std::path::{Path, PathBuf};
 
@@ -8,27 +8,27 @@ use crate::flow::{Project, codes};
 use crate::model::{Files, Finding, Severity};
 use crate::text::{Span, line_at};
 
-const REWRITE: &str = "`flowline compose --write`";
+const WRITE_COMMAND: &str = "`flowline compose --write`";
 
 pub(crate) fn findings(project: &Project, files: &dyn Files) -> Vec<(PathBuf, Finding)> {
     let drift = &project.drift;
     let mut found = orphans(project, files);
-    for file in drift.generated.iter().filter(|file| file.is_judged) {
+    for file in drift.generated.iter().filter(|file| file.is_checked) {
         if file.state == State::Missing {
-            let (path, span) = project.anchor(files);
+            let (path, span) = project.flow_location(files);
             found.push((path, missing(project, file, span).about(&file.name)));
-        } else if let Some(finding) = out_of_step(project, file) {
+        } else if let Some(finding) = differing(project, file) {
             found.push((file.path.clone(), finding.about(&file.name)));
         }
     }
     if drift.is_adopted && !drift.manifest.is_usable {
         let (fault, (path, span)) = match &drift.manifest.read {
-            None => ("is absent", project.anchor(files)),
+            None => ("is absent", project.flow_location(files)),
             Some(_) => ("cannot be read", (drift.manifest.path.clone(), Span::default())),
         };
         let message = format!(
-            "{MANIFEST_FILE} {fault}, so a stale file cannot be told from an edited one; restore \
-             it from version control, or run {REWRITE}"
+            "{MANIFEST_FILE} {fault}, so flowline cannot tell stale files from edited ones; \
+             restore it from version control, or run {WRITE_COMMAND}"
         );
         found.push((path, Finding::new(codes::MANIFEST_UNUSABLE, span, message)));
     }
@@ -37,57 +37,59 @@ pub(crate) fn findings(project: &Project, files: &dyn Files) -> Vec<(PathBuf, Fi
 
 fn missing(project: &Project, file: &Generated, span: Span) -> Finding {
     let is_recorded = project.drift.recorded(file).is_some();
-    let why = match (is_recorded, file.is_wanted) {
-        (true, _) => format!("was generated and is gone; {REWRITE} restores it"),
-        (false, true) => format!("has not been generated; {REWRITE} writes it"),
-        (false, false) => "is absent, which beadloom reports even where `claude` is no tool".into(),
+    let why = match (is_recorded, file.is_for_declared_tool) {
+        (true, _) => format!("was generated and is gone; {WRITE_COMMAND} restores it"),
+        (false, true) => format!("has not been generated; {WRITE_COMMAND} writes it"),
+        (false, false) => {
+            "is absent; beadloom reports that even if `claude` is not in `tools`".into()
+        }
     };
     let finding = Finding::new(codes::ARTIFACT_MISSING, span, format!("{} {why}", file.name));
     let severity = if is_recorded { Severity::Error } else { Severity::Warning };
     Finding {
-        fixes: repair::regenerating(project, file).into_iter().collect(),
+        fixes: repair::regenerate_fix(project, file).into_iter().collect(),
         severity,
         ..finding
     }
 }
 
-fn out_of_step(project: &Project, file: &Generated) -> Option<Finding> {
+fn differing(project: &Project, file: &Generated) -> Option<Finding> {
     let text = match &file.read {
         Ok(text) => text,
         Err(error) => return Some(error.finding()),
     };
     let artifact = file.artifact(project);
-    let own = project.relative(&artifact.own_path);
+    let fragment = project.relative(&artifact.project_fragment_path);
     let (rule, message) = match file.state {
         State::Stale => {
             let message = format!(
-                "`{}` now composes to other text than agents read here; {REWRITE} updates this \
-                 file",
+                "the composition of `{}` has changed since this file was generated; {WRITE_COMMAND} \
+                 updates it",
                 artifact.label
             );
             let finding = Finding::new(codes::ARTIFACT_STALE, line_at(text, 0), message);
-            let fixes = repair::regenerating(project, file).into_iter().collect();
+            let fixes = repair::regenerate_fix(project, file).into_iter().collect();
             return Some(Finding { fixes, ..finding });
         }
         State::HandEdited => (
             codes::ARTIFACT_HAND_EDITED,
             format!(
                 "this generated file was edited by hand, so it is no longer updated; additions \
-                 belong in {own}"
+                 belong in {fragment}"
             ),
         ),
         State::Unverified => (
             codes::ARTIFACT_UNVERIFIED,
             format!(
                 "nothing records whether beadloom wrote this file, so it is left alone; additions \
-                 belong in {own}"
+                 belong in {fragment}"
             ),
         ),
         State::Clean | State::Missing | State::Unknown => return None,
     };
     let edits = origin::hand_edits(project, file);
     let span = edits.as_ref().map_or(line_at(text, 0), |edits| edits.first);
-    let fixes = edits.and_then(|edits| repair::moving(project, file, &edits));
+    let fixes = edits.and_then(|edits| repair::move_to_fragment_fix(project, file, &edits));
     Some(Finding { fixes: fixes.into_iter().collect(), ..Finding::new(rule, span, message) })
 }
 

@@ -13,9 +13,10 @@ pub(super) const MANIFEST_FILE: &str = ".beadloom/flow-manifest.json";
 #[derive(Debug, Default)]
 pub(super) struct Manifest {
     pub(super) path: PathBuf,
-    /// Nothing if there is no such file.
+    /// `None` if there is no such file.
     pub(super) read: Option<Result<Text, ReadError>>,
     pub(super) is_usable: bool,
+    /// The digest of each generated file, by its path from the project's root.
     pub(super) written: BTreeMap<String, String>,
 }
 
@@ -27,8 +28,8 @@ impl Manifest {
         Self { path, read, is_usable: written.is_some(), written: written.unwrap_or_default() }
     }
 
-    /// Its text with these digests merged in, as beadloom would write it.
-    pub(super) fn with(&self, digests: impl IntoIterator<Item = (String, String)>) -> String {
+    /// The manifest's text with these digests added, laid out as beadloom writes it.
+    pub(super) fn text_with(&self, digests: impl IntoIterator<Item = (String, String)>) -> String {
         let mut written = self.written.clone();
         written.extend(digests);
         format!("{:#}\n", serde_json::json!({ "version": 1, "written": written }))
@@ -36,16 +37,15 @@ impl Manifest {
 }
 
 fn entries(text: &Text) -> Option<BTreeMap<String, String>> {
-    let json: serde_json::Value = serde_json::from_str(text).ok().filter(|_| !text.has_bom)?;
-    let shown =
+    // Python's JSON parser rejects a byte order mark.
+    if text.has_bom {
+        return None;
+    }
+    let json: serde_json::Value = serde_json::from_str(text).ok()?;
+    let as_text =
         |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    Some(
-        json["written"]
-            .as_object()?
-            .iter()
-            .map(|(path, value)| (path.clone(), shown(value)))
-            .collect(),
-    )
+    let written = json["written"].as_object()?;
+    Some(written.iter().map(|(path, digest)| (path.clone(), as_text(digest))).collect())
 }
 
 pub(super) fn digest(text: &str) -> String {

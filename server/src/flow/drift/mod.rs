@@ -1,6 +1,7 @@
-//! The generated files on disk, classified against their compositions as beadloom classifies them.
+//! Compares the generated files on disk with their compositions, and classifies them as beadloom
+//! does.
 
-mod claude;
+mod claude_md;
 mod findings;
 mod manifest;
 mod origin;
@@ -10,7 +11,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use claude::{Region, regions};
+pub(super) use claude_md::{Region, regions};
 pub(super) use findings::findings;
 use manifest::{Manifest, digest};
 
@@ -18,14 +19,14 @@ use super::compose::{Layer, NOTICE_RULE};
 use super::fragment::identify;
 use super::{Artifact, Kind, Project};
 use crate::model::{Files, ReadError};
-use crate::text::{Text, with_lf};
+use crate::text::Text;
 
 #[derive(Debug, Default)]
 pub(crate) struct Drift {
     /// Whether beadloom would check the role and command files under `.claude`.
     pub(super) is_adopted: bool,
     pub(crate) generated: Vec<Generated>,
-    /// What each declared tool finds in its folder of agents, whoever put it there.
+    /// The Markdown files in each declared tool's `agents` folder, generated or not.
     pub(super) role_files: Vec<String>,
     manifest: Manifest,
     project_name: String,
@@ -41,18 +42,21 @@ pub(crate) struct Generated {
     artifact: usize,
     pub(crate) read: Result<Text, ReadError>,
     pub(crate) state: State,
-    /// A declared tool reads it.
-    is_wanted: bool,
+    /// A tool in `flow.yml` reads it.
+    is_for_declared_tool: bool,
     /// beadloom reports on it.
-    is_judged: bool,
+    is_checked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
+    /// It equals its composition.
     Clean,
+    /// It is as it was generated, but its composition has changed.
     Stale,
     HandEdited,
     Missing,
+    /// It differs, and nothing records whether beadloom wrote it.
     Unverified,
     /// The file or its composition could not be read in full.
     Unknown,
@@ -62,24 +66,23 @@ impl Drift {
     pub(super) fn read(files: &dyn Files, project: &Project) -> Self {
         let mut drift = Self {
             manifest: Manifest::read(files, &project.root),
-            project_name: claude::project_name(files, &project.root),
+            project_name: claude_md::project_name(files, &project.root),
             role_files: role_files(files, project),
-            generated: targets(files, project),
+            generated: generated_files(files, project),
             is_adopted: false,
         };
         drift.is_adopted = drift.has_been_adopted(project);
-        let judge = |file| (drift.classify(project, file), drift.is_judged(project, file));
-        let judged: Vec<_> = drift.generated.iter().map(judge).collect();
-        for (file, verdict) in drift.generated.iter_mut().zip(judged) {
-            (file.state, file.is_judged) = verdict;
+        for index in 0..drift.generated.len() {
+            drift.generated[index].state = drift.classify(project, &drift.generated[index]);
+            drift.generated[index].is_checked = drift.is_checked(project, &drift.generated[index]);
         }
         drift
     }
 
     /// Fills in the project's name, which only CLAUDE.md gets.
-    pub(super) fn named(&self, artifact: &Artifact, text: String) -> String {
+    pub(super) fn with_project_name(&self, artifact: &Artifact, text: String) -> String {
         match artifact.kind {
-            Kind::Claude => text.replace(claude::NAME_PLACEHOLDER, &self.project_name),
+            Kind::Claude => text.replace(claude_md::NAME_PLACEHOLDER, &self.project_name),
             _ => text,
         }
     }
@@ -96,34 +99,38 @@ impl Drift {
                 || scaffold().all(Generated::exists))
     }
 
-    fn is_judged(&self, project: &Project, file: &Generated) -> bool {
+    fn is_checked(&self, project: &Project, file: &Generated) -> bool {
         let is_recorded = self.recorded(file).is_some();
         match (file.artifact(project).kind, file.exists()) {
             (Kind::Claude, true) => is_recorded || file.is_stamped() || self.is_adopted,
             (Kind::Claude, false) => is_recorded,
-            (Kind::Roles, true) if project.config.text.is_some() => file.is_wanted,
+            (Kind::Roles, true) if project.config.text.is_some() => file.is_for_declared_tool,
             _ => self.is_adopted && file.is_scaffold(project),
         }
     }
 
     fn classify(&self, project: &Project, file: &Generated) -> State {
         let artifact = file.artifact(project);
-        let is_sound = !project.config.is_uncertain
+        let is_composition_known = !project.config.is_uncertain
             && artifact.layers.iter().all(|layer| layer.fragment.error.is_none());
         let on_disk = match file.text() {
-            Some(text) if is_sound => comparable(artifact, text),
+            Some(text) if is_composition_known => comparable(artifact, text),
             _ if file.exists() => return State::Unknown,
             _ => return State::Missing,
         };
         let is_claude = artifact.kind == Kind::Claude;
-        let is_accounted = if is_claude { file.is_stamped() } else { self.manifest.is_usable };
-        let shipped = &artifact.layers[..artifact.layers.len() - artifact.own_layer().iter().len()];
+        // Whether there is a way to know that beadloom wrote the file.
+        let is_traceable = if is_claude { file.is_stamped() } else { self.manifest.is_usable };
+        let templates_only = match artifact.layers.split_last() {
+            Some((last, rest)) if last.is_project_layer() => rest,
+            _ => &artifact.layers,
+        };
         let is_made_of = |layers| self.is_composed_of(project, artifact, layers, &on_disk);
         match self.recorded(file) {
-            None if is_claude && !is_accounted => State::Unverified,
+            None if is_claude && !is_traceable => State::Unverified,
             _ if is_made_of(&artifact.layers) => State::Clean,
-            _ if is_made_of(shipped) => State::Stale,
-            None if !is_accounted => State::Unverified,
+            _ if is_made_of(templates_only) => State::Stale,
+            None if !is_traceable => State::Unverified,
             Some(recorded) if *recorded == digest(&on_disk) => State::Stale,
             _ => State::HandEdited,
         }
@@ -136,12 +143,12 @@ impl Drift {
         layers: &[Layer],
         text: &str,
     ) -> bool {
-        let body = self.named(artifact, layers.iter().map(Layer::text).collect());
-        let notice = self.named(artifact, artifact.notice.to_string());
-        if !project.has_stand_in_notice() {
+        let body = self.with_project_name(artifact, layers.iter().map(Layer::text).collect());
+        let notice = self.with_project_name(artifact, artifact.notice.to_string());
+        if !project.has_fallback_notice() {
             return text == comparable(artifact, body + &notice);
         }
-        // beadloom's own heading and paragraph are unknown, so any one line stands for each.
+        // beadloom's heading and paragraph are unknown, so only the notice's entries are compared.
         fn entries(notice: &str) -> Option<&str> {
             notice.strip_prefix(NOTICE_RULE)?.splitn(5, '\n').nth(4)
         }
@@ -160,11 +167,11 @@ impl Generated {
 
     /// As Python reads it.
     fn text(&self) -> Option<String> {
-        self.read.as_ref().ok().map(|text| [text.bom(), &with_lf(text)].concat())
+        self.read.as_ref().ok().map(Text::as_python_reads_it)
     }
 
     fn is_stamped(&self) -> bool {
-        self.read.as_ref().is_ok_and(|text| text.contains(claude::STAMP))
+        self.read.as_ref().is_ok_and(|text| text.contains(claude_md::STAMP))
     }
 
     /// A role or command under `.claude`. These show that a project has adopted the flow.
@@ -174,13 +181,13 @@ impl Generated {
 }
 
 impl Project {
-    /// The generated file at this path, unless it is a file of the project's own by that name.
+    /// The generated file at this path. `None` if beadloom would treat the file as the user's own.
     pub(crate) fn generated(&self, path: &Path) -> Option<&Generated> {
-        self.drift.generated.iter().find(|file| file.path == path && file.is_judged)
+        self.drift.generated.iter().find(|file| file.path == path && file.is_checked)
     }
 }
 
-/// A quick test by name, which spares loading any flow.
+/// A quick test on the path alone, so that other files need no flow to be loaded.
 pub(crate) fn may_be_generated(path: &Path) -> bool {
     path.ends_with("CLAUDE.md")
         || path
@@ -188,19 +195,20 @@ pub(crate) fn may_be_generated(path: &Path) -> bool {
             .is_some_and(|folder| folder.ends_with("agents") || folder.ends_with("commands"))
 }
 
+/// The form in which a generated file is compared and hashed.
 fn comparable(artifact: &Artifact, text: String) -> String {
-    if artifact.kind == Kind::Claude { claude::blanked(&text) } else { text }
+    if artifact.kind == Kind::Claude { claude_md::with_blank_regions(&text) } else { text }
 }
 
 fn agents_folder(tool: &str) -> String {
     format!(".{tool}/agents")
 }
 
-fn targets(files: &dyn Files, project: &Project) -> Vec<Generated> {
+fn generated_files(files: &dyn Files, project: &Project) -> Vec<Generated> {
     let tools = &project.config.tools;
     let mut found = Vec::new();
     for (index, artifact) in project.artifacts.iter().enumerate() {
-        let mut add = |folder: &str, is_wanted| {
+        let mut add = |folder: &str, is_for_declared_tool| {
             let name = format!("{folder}/{}.md", artifact.name);
             let path = identify(files, &project.root.join(&name));
             let read = if files.is_file(&path) {
@@ -208,15 +216,23 @@ fn targets(files: &dyn Files, project: &Project) -> Vec<Generated> {
             } else {
                 Err(ReadError::Missing)
             };
-            let (artifact, state, is_judged) = (index, State::Unknown, false);
-            found.push(Generated { path, name, artifact, read, state, is_wanted, is_judged });
+            found.push(Generated {
+                path,
+                name,
+                artifact: index,
+                read,
+                state: State::Unknown,
+                is_for_declared_tool,
+                is_checked: false,
+            });
         };
         match artifact.kind {
             Kind::Roles => {
-                // beadloom misses Claude's role files even where only Cursor is declared.
+                // beadloom expects Claude's role files even if only Cursor is declared.
                 add(&agents_folder("claude"), tools.iter().any(|tool| tool == "claude"));
-                let others = tools.iter().filter(|tool| *tool != "claude");
-                others.for_each(|tool| add(&agents_folder(tool), true));
+                for tool in tools.iter().filter(|tool| *tool != "claude") {
+                    add(&agents_folder(tool), true);
+                }
             }
             Kind::Commands => add(".claude/commands", true),
             Kind::Claude => add(".claude", true),

@@ -1,8 +1,8 @@
-//! Lines up a generated file with its composition: where each line came from, and which are new.
+//! Diffs a generated file against its composition, to find each line's fragment and any hand edits.
 
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
-use super::{Generated, claude};
+use super::{Generated, claude_md};
 use crate::flow::compose::Layer;
 use crate::flow::{Kind, Project};
 use crate::model::Location;
@@ -12,17 +12,17 @@ use crate::text::{Span, line_at, lines, with_lf};
 const MAX_LINES: usize = 5000;
 
 pub(super) struct HandEdits {
-    /// The first line that is not the composition's.
+    /// The first line that differs from the composition.
     pub(super) first: Span,
     pub(super) added: String,
-    /// Lines of the composition were changed or taken out, which no fragment can do.
+    /// Lines of the composition were changed or removed, which a fragment cannot reproduce.
     pub(super) has_removals: bool,
 }
 
 struct Alignment {
     /// The file's lines.
     lines: Vec<Span>,
-    /// From the composition's lines to the file's.
+    /// The diff from the composition's lines to the file's.
     steps: Vec<DiffOp>,
 }
 
@@ -46,12 +46,12 @@ pub(super) fn hand_edits(project: &Project, file: &Generated) -> Option<HandEdit
         let added = with_lf(span.of(text)).trim_matches('\n').to_owned();
         (!added.trim().is_empty()).then_some(added)
     };
-    let written = changes.iter().flat_map(|step| new_lines(step)).find(|line| !line.is_empty());
-    let near = changes.first().and_then(|step| lines.get(step.new_range().start).copied());
+    let first_added = changes.iter().flat_map(|step| new_lines(step)).find(|line| !line.is_empty());
+    let first_changed = changes.first().and_then(|step| lines.get(step.new_range().start).copied());
     let old: Vec<_> = composed.split('\n').collect();
     let removes = |step: &&DiffOp| old[step.old_range()].iter().any(|line| !line.is_empty());
     Some(HandEdits {
-        first: written.or(near).unwrap_or(line_at(text, 0)),
+        first: first_added.or(first_changed).unwrap_or(line_at(text, 0)),
         added: changes.iter().filter_map(paragraph).collect::<Vec<_>>().join("\n\n"),
         has_removals: changes.iter().any(removes),
     })
@@ -59,27 +59,29 @@ pub(super) fn hand_edits(project: &Project, file: &Generated) -> Option<HandEdit
 
 /// Where a line of a generated file came from.
 pub(crate) struct Origin<'a> {
-    /// Nothing for the suppression notice, which comes from `flow.yml`.
+    /// `None` for the suppression notice, which comes from `flow.yml`.
     pub(crate) layer: Option<&'a Layer>,
     pub(crate) location: Location,
 }
 
 impl Generated {
-    /// A line that the composition lacks is traced to the line above it.
+    /// Where the line at `offset` came from. A line added by hand gets the origin of the line
+    /// above.
     pub(crate) fn origin<'a>(&self, project: &'a Project, offset: usize) -> Option<Origin<'a>> {
         let artifact = self.artifact(project);
-        let composed = project.drift.named(artifact, artifact.text());
+        let composed = project.drift.with_project_name(artifact, artifact.text());
         let Alignment { lines, steps } = align(&composed, self.read.as_ref().ok()?)?;
         let line = lines.partition_point(|line| line.start() <= offset) - 1;
         let (_, old, new) = steps.iter().find(|s| s.new_range().contains(&line))?.as_tag_tuple();
+        // The line's number in the composition, and then within each layer in turn.
         let mut number = (old.start + line - new.start).min(old.end.saturating_sub(1));
         for layer in &artifact.layers {
             let text = &*layer.fragment.text;
-            let own: Vec<_> = crate::text::lines(text).collect();
+            let layer_lines: Vec<_> = crate::text::lines(text).collect();
             // A layer's unended last line runs on into the next layer.
-            let breaks = own.len() - 1;
-            if number < breaks || number == breaks && !own[breaks].is_empty() {
-                let location = layer.fragment.location(own[number]);
+            let breaks = layer_lines.len() - 1;
+            if number < breaks || number == breaks && !layer_lines[breaks].is_empty() {
+                let location = layer.fragment.location(layer_lines[number]);
                 return Some(Origin { layer: Some(layer), location });
             }
             number -= breaks;
@@ -90,12 +92,12 @@ impl Generated {
 
     /// Whether beadloom fills this place from facts about the project.
     pub(crate) fn is_in_auto_region(&self, project: &Project, offset: usize) -> bool {
-        let holds = |text: &str| {
-            claude::regions(text)
+        let contains_offset = |text: &str| {
+            claude_md::regions(text)
                 .iter()
-                .any(|r| r.is_regenerated() && r.span.range().contains(&offset))
+                .any(|region| region.is_regenerated() && region.span.range().contains(&offset))
         };
         self.artifact(project).kind == Kind::Claude
-            && self.read.as_ref().is_ok_and(|text| holds(text))
+            && self.read.as_ref().is_ok_and(|text| contains_offset(text))
     }
 }

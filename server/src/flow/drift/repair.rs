@@ -1,37 +1,39 @@
-//! What to write so that generated files agree with their compositions. It loses no hand edit.
+//! Works out what to write so that generated files match their compositions. No hand edit is lost.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::manifest::{MANIFEST_FILE, Manifest, digest};
 use super::origin::HandEdits;
-use super::{Drift, Generated, State, claude, comparable};
+use super::{Drift, Generated, State, claude_md, comparable};
 use crate::flow::compose::Layer;
-use crate::flow::{Kind, Project, STAND_IN_NOTE, fixes};
+use crate::flow::{FALLBACK_NOTICE_NOTE, Kind, Project, fixes};
 use crate::model::{Change, Fix};
 use crate::text::{Span, Text, TextEdit, with_line_ending};
 
 #[derive(Debug, Default)]
-pub(crate) struct Plan<'a> {
-    /// Each with its whole new text.
+pub(crate) struct RepairPlan<'a> {
+    /// The files to write, each with its whole new text.
     pub(crate) writes: Vec<(&'a Generated, String)>,
     /// What the manifest should then record, by name.
     pub(crate) digests: BTreeMap<String, String>,
-    /// Why each file that stays out of step is left alone.
+    /// For each differing file that is left alone, the reason.
     pub(crate) kept: Vec<String>,
     pub(crate) notes: Vec<String>,
 }
 
 impl Project {
-    /// Gives the reasons if nothing may be written.
-    pub(crate) fn repairs(&self) -> Result<Plan<'_>, Vec<String>> {
+    /// Plans `compose --write`. The error lists the reasons why nothing may be written.
+    pub(crate) fn repairs(&self) -> Result<RepairPlan<'_>, Vec<String>> {
         self.check_writable()?;
-        let (drift, mut plan) = (&self.drift, Plan::default());
+        let (drift, mut plan) = (&self.drift, RepairPlan::default());
         for file in drift.generated.iter().filter(|file| drift.is_maintained(file)) {
             if let Some(why) = why_kept(self, file) {
-                let said =
-                    if file.state == State::Unverified { &mut plan.notes } else { &mut plan.kept };
-                said.push(format!("{} was left alone: {why}", file.name));
+                let message = format!("{} was left alone: {why}", file.name);
+                match file.state {
+                    State::Unverified => plan.notes.push(message),
+                    _ => plan.kept.push(message),
+                }
                 continue;
             }
             let text = drift.rendered(self, file, file.artifact(self).text());
@@ -42,7 +44,7 @@ impl Project {
             // A change of language outdates a region, though the file around it stays clean.
             plan.notes.extend(regions_note(self, file, &text));
             // A clean file is recorded too, or its next change would read as a hand edit.
-            plan.digests.extend([entry(self, file, text)]);
+            plan.digests.extend([manifest_entry(self, file, text)]);
         }
         Ok(plan)
     }
@@ -56,36 +58,38 @@ impl Project {
         let old = manifest.text().map_or("", |text| text);
         let is_new =
             digests.iter().any(|(name, digest)| manifest.written.get(name) != Some(digest));
-        is_new.then(|| (&*manifest.path, with_line_ending(&manifest.with(digests), old)))
+        is_new.then(|| (&*manifest.path, with_line_ending(&manifest.text_with(digests), old)))
     }
 
     fn check_writable(&self) -> Result<(), Vec<String>> {
         let (mut reasons, manifest) = (self.obstacles(None), &self.drift.manifest);
         if reasons.is_empty() && self.config.is_uncertain {
-            reasons.push("there is no flow.yml, and the stack could not be told".to_owned());
+            reasons.push("there is no flow.yml, and the stack could not be detected".to_owned());
         }
         if manifest.read.is_some() && !manifest.is_usable {
-            reasons.push(format!("{MANIFEST_FILE} cannot be read; mend or delete it"));
+            reasons.push(format!("{MANIFEST_FILE} cannot be read; repair or delete it"));
         }
-        reasons.extend(self.has_stand_in_notice().then(|| STAND_IN_NOTE.to_owned()));
+        reasons.extend(self.has_fallback_notice().then(|| FALLBACK_NOTICE_NOTE.to_owned()));
         if reasons.is_empty() { Ok(()) } else { Err(reasons) }
     }
 }
 
 impl Drift {
-    /// What a composition becomes in this file: named, and with the regions that it has now.
+    /// The text to write for a composition: with the project's name, and the file's current
+    /// auto-regions.
     pub(super) fn rendered(&self, project: &Project, file: &Generated, composed: String) -> String {
         let artifact = file.artifact(project);
-        let text = self.named(artifact, composed);
+        let text = self.with_project_name(artifact, composed);
         match file.text().filter(|_| artifact.kind == Kind::Claude) {
-            Some(old) => claude::with_regions_of(&old, &text),
+            Some(old) => claude_md::with_regions_of(&old, &text),
             None => text,
         }
     }
 
-    /// A file of a tool that was dropped is restored only because beadloom fails without it.
+    /// Whether `--write` updates the file. It also restores a recorded file of a dropped tool,
+    /// because beadloom fails without it.
     fn is_maintained(&self, file: &Generated) -> bool {
-        file.is_wanted || file.is_judged && self.recorded(file).is_some()
+        file.is_for_declared_tool || file.is_checked && self.recorded(file).is_some()
     }
 }
 
@@ -97,7 +101,7 @@ impl Manifest {
 
 fn why_kept(project: &Project, file: &Generated) -> Option<String> {
     let artifact = file.artifact(project);
-    let own = project.relative(&artifact.own_path);
+    let own = project.relative(&artifact.project_fragment_path);
     let mut fragments = artifact.layers.iter().map(|layer| &layer.fragment);
     if let Some((label, error)) = fragments.find_map(|f| Some((&f.label, f.error.as_ref()?))) {
         return Some(format!("{label} {error}"));
@@ -113,7 +117,7 @@ fn why_kept(project: &Project, file: &Generated) -> Option<String> {
 }
 
 fn regions_note(project: &Project, file: &Generated, text: &str) -> Option<String> {
-    let has_regions = claude::regions(text).iter().any(claude::Region::is_regenerated);
+    let has_regions = claude_md::regions(text).iter().any(claude_md::Region::is_regenerated);
     let what = if file.exists() {
         "keeps its auto-regions as they were"
     } else {
@@ -124,19 +128,25 @@ fn regions_note(project: &Project, file: &Generated, text: &str) -> Option<Strin
     })
 }
 
-fn entry(project: &Project, file: &Generated, text: String) -> (String, String) {
+fn manifest_entry(project: &Project, file: &Generated, text: String) -> (String, String) {
     (file.name.clone(), digest(&comparable(file.artifact(project), text)))
 }
 
-/// Rewrites one stale or missing file through the editor.
-pub(super) fn regenerating(project: &Project, file: &Generated) -> Option<Fix> {
-    let is_allowed = project.drift.is_maintained(file) && why_kept(project, file).is_none();
-    let changes = rewriting(project, file, file.artifact(project).text()).filter(|_| is_allowed)?;
-    Some(Fix::new(format!("Regenerate {}", file.name), changes))
+/// Rewrites one stale or missing file. This is safe, because the file has no text of the user's.
+pub(super) fn regenerate_fix(project: &Project, file: &Generated) -> Option<Fix> {
+    if !project.drift.is_maintained(file) || why_kept(project, file).is_some() {
+        return None;
+    }
+    let changes = rewrite_changes(project, file, file.artifact(project).text())?;
+    Some(Fix::new(format!("Regenerate {}", file.name), changes).safe())
 }
 
 /// Moves what was added by hand to the project's fragment, and regenerates the file with it.
-pub(super) fn moving(project: &Project, file: &Generated, edits: &HandEdits) -> Option<Fix> {
+pub(super) fn move_to_fragment_fix(
+    project: &Project,
+    file: &Generated,
+    edits: &HandEdits,
+) -> Option<Fix> {
     let artifact = file.artifact(project);
     // In a file that beadloom may never have written, a difference need not be an edit.
     if edits.added.is_empty()
@@ -147,30 +157,34 @@ pub(super) fn moving(project: &Project, file: &Generated, edits: &HandEdits) -> 
     }
     let (change, added) = fixes::append(artifact, &edits.added);
     let layers: String = artifact.layers.iter().map(Layer::text).collect();
-    let mut changes = rewriting(project, file, layers + &added + &artifact.notice)?;
+    let mut changes = rewrite_changes(project, file, layers + &added + &artifact.notice)?;
     changes.insert(0, change);
     let also = if edits.has_removals { ", and put back the lines that are missing" } else { "" };
-    let title = format!("Move the added text to {}{also}", project.relative(&artifact.own_path));
+    let title = format!(
+        "Move the added text to {}{also}",
+        project.relative(&artifact.project_fragment_path)
+    );
     Some(Fix::new(title, changes))
 }
 
-fn rewriting(project: &Project, file: &Generated, composed: String) -> Option<Vec<Change>> {
-    // No edit can take a byte order mark away.
+fn rewrite_changes(project: &Project, file: &Generated, composed: String) -> Option<Vec<Change>> {
+    // An edit cannot remove a byte order mark, so such a file would still differ.
     if project.check_writable().is_err() || file.read.as_ref().is_ok_and(|text| text.has_bom) {
         return None;
     }
     let (manifest, text) =
         (&project.drift.manifest, project.drift.rendered(project, file, composed));
-    let recorded = manifest.with([entry(project, file, text.clone())]);
+    let recorded = manifest.text_with([manifest_entry(project, file, text.clone())]);
     let changes = [
-        replacing(&file.path, file.read.as_ref().ok(), &text),
-        replacing(&manifest.path, manifest.text(), &recorded),
+        minimal_change(&file.path, file.read.as_ref().ok(), &text),
+        minimal_change(&manifest.path, manifest.text(), &recorded),
     ];
     Some(changes.into_iter().flatten().collect())
 }
 
-/// The least run of whole lines that turns `old` into `new`.
-fn replacing(path: &Path, old: Option<&Text>, new: &str) -> Option<Change> {
+/// Turns `old` into `new` by replacing as few whole lines as one edit can. `None` if they are
+/// equal.
+fn minimal_change(path: &Path, old: Option<&Text>, new: &str) -> Option<Change> {
     let path = path.to_owned();
     let Some(old) = old else { return Some(Change::Create { path, text: new.to_owned() }) };
     let new = with_line_ending(new, old);

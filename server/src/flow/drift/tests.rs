@@ -1,5 +1,5 @@
 use crate::flow::tests::*;
-use crate::model::{Files, Severity};
+use crate::model::{Applicability, Files, Severity};
 use crate::testing::{Fixture, path};
 
 const DEV: &str = "app/.claude/agents/dev.md";
@@ -129,6 +129,17 @@ fn a_hand_edit_moves_to_the_fragment_and_stays_recorded() {
     edit(&fixture, OWN_DEV, "hand", "fragment");
     apply(&fixture, &first(&fixture, "artifact-stale").fixes[0]);
     check_drift(&fixture, &[]);
+}
+
+#[test]
+fn regenerating_is_safe_and_moving_a_hand_edit_is_a_guess() {
+    let fixture = scaffolded("//- ~/roles/dev.md\nOld\n");
+    edit(&fixture, OWN_DEV, "Old", "New");
+    edit(&fixture, "app/.claude/agents/review.md", "# Review\n", "# Review\nBy hand.\n");
+    fixture.files.remove(&path("app/.claude/commands"));
+    assert_eq!(applicabilities(&fixture, "artifact-stale"), [Applicability::Safe]);
+    assert_eq!(applicabilities(&fixture, "artifact-missing"), [Applicability::Safe]);
+    assert_eq!(applicabilities(&fixture, "artifact-hand-edited"), [Applicability::Guess]);
 }
 
 #[test]

@@ -22,9 +22,9 @@ pub(crate) fn in_fragment(project: &Project, path: &Path, offset: usize) -> Opti
     };
     let word = word_at(text, offset);
     let typed = &text[word.start()..offset];
-    let lead = &written[..written.len() - typed.len()];
-    let candidates = match (verb, lead.rsplit_once(ROLES)) {
-        _ if lead.is_empty() => duties(project, path, verb, typed),
+    let before_word = &written[..written.len() - typed.len()];
+    let candidates = match (verb, before_word.rsplit_once(ROLES)) {
+        _ if before_word.is_empty() => duties(project, path, verb, typed),
         (Verb::Duty, Some((_, listed))) if listed.chars().all(is_listable) => {
             let rest = text[word.end()..].split(|c| !is_listable(c)).next().unwrap_or_default();
             roles(project, written, &format!("{listed}{rest}"))
@@ -44,10 +44,11 @@ fn word_at(text: &str, offset: usize) -> Span {
     Span::new(text[..offset].trim_end_matches(is_part).len(), offset + len - dashes)
 }
 
-/// To carry: the declared duties, those that this file's role lacks first. To declare: the rest.
+/// The ids to offer. For `carries`, the declared duties, starting with those that this file's role
+/// still lacks. For `duty`, those that are carried but not declared.
 fn duties(project: &Project, path: &Path, verb: Verb, typed: &str) -> Vec<Completion> {
-    let readers: Vec<_> = project.reached_by(path).map(|artifact| artifact.reader()).collect();
-    let is_lacking = |duty: &Duty| {
+    let readers: Vec<_> = project.artifacts_using(path).map(|artifact| artifact.reader()).collect();
+    let is_undelivered_here = |duty: &Duty| {
         readers.iter().any(|&role| duty.owed_by.contains(role) && !duty.carriers.contains_key(role))
     };
     let typed = typed.to_lowercase();
@@ -57,7 +58,7 @@ fn duties(project: &Project, path: &Path, verb: Verb, typed: &str) -> Vec<Comple
         Verb::Carries => !duty.declarations.is_empty(),
         Verb::Duty => duty.declarations.is_empty() && !duty.carriers.is_empty(),
     });
-    found.sort_by_key(|(_, duty)| !is_lacking(duty));
+    found.sort_by_key(|(_, duty)| !is_undelivered_here(duty));
     let completion = |(id, duty): (&smol_str::SmolStr, &Duty)| {
         let (relation, names): (_, Vec<_>) = match verb {
             Verb::Carries => ("owed by", duty.owed_by.iter().map(|name| name.as_str()).collect()),
@@ -88,7 +89,7 @@ fn roles(project: &Project, written: &str, listed: &str) -> Vec<Completion> {
     roles.into_iter().map(completion).collect()
 }
 
-/// Whole markers, on a line that holds no more than the start of one.
+/// Snippets for whole markers, offered on a line that has at most the start of one.
 fn markers(project: &Project, text: &str, offset: usize) -> Option<Completions> {
     let line = line_at(text, offset);
     let written = text[line.start()..offset].trim_start();

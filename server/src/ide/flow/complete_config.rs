@@ -1,4 +1,4 @@
-//! Completion in `flow.yml`. It goes by lines, since the file seldom parses while it is typed.
+//! Completion in `flow.yml`. It works on lines, because a half-typed file rarely parses.
 
 use std::collections::BTreeSet;
 
@@ -24,10 +24,9 @@ pub(crate) fn in_config(project: &Project, offset: usize) -> Option<Completions>
     let rest = &text[offset..line.end()];
     let mut end = rest.find(|c: char| !c.is_alphanumeric() && c != '-').unwrap_or(rest.len());
     if candidates.first().is_some_and(|first| first.kind == CompletionKind::Key) {
-        end += [": ", ":"]
-            .iter()
-            .find(|colon| rest[end..].starts_with(**colon))
-            .map_or(0, |c| c.len());
+        // A key's completion brings its own colon, so it replaces one that is there.
+        let colon = [": ", ":"].into_iter().find(|colon| rest[end..].starts_with(colon));
+        end += colon.map_or(0, str::len);
     }
     Some(Completions::matching(Span::new(offset - typed.len(), offset + end), typed, candidates))
 }
@@ -94,9 +93,11 @@ fn rule(project: &Project, text: &str, line: Span, offset: usize) -> Option<Comp
     let is_inline = opening.contains('{');
     let value = value.trim_start();
     let quote = value.chars().next().filter(|c| matches!(c, '"' | '\''));
-    if is_inline && quote.is_none() && value.contains(',')
-        || quote.is_some_and(|q| value[1..].contains(q))
-    {
+    let is_past_value = match quote {
+        Some(quote) => value[1..].contains(quote),
+        None => is_inline && value.contains(','),
+    };
+    if is_past_value {
         return None;
     }
     let typed = &value[quote.map_or(0, char::len_utf8)..];
@@ -115,13 +116,13 @@ fn rule(project: &Project, text: &str, line: Span, offset: usize) -> Option<Comp
         let text = if is_whole { quoted_if_needed(&heading) } else { words.join(" ") };
         Completion::new(CompletionKind::Value, &heading).inserting(text)
     };
-    let nameable = project
-        .headings(false)
+    let titles = project
+        .headings()
         .into_iter()
-        .filter(|h| h.contains(|c: char| c.is_ascii_alphanumeric()));
-    Some(Completions::matching(
-        Span::new(offset - typed.len(), end),
-        typed,
-        nameable.map(completion),
-    ))
+        .filter(|heading| !heading.is_in_code)
+        .map(|heading| heading.title);
+    // beadloom compares only ASCII letters and digits.
+    let matchable = titles.filter(|title| title.contains(|c: char| c.is_ascii_alphanumeric()));
+    let span = Span::new(offset - typed.len(), end);
+    Some(Completions::matching(span, typed, matchable.map(completion)))
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::flow::{Artifact, CONFIG_FILE, Project, STAND_IN_NOTE};
+use crate::flow::{Artifact, CONFIG_FILE, FALLBACK_NOTICE_NOTE, Project};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Composition {
     root: PathBuf,
-    /// That of beadloom, if its templates lie in its package.
+    /// beadloom's version, if the templates are inside its package.
     version: Option<String>,
     label: String,
     layers: Vec<Layer>,
@@ -40,28 +40,30 @@ impl Composition {
                 format!("{} has no `{language}` template, so it is in English", layer.label)
             })
             .collect();
-        if project.has_stand_in_notice() && artifact.is_inspected() {
-            notes.push(STAND_IN_NOTE.to_owned());
+        if project.has_fallback_notice() && artifact.is_inspected() {
+            notes.push(FALLBACK_NOTICE_NOTE.to_owned());
         }
         notes.extend(project.obstacles([artifact]));
-        let layers = artifact.layers.iter().scan(1, |next, layer| {
-            let (line, text) = (*next, layer.text());
-            *next += text.matches('\n').count();
+        let (mut layers, mut line) = (Vec::new(), 1);
+        for layer in &artifact.layers {
+            let text = layer.text();
+            let line_breaks = text.matches('\n').count();
             let (source, path) = (layer.fragment.label.clone(), layer.fragment.path.clone());
-            Some(Layer { label: layer.label.clone(), source, path, line, text })
-        });
+            layers.push(Layer { label: layer.label.clone(), source, path, line, text });
+            line += line_breaks;
+        }
         Self {
             root: project.root.to_path_buf(),
             version: project.package.version.clone(),
             label: artifact.label.clone(),
-            layers: layers.collect(),
+            layers,
             notice: artifact.notice.to_string(),
             notes,
             text: artifact.text(),
         }
     }
 
-    /// The text with a line before each layer that names it. The lines show in rendered Markdown.
+    /// The text with a divider line before each layer that names it.
     pub(crate) fn labelled(&self) -> String {
         let layers = self.layers.iter().map(|layer| (&*layer.label, &*layer.source, &layer.text));
         let notice = ("suppressions", CONFIG_FILE, &self.notice);

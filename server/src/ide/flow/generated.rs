@@ -1,4 +1,4 @@
-//! In a generated file: that it is generated, and where each line came from.
+//! Editor features in a generated file, which lead to the fragment that each line came from.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use crate::model::{Hover, Location};
 use crate::text::escape::code;
 use crate::text::{Span, line_at};
 
-/// One line of plain text.
+/// One line of plain text that says that the file is generated, and what to edit instead.
 pub(crate) fn banner(project: &Project, file: &Generated) -> String {
     let state = match file.state {
         State::Stale => " (stale)",
@@ -16,7 +16,7 @@ pub(crate) fn banner(project: &Project, file: &Generated) -> String {
         State::Clean | State::Missing | State::Unknown => "",
     };
     let artifact = file.artifact(project);
-    let own = project.relative(&artifact.own_path);
+    let own = project.relative(&artifact.project_fragment_path);
     format!("Generated from {}{state}: edit {own} instead", artifact.label)
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn hover(project: &Project, path: &Path, offset: usize) -> Option<Hov
     let markdown = format!(
         "**Generated** from {}. {source}\n\nThe project's additions belong in {}.",
         code(&artifact.label),
-        code(&project.relative(&artifact.own_path)),
+        code(&project.relative(&artifact.project_fragment_path)),
     );
     Some(Hover { span: line_at(file.read.as_ref().ok()?, offset), markdown })
 }

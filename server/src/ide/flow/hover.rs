@@ -1,9 +1,9 @@
-//! What a marker's duty is, who owes it and who is told it.
+//! The hover on a marker: its duty's text, who owes the duty, and who is told it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::flow::{Duty, Project, Site};
+use crate::flow::{Duty, MarkerSite, Project};
 use crate::model::Hover;
 use crate::text::escape::{code, fenced};
 
@@ -21,7 +21,8 @@ pub(crate) fn on_marker(project: &Project, path: &Path, offset: usize) -> Option
     let mut parts = vec![format!("**Duty** {}, {}", code(site.id()), declared(duty))];
     if !project.inspects(path) {
         parts.push(
-            "This marker counts for nothing: no role, command or CLAUDE.md has this file.".into(),
+            "beadloom ignores this marker: no role, command or CLAUDE.md includes this file."
+                .into(),
         );
     }
     parts.push(delivery(project, duty));
@@ -30,7 +31,7 @@ pub(crate) fn on_marker(project: &Project, path: &Path, offset: usize) -> Option
     Some(Hover { span, markdown: parts.join("\n\n") })
 }
 
-fn place(site: &Site) -> String {
+fn place(site: &MarkerSite) -> String {
     let line = site.fragment.line_number(site.marker().id.start());
     code(&format!("{}:{line}", site.fragment.label))
 }
@@ -70,14 +71,15 @@ fn delivery(project: &Project, duty: &Duty) -> String {
 }
 
 /// Each distinct wording of the duty, starting with that of the marker itself.
-fn texts(project: &Project, duty: &Duty, here: &Site) -> Vec<String> {
-    // beadloom's own declarations follow their text, so what comes next is another matter.
-    let is_worded =
-        |site: &&Site| !site.marker().declares() || !project.is_installed(&site.fragment.path);
+fn texts(project: &Project, duty: &Duty, here: &MarkerSite) -> Vec<String> {
+    // In beadloom's templates a declaration comes after its text, so what follows is unrelated.
+    let has_own_text = |site: &&MarkerSite| {
+        !site.marker().declares() || !project.is_installed(&site.fragment.path)
+    };
     let sites =
         std::iter::once(here).chain(duty.declarations.first()).chain(duty.carriers.values());
     let (mut seen, mut shown) = (Vec::new(), Vec::new());
-    for site in sites.filter(is_worded).take(MAX_SHOWN) {
+    for site in sites.filter(has_own_text).take(MAX_SHOWN) {
         let mut prose = site.prose();
         if let Some((cut, _)) = prose.char_indices().nth(MAX_PROSE_CHARS) {
             prose.replace_range(cut.., "…");

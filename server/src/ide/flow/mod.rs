@@ -36,7 +36,9 @@ pub(super) fn definition(
     offset: usize,
 ) -> Option<(Span, Vec<Location>)> {
     world.flows().find_map(|project| {
-        project.counterparts(path, offset).or_else(|| generated::definition(project, path, offset))
+        project
+            .marker_targets(path, offset)
+            .or_else(|| generated::definition(project, path, offset))
     })
 }
 
@@ -47,7 +49,8 @@ pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Comp
     })
 }
 
-/// Refuses an id that beadloom would not read whole, and warns before two duties become one.
+/// Validates a duty's new name. The error refuses an id that beadloom would not read whole, and the
+/// success value is a warning if two duties would become one.
 pub(super) fn check_duty(
     world: &World,
     duty: &Symbol,
@@ -55,7 +58,7 @@ pub(super) fn check_duty(
 ) -> Result<Option<String>, String> {
     if id_prefix(name) != Some(name) {
         return Err(format!(
-            "`{name}` cannot be a duty's id: start with an ASCII letter or digit, and go on with \
+            "`{name}` cannot be a duty's id: start with an ASCII letter or digit, and then use \
              letters, digits, `_`, `.` or `-`."
         ));
     }
@@ -67,7 +70,7 @@ pub(super) fn check_duty(
         .then(|| format!("`{name}` is a duty already, so the two would become one.")))
 }
 
-/// `beadloom:duty` and `beadloom:carries`, in just those markers that beadloom sees.
+/// The spans of `beadloom:duty` and `beadloom:carries` in the markers that beadloom sees.
 pub(super) fn keywords(world: &World, path: &Path) -> Vec<Span> {
     let fragment = world.flows().find_map(|project| project.fragments.get(path));
     fragment.iter().flat_map(|fragment| &fragment.markers).map(Marker::keyword).collect()
@@ -78,22 +81,25 @@ pub(crate) fn artifacts_of<'a>(world: &'a World, path: &Path) -> Vec<(&'a Projec
     let mut found = Vec::new();
     for project in world.flows() {
         let written = project.generated(path).map(|file| file.artifact(project));
-        found.extend(project.reached_by(path).chain(written).map(|artifact| (project, artifact)));
+        found.extend(
+            project.artifacts_using(path).chain(written).map(|artifact| (project, artifact)),
+        );
     }
     found
 }
 
-/// What to say of a generated file.
+/// The message to show when a generated file is opened.
 pub(crate) fn banner(world: &World, path: &Path) -> Option<String> {
     world.flows().find_map(|project| Some(generated::banner(project, project.generated(path)?)))
 }
 
-/// One command for each artifact of the file. They are code actions too, for clients without lenses.
+/// A preview command for each artifact of the file. They are also code actions, for clients without
+/// lenses.
 pub(super) fn previews(world: &World, path: &Path) -> impl Iterator<Item = Command> {
     let artifacts = artifacts_of(world, path);
-    let is_shared = artifacts.windows(2).any(|pair| pair[0].0.root != pair[1].0.root);
+    let spans_projects = artifacts.windows(2).any(|pair| pair[0].0.root != pair[1].0.root);
     artifacts.into_iter().map(move |(project, artifact)| {
-        let folder = project.root.file_name().filter(|_| is_shared);
+        let folder = project.root.file_name().filter(|_| spans_projects);
         let whose = folder.map(|name| format!(" of {}", name.display())).unwrap_or_default();
         Command {
             title: format!("Show composed {}{whose}", artifact.label),
@@ -112,7 +118,7 @@ pub(super) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
     previews(world, path).map(lens).collect()
 }
 
-/// On a stale or missing file: writes all that are so, straight to disk.
+/// For a finding on a stale or missing file, the command that writes all such files to disk.
 pub(super) fn rewrite(root: &Path, finding: &Finding) -> Option<Action> {
     let is_repairable = [codes::ARTIFACT_STALE, codes::ARTIFACT_MISSING].contains(&finding.rule);
     is_repairable.then(|| {

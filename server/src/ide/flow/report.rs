@@ -7,23 +7,22 @@ use crate::text::counted;
 
 impl Display for DutyReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let version =
-            self.version.as_ref().map_or("of an unknown version".to_owned(), Clone::clone);
+        let version = self.version.as_deref().unwrap_or("of an unknown version");
         writeln!(f, "Flow       {}", self.root.display())?;
         writeln!(f, "Templates  {} (beadloom {version})\n", self.templates.display())?;
         write_matrix(f, self)?;
         self.matrix.iter().try_for_each(|row| write_places(f, row))?;
-        let faults = self
+        let duty_findings = self
             .findings
             .iter()
-            .map(|fault| format!("{}: {}: {}", fault.place, fault.code, fault.message));
+            .map(|finding| format!("{}: {}: {}", finding.place, finding.code, finding.message));
         let refusals = self.refusals.iter().cloned();
-        let mut findings: Vec<_> = refusals.chain(faults).collect();
+        let mut findings: Vec<_> = refusals.chain(duty_findings).collect();
         findings.dedup();
         write_list(f, &counted(findings.len(), "finding"), &findings)?;
         write_list(f, "Inspected, as composed", &[self.inspected.join(", ")])?;
         if self.role_files.is_empty() {
-            let none = "None, so this composition reaches nobody yet. `flowline compose --write` \
+            let none = "None, so no agent reads this composition yet. `flowline compose --write` \
                         writes them.";
             write_list(f, "Role files on disk", &[none.to_owned()])?;
         } else {
@@ -47,7 +46,7 @@ fn write_matrix(f: &mut Formatter<'_>, report: &DutyReport) -> fmt::Result {
     let heading = std::iter::once("duty").chain(report.roles.iter().map(String::as_str));
     let mut table = vec![heading.collect::<Vec<_>>()];
     for row in &report.matrix {
-        let cells = row.cells.iter().take(report.roles.len()).map(mark);
+        let cells = row.cells.iter().take(report.roles.len()).map(cell_text);
         table.push(std::iter::once(row.duty.as_str()).chain(cells).collect());
     }
     let width = |column: usize| table.iter().map(|row| row[column].chars().count().min(60)).max();
@@ -59,7 +58,7 @@ fn write_matrix(f: &mut Formatter<'_>, report: &DutyReport) -> fmt::Result {
     Ok(())
 }
 
-fn mark(cell: &Cell) -> &str {
+fn cell_text(cell: &Cell) -> &str {
     match (cell.owes, &cell.told) {
         (true, Some(_)) => "told",
         (true, None) => "NOT TOLD",

@@ -1,3 +1,5 @@
+use insta::assert_snapshot;
+
 use crate::flow::tests::BASE;
 use crate::ide::testing;
 use crate::model::{Completion, Completions};
@@ -66,19 +68,39 @@ fn hover_says_who_owes_who_is_told_and_what() {
 <!-- beadloom:carries=log -->
 Keep a ```log``` <img>.
 ";
-    let expected = "\
-**Duty** `log`, declared in `.beadloom/flow/claude/CLAUDE.md:1`
+    assert_snapshot!(testing::hover(&flow(files)), @r"
+    **Duty** `log`, declared in `.beadloom/flow/claude/CLAUDE.md:1`
 
-- Owed by: `dev`, `review`
-- Told by `.beadloom/flow/roles/dev.md:2`: `dev`
-- **Not told**: `review`
-- **No such role**: `qa`
+    - Owed by: `dev`, `review`
+    - Told by `.beadloom/flow/roles/dev.md:2`: `dev`
+    - **Not told**: `review`
+    - **No such role**: `qa`
 
-`.beadloom/flow/roles/dev.md:2`
-````markdown
-Keep a ```log``` <img>.
-````";
-    assert_eq!(testing::hover(&flow(files)), expected);
+    `.beadloom/flow/roles/dev.md:2`
+    ````markdown
+    Keep a ```log``` <img>.
+    ````
+    ");
+}
+
+#[test]
+fn hover_says_when_beadloom_ignores_the_marker() {
+    let files = "//- ~/roles/qa.md\n<!-- beadloom:carries=$0log -->\n";
+    assert_snapshot!(testing::hover(&flow(files)), @r"
+    **Duty** `log`, **declared nowhere**
+
+    beadloom ignores this marker: no role, command or CLAUDE.md includes this file.
+    ");
+}
+
+#[test]
+fn hover_in_a_generated_file_names_the_layer() {
+    let files = "//- app/.claude/agents/dev.md\n---\nname: dev\n---\n# Dev\n## Plain $0words\n";
+    assert_snapshot!(testing::hover(&flow(files)), @r"
+    **Generated** from `roles/dev`. This part is the layer `core:_writing`, `tpl/roles/core/_writing.md.txt`.
+
+    The project's additions belong in `.beadloom/flow/roles/dev.md`.
+    ");
 }
 
 /// The text of the cursor's line after each completion is taken, the best first.

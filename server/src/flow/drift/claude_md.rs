@@ -1,4 +1,5 @@
-//! What happens to CLAUDE.md on its way to disk: the project's name, and the auto-regions.
+//! The parts of CLAUDE.md that composition does not decide: the project's name and the
+//! auto-regions.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -7,13 +8,13 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::model::Files;
-use crate::text::{Span, TextEdit, with_lf};
+use crate::text::{Span, TextEdit};
 
 pub(super) const NAME_PLACEHOLDER: &str = "__BEADLOOM_PROJECT_NAME__";
-/// Says that beadloom wrote the file, even without a manifest.
+/// A comment that shows that beadloom wrote the file, even without a manifest.
 pub(super) const STAMP: &str = "<!-- beadloom:composed";
 
-/// Whole lines that beadloom fills from facts about the project.
+/// An auto-region: whole lines that beadloom fills from facts about the project.
 pub(crate) struct Region<'a> {
     name: &'a str,
     pub(crate) span: Span,
@@ -42,15 +43,16 @@ pub(crate) fn regions(text: &str) -> Vec<Region<'_>> {
     found
 }
 
-/// The form in which CLAUDE.md is compared and hashed.
-pub(super) fn blanked(text: &str) -> String {
+/// The text with each region replaced by a placeholder. CLAUDE.md is compared and hashed in this
+/// form.
+pub(super) fn with_blank_regions(text: &str) -> String {
     let blank = |region: &Region| {
         TextEdit::replace(region.span, format!("<!-- beadloom:auto-region {} -->\n", region.name))
     };
     TextEdit::apply(&regions(text).iter().map(blank).collect::<Vec<_>>(), text)
 }
 
-/// `new`, with each region as it stands in `old`.
+/// `new`, with each region's text taken from `old`.
 pub(super) fn with_regions_of(old: &str, new: &str) -> String {
     let mut kept = FxHashMap::<&str, Vec<&str>>::default();
     for region in regions(old).iter().rev() {
@@ -68,10 +70,7 @@ pub(super) fn project_name(files: &dyn Files, root: &Path) -> String {
     static ASSIGNED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?m)^\s*name\s*=\s*["']([^"']+)["']"#).unwrap());
     static MODULE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^module\s+(\S+)").unwrap());
-    let read = |name: &str| {
-        let text = files.read(&root.join(name)).ok()?;
-        Some([text.bom(), &with_lf(&text)].concat())
-    };
+    let read = |name: &str| Some(files.read(&root.join(name)).ok()?.as_python_reads_it());
     let find = |name: &str, pattern: &Regex| Some(pattern.captures(&read(name)?)?[1].to_owned());
     let last_part = |name: &str| name.rsplit('/').next().map(str::to_owned);
     let in_package = || {
