@@ -129,5 +129,5 @@ fn a_path_in_no_project_is_not_passed_in_silence() {
     let notes = report["notes"].as_array().unwrap();
     let last = notes.last().unwrap().as_str().unwrap();
     assert!(last.ends_with("was not checked: it is in no project"), "{notes:?}");
-    assert_eq!(notes.len(), 2);
+    assert_eq!(notes.len(), 3);
 }

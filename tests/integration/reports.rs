@@ -51,5 +51,6 @@ fn a_github_annotation_is_one_line_whatever_the_files_hold() {
          ::a, é%25/SR-0001.yml:7:12: no item has the UID `{0} [a](b) 5%25%0A::error::c`"
     );
     assert!(lines[1].starts_with("::notice title=flowline::status transitions"));
-    assert_eq!((run.code, lines.len()), (1, 2));
+    assert!(lines[2].starts_with("::notice title=flowline::judged as throughline 4.2.0"));
+    assert_eq!((run.code, lines.len()), (1, 3));
 }

@@ -52,7 +52,14 @@ pub(super) fn run(
     output::fetch_sources(&mut world);
     let (mut outcomes, mut has_failed) = (Vec::new(), false);
     for project in world.requirements().projects() {
-        let is_refused = complain_of_refusals(&world, &project.graph) || !project.graph.is_whole();
+        let unmatched = project.documents.unmatched_globs(&project.graph.config);
+        for glob in unmatched {
+            let file = slashed(&project.graph.config.path, &folder);
+            output::complain(&format!("{file}: `{glob}` in `[docs]` matches no file"));
+        }
+        let is_refused = complain_of_refusals(&world, &project.graph)
+            || !project.graph.is_whole()
+            || !unmatched.is_empty();
         has_failed |= is_refused;
         let paths = project.documents.by_path.keys();
         outcomes

@@ -25,7 +25,9 @@ pub(crate) fn definition(
     path: &Path,
     offset: usize,
 ) -> Option<(Span, Vec<Location>)> {
-    if let Some(found) = super::flow::definition(world, path, offset) {
+    let of_domain = super::flow::definition(world, path, offset)
+        .or_else(|| super::requirements::definition(world, path, offset));
+    if let Some(found) = of_domain {
         return Some(found);
     }
     occurrences_at(world, path, offset).into_iter().find_map(|occurrence| {

@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use sha1::{Digest, Sha1};
 use smol_str::SmolStr;
 
-use super::config::CONFIG_FILE;
+use super::config::{CONFIG_FILE, Config};
 use super::item::Item;
 use super::register::{MANIFEST, OLD_MANIFEST};
+use crate::model::Behaviour;
 use crate::syntax::yaml;
 use crate::text::Text;
 
@@ -41,7 +42,8 @@ impl Record {
         let text = Text::new(&String::from_utf8_lossy(bytes));
         let document = yaml::parse(&text);
         document.root.get("status").filter(|_| document.error.is_none())?;
-        Self::of(&Arc::new(Item::read(path.into(), Ok(text))))
+        // What a record is asked for reads the same under each behaviour.
+        Self::of(&Arc::new(Item::read(path.into(), Ok(text), Behaviour::V4)))
     }
 
     pub(super) fn of(item: &Arc<Item>) -> Option<Self> {
@@ -59,7 +61,8 @@ pub(crate) struct Baseline {
     records: Vec<(Arc<Path>, Record)>,
     by_path: FxHashMap<Arc<Path>, usize>,
     by_uid: FxHashMap<SmolStr, Vec<usize>>,
-    tombstones: Vec<usize>,
+    /// Only those with a UID.
+    by_status: FxHashMap<SmolStr, Vec<usize>>,
     /// The committed `throughline.toml`.
     pub(super) config: Option<Text>,
 }
@@ -73,7 +76,7 @@ impl Baseline {
             baseline.by_path.insert(path.clone(), index);
             if let Some(uid) = &record.uid {
                 baseline.by_uid.entry(uid.clone()).or_default().push(index);
-                baseline.tombstones.extend(record.item.is_tombstone().then_some(index));
+                baseline.by_status.entry(record.status.clone()).or_default().push(index);
             }
         }
         Self { records, ..baseline }
@@ -110,8 +113,10 @@ impl Baseline {
         records.map(|(path, record)| (&**path, record)).find(|(path, _)| !is_occupied(path))
     }
 
-    pub(super) fn tombstones(&self) -> impl Iterator<Item = (&Path, &str)> {
-        let records = self.tombstones.iter().map(|&index| &self.records[index]);
+    pub(super) fn tombstones(&self, config: &Config) -> impl Iterator<Item = (&Path, &str)> {
+        let deleted = self.by_status.iter().find(|(status, _)| config.is_tombstone(status));
+        let records =
+            deleted.into_iter().flat_map(|(_, indices)| indices).map(|&index| &self.records[index]);
         records.filter_map(|(path, record)| Some((&**path, record.uid.as_deref()?)))
     }
 }

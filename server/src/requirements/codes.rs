@@ -1,5 +1,7 @@
 //! The rules of requirement graphs. Verdicts bear throughline's own names and severities.
 
+use crate::model::{Behaviour, Rule, RuleKind};
+
 crate::model::rules! {
     AMBIGUOUS = "ambiguous", Verdict, Warning;
     AWAITING_SIGNATURES = "awaiting-signatures", Verdict, Warning;
@@ -37,6 +39,16 @@ crate::model::rules! {
     UNREVIEWED = "unreviewed", Verdict, Warning;
     UNSERVED_ROOT = "unserved-root", Verdict, Error;
 
+    ATTRIBUTE_DECLARED = "attribute-declared", Verdict, Error;
+    ATTRIBUTE_KIND = "attribute-kind", Verdict, Error;
+    AWAITING_ACCEPTANCE = "awaiting-acceptance", Verdict, Warning;
+    DECLARATION = "declaration", Verdict, Error;
+    KEY_COLLISION = "key-collision", Verdict, Error;
+    LINK_DECLARED = "link-declared", Verdict, Error;
+    REFINES_CYCLE = "refines-cycle", Verdict, Error;
+    REGISTER_DECLARED = "register-declared", Verdict, Error;
+    UNDECLARED = "undeclared", Verdict, Error;
+
     EDITION_CONFLICT = "edition-conflict", Refusal, Error;
     INVALID_ITEM = "invalid-item", Refusal, Error;
     INVALID_SOURCE = "invalid-source", Refusal, Error;
@@ -57,9 +69,26 @@ crate::model::rules! {
     UNUSED_ALIAS = "unused-alias", Advice, Warning;
 }
 
-/// The names that `[rules]` and `[seam]` know, two of which throughline never reports.
-pub(crate) fn throughline_names() -> impl Iterator<Item = &'static str> + Clone {
-    let verdicts = ALL.iter().filter(|rule| rule.kind == crate::model::RuleKind::Verdict);
-    let names = verdicts.map(|rule| rule.code).filter(|&code| code != RULE_FILTER.code);
-    names.chain(["vague-word", "refines-cycle"])
+/// The rules whose names 4.2.0 does not know. It knows `refines-cycle`, but never reports it.
+static LATER_RULES: [&Rule; 8] = [
+    ATTRIBUTE_DECLARED,
+    ATTRIBUTE_KIND,
+    AWAITING_ACCEPTANCE,
+    DECLARATION,
+    KEY_COLLISION,
+    LINK_DECLARED,
+    REGISTER_DECLARED,
+    UNDECLARED,
+];
+
+/// The names that `[rules]` and `[seam]` know. No release reports `vague-word`.
+pub(crate) fn throughline_names(
+    behaviour: Behaviour,
+) -> impl Iterator<Item = &'static str> + Clone {
+    let is_known = move |rule: &&&Rule| {
+        rule.kind == RuleKind::Verdict
+            && **rule != RULE_FILTER
+            && (behaviour == Behaviour::V5 || !LATER_RULES.contains(rule))
+    };
+    ALL.iter().filter(is_known).map(|rule| rule.code).chain(["vague-word"])
 }

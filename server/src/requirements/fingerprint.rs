@@ -139,12 +139,17 @@ mod tests {
     use std::path::Path;
 
     use super::*;
+    use crate::model::Behaviour;
+    use crate::requirements::config::ConfigFile;
     use crate::text::Text;
 
     fn fingerprint(schema: &str, yaml: &str) -> Fingerprint {
-        let config = Config::read(Path::new("/c"), &Ok(Text::new(schema)), 4);
+        let config = Config::unformed(
+            ConfigFile::parse(Path::new("/c"), &Ok(Text::new(schema))),
+            Behaviour::V4,
+        );
         let text = Text::new(&format!("uid: RQ-1\ntype: req\n{yaml}"));
-        Fingerprint::of(&Item::read(Path::new("/i").into(), Ok(text)), &config)
+        Fingerprint::of(&Item::read(Path::new("/i").into(), Ok(text), Behaviour::V4), &config)
     }
 
     /// The digits are throughline 4.2.0's.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::binding::{Bindings, Store};
-use super::config::{CURRENT_FORMAT, Config, SourceEntry};
+use super::config::{Config, ConfigFile, SourceEntry};
 use super::fingerprint::Fingerprint;
 use super::graph::{Edge, Graph};
 use super::item::Item;
@@ -31,7 +31,8 @@ impl Former {
         committed: Option<&Text>,
     ) -> Self {
         let Some(text) = committed else { return Self::default() };
-        let config = Config::read(&graph.config.path, &Ok(text.clone()), CURRENT_FORMAT);
+        let file = ConfigFile::parse(&graph.config.path, &Ok(text.clone()));
+        let config = Config::unformed(file, graph.config.behaviour);
         let has_moved = |old: &SourceEntry| {
             let new = graph.config.sources.iter().find(|new| new.namespace == old.namespace);
             old.pin().is_some()
@@ -40,7 +41,8 @@ impl Former {
         if !config.sources.iter().any(has_moved) {
             return Self::default();
         }
-        let (bindings, mut items) = (Bindings::bind(files, store, &config), FxHashMap::default());
+        let (bindings, mut items) =
+            (Bindings::of_config(files, store, &config), FxHashMap::default());
         for source in bindings.sources.iter().filter(|source| source.declaration.pin().is_some()) {
             let is_replaced =
                 graph.bindings.source(&source.name).is_some_and(|new| new.root != source.root);

@@ -1,10 +1,14 @@
-//! Requirement graphs, judged as throughline 4.2.0 judges them.
+//! Requirement graphs, judged as throughline judges them.
 //!
 //! Files are lowered to `Item`s and kept in a `Tree` per folder. A `Project` binds its sources and
 //! joins their trees into a `Graph`, which the rules read. This is the only incremental domain.
+//!
+//! Where releases of throughline differ, the code consults the project's `Behaviour`.
 
 mod baseline;
+mod behaviour;
 mod binding;
+mod built;
 pub(crate) mod codes;
 pub(crate) mod config;
 pub(crate) mod documents;
@@ -20,7 +24,9 @@ mod register;
 mod rules;
 pub(crate) mod search;
 mod signatures;
+mod singles;
 mod successors;
+mod time;
 pub(crate) mod trace;
 mod tree;
 pub(crate) mod uid;

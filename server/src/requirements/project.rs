@@ -12,15 +12,16 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::baseline::{Baseline, Record};
+use super::behaviour::Choice;
 use super::binding::{Bindings, Store};
 use super::documents::{Documents, Published};
 use super::filter::Selection;
 use super::former::Former;
-use super::graph::{Graph, LOCAL, Member, MemberId, Moved};
+use super::graph::{Graph, Invalidation, LOCAL, Member, MemberId};
 use super::rules;
+use super::singles::Singles;
 use super::tree::{Changes, ItemChange};
 use crate::model::{Files, Finding, Stale};
-use crate::syntax::filter;
 
 /// How far the git baseline has come.
 #[derive(Clone, Default)]
@@ -34,6 +35,7 @@ pub(crate) enum History {
 
 pub(crate) struct Project {
     pub(crate) root: Arc<Path>,
+    pub(crate) choice: Choice,
     pub(crate) graph: Graph,
     pub(crate) documents: Documents,
     pub(super) is_strict: bool,
@@ -44,6 +46,7 @@ pub(crate) struct Project {
     pub(super) published: Published,
     /// One for each filter that publishes.
     pub(super) publishing: Vec<Selection>,
+    pub(super) singles: Singles,
     /// How many of the project's own files have each status.
     pub(super) statuses: BTreeMap<SmolStr, usize>,
     /// These all stand in one file, the configuration, so they are kept rather than sought.
@@ -56,13 +59,15 @@ impl Project {
         files: &dyn Files,
         store: &mut Store,
         root: Arc<Path>,
+        choice: Choice,
         is_strict: bool,
         history: History,
     ) -> Self {
-        let config = store.tree(files, &root).config.clone();
-        let bindings = Bindings::bind(files, store, &config);
+        let bindings = Bindings::of_project(files, store, &root);
         let tree = &store.trees[&root];
+        let config = tree.config.clone();
         let mut graph = Graph::new(store, tree, bindings);
+        graph.read_named_files(files, &[]);
         let moved = graph.settle();
         let mut statuses = BTreeMap::new();
         for member in
@@ -77,12 +82,14 @@ impl Project {
                 .iter()
                 .map(|rule| Selection::new(&graph, rule.filter.clone(), false))
                 .collect(),
+            singles: Singles::new(&graph),
             former: Former::default(),
             published: Published::default(),
             publishing: Vec::new(),
             borrowed_findings: FxHashMap::default(),
             strays: tree.strays.clone(),
             root,
+            choice,
             graph,
             is_strict,
             history,
@@ -117,11 +124,13 @@ impl Project {
             return false;
         }
         let outline = self.outline();
+        let mut are_singles_changed = false;
         for (scope, changes) in own {
             for change in &changes.items {
                 self.graph.apply(scope, change);
                 if scope == LOCAL {
                     self.note_own_change(change, stale);
+                    are_singles_changed |= self.singles.is_changed_by(change);
                 }
             }
             if scope == LOCAL && !changes.strays.is_empty() {
@@ -129,6 +138,7 @@ impl Project {
                 stale.extend(changes.strays.iter().cloned());
             }
         }
+        self.graph.read_named_files(files, changed);
         let mut moved = self.graph.settle();
         if !moved.touched.is_empty() {
             self.documents.forget_bodies();
@@ -137,8 +147,12 @@ impl Project {
             changes.contains_key(root) && !self.graph.bindings.consulted.contains(root)
         });
         let mut is_all_stale = is_former_changed && self.recall_former(files, store);
+        if are_singles_changed {
+            let before = std::mem::replace(&mut self.singles, Singles::new(&self.graph));
+            is_all_stale |= before != self.singles;
+        }
         for selection in self.coverage.iter_mut().chain(&mut self.publishing) {
-            is_all_stale |= selection.update(&self.graph, &moved.touched);
+            is_all_stale |= selection.update(&self.graph, &mut moved);
         }
         let documents = self.documents.update(files, &self.root, &self.graph.config, changed);
         is_all_stale |= !documents.is_empty() && self.republish();
@@ -178,7 +192,7 @@ impl Project {
         store: &mut Store,
         stale: &mut Stale,
     ) -> bool {
-        let bindings = Bindings::bind(files, store, &self.graph.config);
+        let bindings = Bindings::of_project(files, store, &self.root);
         if !bindings.resolves_like(&self.graph.bindings) {
             return false;
         }
@@ -231,7 +245,7 @@ impl Project {
         (self.statuses.keys().cloned().collect(), self.graph.is_empty(), matches.collect())
     }
 
-    fn mark(&self, moved: &Moved, is_config_stale: bool, stale: &mut Stale) {
+    fn mark(&self, moved: &Invalidation, is_config_stale: bool, stale: &mut Stale) {
         let graph = &self.graph;
         let own = moved
             .stale
@@ -239,8 +253,9 @@ impl Project {
             .filter_map(|&id| graph.member(id))
             .filter(|member| member.scope == LOCAL);
         stale.extend(own.map(|member| member.item.path.clone()));
-        let has_tombstones =
-            self.baseline().is_some_and(|baseline| baseline.tombstones().next().is_some());
+        let has_tombstones = self
+            .baseline()
+            .is_some_and(|baseline| baseline.tombstones(&graph.config).next().is_some());
         if is_config_stale || moved.is_census_changed && has_tombstones {
             stale.insert(graph.config.path.clone());
             stale.extend(self.manifests());
@@ -273,7 +288,7 @@ impl Project {
         self.publishing = published
             .filters
             .iter()
-            .filter_map(|text| filter::parse(text).ok())
+            .filter_map(|text| self.graph.config.parse_filter(text).ok())
             .map(select)
             .collect();
         self.published = published;
@@ -352,7 +367,7 @@ impl Project {
         }
     }
 
-    /// What was not checked, and why.
+    /// What was not checked and why, and then which behaviour applies.
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let History::Unavailable(why) = &self.history {
@@ -372,6 +387,7 @@ impl Project {
                 "rules that rest on these tables of throughline.toml were not checked: {tables}"
             ));
         }
+        notes.push(self.choice.to_string());
         notes
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::codes::INVALID_ITEM;
-use crate::model::{Files, Finding};
+use crate::model::{Behaviour, Files, Finding};
 use crate::syntax::{Entry, Node, yaml};
 use crate::text::Span;
 
@@ -34,7 +34,7 @@ pub(crate) struct Register {
 }
 
 impl Register {
-    pub(super) fn read(files: &dyn Files, manifest: &Path) -> Self {
+    pub(super) fn read(files: &dyn Files, manifest: &Path, behaviour: Behaviour) -> Self {
         let read = files.read(manifest);
         let document = yaml::parse(&read.clone().unwrap_or_else(|error| error.salvage()));
         let prefix = document.root.entry("prefix").filter(|prefix| !prefix.value.is_collection());
@@ -44,6 +44,10 @@ impl Register {
                 let message = "a register needs a `prefix`, such as `SR`";
                 prefix.is_none().then(|| Finding::new(INVALID_ITEM, Span::default(), message))
             });
+        let refusal = refusal.or_else(|| match behaviour {
+            Behaviour::V4 => None,
+            Behaviour::V5 => document.root.entries().iter().find_map(misshapen),
+        });
         let repeats = document.repeats.iter().map(|repeat| Finding::repeated_key(manifest, repeat));
         Self {
             manifest: manifest.into(),
@@ -107,4 +111,23 @@ impl Register {
             self.fields.get("digits").and_then(|digits| digits.as_int()).unwrap_or(4).clamp(0, 30);
         format!("{}-{:02$}", self.prefix, highest.unwrap_or(0).saturating_add(1), digits as usize)
     }
+}
+
+/// The refusal of a manifest's value by the releases after 4.2.0.
+fn misshapen(entry: &Entry) -> Option<Finding> {
+    let value = &entry.value;
+    let (fits, expected) = match entry.name() {
+        "prefix" => (value.as_str().is_some() && value.is_truthy(), "text such as `SR`"),
+        "digits" => (value.as_int() >= Some(1), "a whole number of at least 1"),
+        "reserved" | "sections" if value.is_null() => return None,
+        "reserved" => {
+            let are_whole = |list: &[Node]| list.iter().all(|number| number.as_int().is_some());
+            (value.as_list().is_some_and(are_whole), "a list of whole numbers")
+        }
+        "sections" => (value.as_list().is_some(), "a list"),
+        "title" | "type" | "parent" => (!value.is_collection(), "a single value"),
+        _ => return None,
+    };
+    let message = format!("`{}` must be {expected}", entry.name());
+    (!fits).then(|| Finding::new(INVALID_ITEM, entry.value_span(), message))
 }

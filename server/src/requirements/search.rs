@@ -156,8 +156,8 @@ mod tests {
              attrs: {source_ref: V2.7}}",
         );
         let (mut workspace, roots) =
-            (crate::requirements::Workspace::new(false), [path("")].into());
-        workspace.update(&fixture.files, &roots, &[], &mut Default::default());
+            (crate::requirements::Workspace::new(false), [(path(""), None)].into());
+        workspace.update(&fixture.files, roots, &[], &mut Default::default());
         let graph = &workspace.projects().next().unwrap().graph;
         for (query, expected) in [
             ("v2.7", Some(Fit::Exact)),

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
 use super::config::{Config, lookup};
 use super::fingerprint::Fingerprint;
-use super::graph::{Graph, Member};
+use super::graph::{Content, Graph, Member, NamedFile};
 use super::item::Item;
+use super::time::{NoTime, Utc};
+use crate::model::Behaviour;
 use crate::syntax::{Node, Value};
 use crate::text::counted;
 
@@ -18,6 +23,7 @@ pub(super) struct Signed<'a> {
     /// That of the item's own project, which says which links are signed.
     pub(super) own: &'a Config,
     pub(super) fingerprint: Fingerprint,
+    pub(super) named_files: &'a [NamedFile],
     /// `tl migrate` would stamp each signature that has no fingerprint with the current one.
     pub(super) is_backfilled: bool,
 }
@@ -59,6 +65,10 @@ impl<'a> Signature<'a> {
 }
 
 impl<'a> Signed<'a> {
+    pub(super) fn is_tombstone(self) -> bool {
+        self.own.is_tombstone(&self.item.status)
+    }
+
     pub(super) fn entries(self) -> impl Iterator<Item = Signature<'a>> {
         self.item.ratifications.iter().map(Signature)
     }
@@ -66,7 +76,7 @@ impl<'a> Signed<'a> {
     /// Signatures of a deletion bear on a tombstone, and the others on any other item.
     pub(super) fn bearing(self) -> impl Iterator<Item = Signature<'a>> {
         self.entries().filter(move |entry| {
-            entry.is_signed() && entry.is_for_deletion() == self.item.is_tombstone()
+            entry.is_signed() && entry.is_for_deletion() == self.is_tombstone()
         })
     }
 
@@ -80,7 +90,7 @@ impl<'a> Signed<'a> {
             !Fingerprint::of_deletion(&self.item.uid, self.item.field("deleted").entries())
                 .matches(stamp)
         } else {
-            !self.item.is_tombstone() && !self.fingerprint.matches(stamp)
+            !self.is_tombstone() && !self.fingerprint.matches(stamp)
         }
     }
 
@@ -94,8 +104,49 @@ impl<'a> Signed<'a> {
         })
     }
 
-    pub(super) fn is_stale(self, entry: Signature<'_>) -> bool {
-        self.has_content_moved(entry) || !entry.is_for_deletion() && self.have_links_moved(entry)
+    /// The files whose digests are not the signed ones, in order. One may be absent on either side.
+    pub(super) fn moved_files(self, entry: Signature<'a>) -> BTreeSet<&'a str> {
+        let covers_files = self.consumer.behaviour == Behaviour::V5
+            && !self.is_tombstone()
+            && !entry.is_for_deletion()
+            && entry.field("fingerprint").is_some();
+        let recorded =
+            entry.0.get("files").filter(|files| covers_files && files.as_map().is_some());
+        let Some(recorded) = recorded else { return BTreeSet::new() };
+        let signed = self.named_files.iter().filter(|file| file.is_signed);
+        let now: FxHashMap<_, _> = signed.map(|file| (file.name.as_str(), &file.content)).collect();
+        let has_moved = |name: &&str| {
+            let signed = recorded.get(name).filter(|digest| !digest.is_null());
+            match now.get(name) {
+                Some(Content::Digest(now)) => signed.and_then(|then| then.as_str()) != Some(now),
+                Some(Content::Refused(_)) => false,
+                _ => signed.is_some(),
+            }
+        };
+        recorded.keys().chain(now.keys().copied()).filter(has_moved).collect()
+    }
+
+    pub(super) fn is_stale(self, entry: Signature<'a>) -> bool {
+        self.has_content_moved(entry)
+            || !entry.is_for_deletion() && self.have_links_moved(entry)
+            || !self.moved_files(entry).is_empty()
+    }
+
+    pub(super) fn has_stale_signature(self) -> bool {
+        self.bearing().any(|entry| self.is_stale(entry))
+    }
+
+    /// The name and the identifier of each signer, once, whether or not the signature is stale.
+    pub(super) fn signers(self) -> Vec<SmolStr> {
+        let names = self.bearing().flat_map(|entry| [entry.field("by"), entry.field("id")]);
+        let mut seen = BTreeSet::new();
+        let names = names.flatten().map(|name| SmolStr::from(name.text()));
+        names.filter(|name| seen.insert(name.clone())).collect()
+    }
+
+    pub(super) fn latest_time(self) -> Result<Option<Utc>, NoTime> {
+        let mut times = self.bearing().filter_map(|entry| entry.field("at"));
+        times.try_fold(None, |latest, time| Ok(latest.max(Utc::read(time)?)))
     }
 
     /// The signatures that count towards the requirement.
@@ -135,30 +186,34 @@ impl<'a> Signed<'a> {
 }
 
 /// Whether an item is a tombstone whose deletion is settled, not merely proposed.
-pub(super) fn is_retired(item: &Item, consumer: &Config) -> bool {
+pub(super) fn is_retired(item: &Item, own: &Config, consumer: &Config) -> bool {
     let is_outright = || item.field("deleted").get("outright").is_some_and(|flag| flag.is_truthy());
     let signed = || Signed {
         item,
         consumer,
-        own: consumer,
+        own,
         fingerprint: Fingerprint::of(item, consumer),
+        named_files: &[],
         is_backfilled: false,
     };
-    item.is_tombstone() && !item.is_broken && (is_outright() || signed().shortfall().is_none())
+    own.is_tombstone(&item.status)
+        && !item.is_broken
+        && (is_outright() || signed().shortfall().is_none())
 }
 
 impl Graph {
     /// Migration signs each tombstone from the history, so those of an older project all count.
     pub(crate) fn is_retired(&self, member: &Member) -> bool {
-        let item = &member.item;
-        item.is_tombstone()
+        let (item, own) = (&member.item, &self.scopes[member.scope].config);
+        member.is_tombstone
             && !item.is_broken
-            && (self.migrates(member) || is_retired(item, &self.config))
+            && (self.migrates(member) || is_retired(item, own, &self.config))
     }
 
     /// A deletion that is settled in its source, whose signatures this project's roles do not accept.
     pub(super) fn is_retired_only_at_home(&self, member: &Member) -> bool {
-        is_retired(&member.item, &self.scopes[member.scope].config) && !self.is_retired(member)
+        let own = &self.scopes[member.scope].config;
+        is_retired(&member.item, own, own) && !self.is_retired(member)
     }
 
     pub(super) fn signed<'a>(&'a self, member: &'a Member) -> Signed<'a> {
@@ -168,7 +223,8 @@ impl Graph {
             consumer: &self.config,
             own: &self.scopes[member.scope].config,
             fingerprint: self.fingerprint(member),
-            is_backfilled: self.migrates(member) && self.is_grounded(member.slot) && !is_flagged(),
+            named_files: &member.named_files,
+            is_backfilled: self.migrates(member) && self.is_grounded(member) && !is_flagged(),
         }
     }
 }

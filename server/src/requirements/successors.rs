@@ -20,8 +20,7 @@ pub(crate) struct Successors<'a> {
 
 impl<'a> Successors<'a> {
     pub(crate) fn new(graph: &'a Graph, scope: usize) -> Self {
-        let live =
-            graph.items().filter(|member| member.scope == scope && !member.item.is_tombstone());
+        let live = graph.items().filter(|member| member.scope == scope && !member.is_tombstone);
         let items: Vec<_> = live.map(|member| (member, terms(&member.item))).collect();
         let mut spread = Counts::default();
         for term in items.iter().flat_map(|(_, terms)| terms.keys()) {

@@ -1,64 +1,84 @@
-//! Every requirements project in view, over one store of trees.
+//! Every requirements project in view, over shared trees.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::{BlobId, Record};
+use super::behaviour::Choice;
 use super::binding::{Fetch, Store};
-use super::config::Pin;
+use super::config::{CONFIG_FILE, ConfigFile, Pin};
 use super::graph::LOCAL;
 use super::mentions::Mentions;
 use super::project::{History, Project};
 use super::rules::dangling_mentions;
-use crate::model::{Files, Finding, Stale, slashed};
+use super::tree::{Changes, ItemChange};
+use crate::model::{Behaviour, Files, Finding, Stale, slashed};
 
-#[derive(Default)]
 pub(crate) struct Workspace {
-    store: Store,
+    /// A file means something else under each behaviour, so each has its own trees.
+    stores: [Store; 2],
     projects: BTreeMap<Arc<Path>, Project>,
+    wanted: Wanted,
     pub(crate) mentions: Mentions,
     is_strict: bool,
 }
 
+/// The root of each project to check, with its `throughline` setting.
+pub(crate) type Wanted = BTreeMap<PathBuf, Option<Behaviour>>;
+
+impl Project {
+    /// Which of a workspace's stores holds its trees.
+    fn store(&self) -> usize {
+        self.choice.behaviour() as usize
+    }
+}
+
 impl Workspace {
     pub(crate) fn new(is_strict: bool) -> Self {
-        Self { is_strict, ..Self::default() }
+        Self {
+            stores: [Behaviour::V4, Behaviour::V5].map(Store::new),
+            projects: BTreeMap::new(),
+            wanted: Wanted::new(),
+            mentions: Mentions::default(),
+            is_strict,
+        }
     }
 
-    /// Takes in changed paths, and makes `roots` the projects that are checked.
+    /// Takes in changed paths, and makes the `wanted` projects the ones that are checked.
     pub(crate) fn update(
         &mut self,
         files: &dyn Files,
-        roots: &BTreeSet<PathBuf>,
+        wanted: Wanted,
         changed: &[PathBuf],
         stale: &mut Stale,
     ) {
-        let updates = self
-            .store
-            .trees
-            .iter_mut()
-            .map(|(root, tree)| (root.clone(), tree.update(files, changed)));
-        let changes: FxHashMap<_, _> = updates.filter(|(_, changes)| !changes.is_empty()).collect();
+        let changes = self.stores.each_mut().map(|store| {
+            let trees = store.trees.iter_mut();
+            let updates = trees.map(|(root, tree)| (root.clone(), tree.update(files, changed)));
+            updates.filter(|(_, changes)| !changes.is_empty()).collect::<FxHashMap<_, Changes>>()
+        });
         let mut outdated: Vec<Arc<Path>> = Vec::new();
         for (root, project) in &mut self.projects {
-            if !roots.contains(&**root)
-                || !project.update(files, &mut self.store, &changes, changed, stale)
+            let (store, changes) = (&mut self.stores[project.store()], &changes[project.store()]);
+            if wanted.get(&**root) != self.wanted.get(&**root)
+                || !project.update(files, store, changes, changed, stale)
             {
                 outdated.push(root.clone());
             }
         }
-        let new = roots.iter().filter(|root| !self.projects.contains_key(root.as_path()));
+        let new = wanted.keys().filter(|root| !self.projects.contains_key(root.as_path()));
         outdated.extend(new.map(|root| Arc::from(root.as_path())));
-        let is_census_changed = |change: &super::tree::ItemChange| {
+        self.wanted = wanted;
+        let changes_uid = |change: &ItemChange| {
             change.old.as_ref().map(|item| &item.uid) != change.new.as_ref().map(|item| &item.uid)
         };
-        if changes.values().flat_map(|changes| &changes.items).any(is_census_changed) {
+        if changes.iter().flatten().flat_map(|(_, changes)| &changes.items).any(changes_uid) {
             self.mark_mentions(stale);
         }
-        self.rebuild(files, &outdated, &|root| roots.contains(root), stale);
+        self.rebuild(files, &outdated, stale);
     }
 
     /// Takes in changed Markdown files. `is_indexed` says which are in view.
@@ -78,21 +98,25 @@ impl Workspace {
         fetch: Fetch,
         stale: &mut Stale,
     ) {
-        if self.store.fetches.insert(pin.clone(), fetch.clone()) == Some(fetch) {
+        if self.fetch(&pin) == Some(&fetch) {
             return;
+        }
+        for store in &mut self.stores {
+            store.fetches.insert(pin.clone(), fetch.clone());
         }
         let mut outdated = Vec::new();
         for (root, project) in &mut self.projects {
             let [is_used, was_used] = project
                 .all_bindings()
                 .map(|bindings| bindings.pins.iter().any(|(used, _)| *used == pin));
-            if is_used && !project.rebind(files, &mut self.store, stale) {
+            let store = &mut self.stores[project.store()];
+            if is_used && !project.rebind(files, store, stale) {
                 outdated.push(root.clone());
-            } else if was_used && project.recall_former(files, &mut self.store) {
+            } else if was_used && project.recall_former(files, store) {
                 stale.extend(project.files());
             }
         }
-        self.rebuild(files, &outdated, &|_| true, stale);
+        self.rebuild(files, &outdated, stale);
     }
 
     pub(crate) fn set_history(
@@ -105,7 +129,7 @@ impl Workspace {
         if let Some(project) = self.projects.get_mut(root) {
             let had_baseline = project.baseline().is_some();
             project.history = history;
-            project.recall_former(files, &mut self.store);
+            project.recall_former(files, &mut self.stores[project.store()]);
             if had_baseline || project.baseline().is_some() {
                 stale.extend(project.files());
             }
@@ -113,20 +137,17 @@ impl Workspace {
     }
 
     /// Builds these projects anew from the trees, without parsing their items again.
-    fn rebuild(
-        &mut self,
-        files: &dyn Files,
-        roots: &[Arc<Path>],
-        is_wanted: &dyn Fn(&Path) -> bool,
-        stale: &mut Stale,
-    ) {
+    fn rebuild(&mut self, files: &dyn Files, roots: &[Arc<Path>], stale: &mut Stale) {
         for root in roots {
             let before = self.projects.remove(root);
             stale.extend(before.iter().flat_map(Project::files));
             let history = before.map(|project| project.history).unwrap_or_default();
-            if is_wanted(root) {
+            if let Some(&setting) = self.wanted.get(&**root) {
+                let path = root.join(CONFIG_FILE);
+                let choice = Choice::new(&ConfigFile::parse(&path, &files.read(&path)), setting);
+                let store = &mut self.stores[choice.behaviour() as usize];
                 let project =
-                    Project::new(files, &mut self.store, root.clone(), self.is_strict, history);
+                    Project::new(files, store, root.clone(), choice, self.is_strict, history);
                 stale.extend(project.files());
                 self.projects.insert(root.clone(), project);
             }
@@ -146,15 +167,15 @@ impl Workspace {
     }
 
     fn forget_unused(&mut self) {
-        let consulted = self
-            .projects
-            .values()
-            .flat_map(Project::all_bindings)
-            .flat_map(|bindings| &bindings.consulted);
-        let used: FxHashSet<&Arc<Path>> = consulted.chain(self.projects.keys()).collect();
-        self.store.trees.retain(|root, _| used.contains(root));
         let pins: FxHashSet<Pin> = self.pins().map(|(pin, _)| pin.clone()).collect();
-        self.store.fetches.retain(|pin, _| pins.contains(pin));
+        for (index, store) in self.stores.iter_mut().enumerate() {
+            let projects = || self.projects.values().filter(|project| project.store() == index);
+            let consulted =
+                projects().flat_map(Project::all_bindings).flat_map(|bindings| &bindings.consulted);
+            let used: FxHashSet<_> = consulted.chain(projects().map(|own| &own.root)).collect();
+            store.trees.retain(|root, _| used.contains(root));
+            store.fetches.retain(|pin, _| pins.contains(pin));
+        }
     }
 
     /// Each url source in use, with the file that declares it.
@@ -163,12 +184,14 @@ impl Workspace {
     }
 
     pub(crate) fn fetch(&self, pin: &Pin) -> Option<&Fetch> {
-        self.store.fetches.get(pin)
+        self.stores.iter().find_map(|store| store.fetches.get(pin))
     }
 
     /// The baseline records that a project's current files already show, by their git names.
     pub(crate) fn known_records(&self, root: &Path) -> FxHashMap<BlobId, Record> {
-        let items = self.store.trees.get(root).into_iter().flat_map(|tree| tree.items());
+        let tree =
+            self.project(root).and_then(|project| self.stores[project.store()].trees.get(root));
+        let items = tree.into_iter().flat_map(|tree| tree.items());
         items
             .filter(|item| !item.is_broken)
             .filter_map(|item| Some((item.blob, Record::of(item)?)))

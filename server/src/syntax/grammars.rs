@@ -8,6 +8,7 @@ use tree_sitter_language::LanguageFn;
 
 unsafe extern "C" {
     fn tree_sitter_flowline_filter() -> *const ();
+    fn tree_sitter_flowline_gql() -> *const ();
     fn tree_sitter_flowline_marker() -> *const ();
 }
 
@@ -19,6 +20,11 @@ pub(super) fn marker() -> Language {
 pub(super) fn filter() -> Language {
     // SAFETY: tree-sitter generated this function.
     unsafe { LanguageFn::from_raw(tree_sitter_flowline_filter) }.into()
+}
+
+pub(super) fn gql() -> Language {
+    // SAFETY: tree-sitter generated this function.
+    unsafe { LanguageFn::from_raw(tree_sitter_flowline_gql) }.into()
 }
 
 /// Parses `text`, or gives up once that takes far more steps than such a text should need.

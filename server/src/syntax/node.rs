@@ -69,6 +69,11 @@ impl Node {
         }
     }
 
+    /// The value that these keys lead to, through nested maps.
+    pub(crate) fn at(&self, keys: &[&str]) -> Option<&Self> {
+        keys.iter().try_fold(self, |node, key| node.get(key))
+    }
+
     /// The span with any quotes.
     pub(crate) fn outer_span(&self) -> Span {
         match self.style {
@@ -171,6 +176,14 @@ impl Value {
 
     pub(crate) fn is_collection(&self) -> bool {
         matches!(self, Self::List(_) | Self::Map(_))
+    }
+
+    pub(crate) fn is_list_of_scalars(&self) -> bool {
+        self.as_list().is_some_and(|items| !items.iter().any(|item| item.is_collection()))
+    }
+
+    pub(crate) fn is_list_of_strings(&self) -> bool {
+        self.as_list().is_some_and(|items| items.iter().all(|item| item.as_str().is_some()))
     }
 
     pub(crate) fn is_truthy(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::survey::{Marker, is_markdown};
 use super::{Context, Judged, Projects};
 use crate::model::{Occurrence, Settings, Stale, Symbol, SymbolKind};
-use crate::requirements::Workspace;
+use crate::requirements::{CONFIG_FILE, Workspace};
 
 pub(super) struct Requirements {
     pub(super) workspace: Workspace,
@@ -33,7 +33,12 @@ impl Projects for Requirements {
         self.workspace
             .update_mentions(context.files(), &markdown, &|path| context.survey.has(path));
         stale.extend(markdown.into_iter().cloned());
-        self.workspace.update(context.files(), &roots, changed, stale);
+        let with_setting = |root: PathBuf| {
+            let setting = context.preferences(&root.join(CONFIG_FILE)).throughline;
+            (root, context.settings.throughline.or(setting))
+        };
+        let wanted = roots.into_iter().map(with_setting).collect();
+        self.workspace.update(context.files(), wanted, changed, stale);
         if context.is_reconfigured {
             stale.extend(self.workspace.files());
         }

@@ -64,7 +64,7 @@ impl NewSource {
             .filter_map(|(key, value)| Some(format!("{key} = {}", toml::quoted(value.as_ref()?))))
             .collect();
         if let Some(inline) =
-            config.document.get("sources").filter(|sources| sources.style == Style::Flow)
+            config.file.root.get("sources").filter(|sources| sources.style == Style::Flow)
         {
             let (offset, comma) = inline
                 .items()

@@ -35,7 +35,7 @@ pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Ve
             nearest.into_iter().map(retarget).chain(created).collect()
         }
         None if finding.rule == INVALID_DIRECTIVE && is_item_argument(project, path, span) => {
-            let is_shown = |other: &Member| other.scope == LOCAL && !other.item.is_tombstone();
+            let is_shown = |other: &Member| other.scope == LOCAL && !other.is_tombstone;
             nearest_items(graph, written, None, is_shown).into_iter().map(retarget).collect()
         }
         None if finding.rule == STALE_REGION => refresh_all(project, path).into_iter().collect(),
@@ -61,7 +61,7 @@ pub(in crate::ide) fn actions(world: &World, path: &Path, span: Span) -> Vec<Fix
     }
     let text = world.text(path);
     let mut fixes = Vec::from_iter(stamp::fix(graph, member, span, &text));
-    if line_at(&text, member.item.uid_span.start()).meets(span) && !member.item.is_tombstone() {
+    if line_at(&text, member.item.uid_span.start()).meets(span) && !member.is_tombstone {
         fixes.extend(create::children(graph, member, &text));
     }
     fixes

@@ -27,7 +27,8 @@ fn on_filter(world: &World, path: &Path, offset: usize) -> Option<Hover> {
     let project = world.requirements().project_of(path)?;
     let graph = &project.graph;
     if *graph.config.path == *path {
-        let rule = graph.config.coverage.iter().find(|rule| rule.written.span.touches(offset))?;
+        let mut own = graph.config.coverage.iter().filter(|rule| !rule.is_inherited);
+        let rule = own.find(|rule| rule.written.span.touches(offset))?;
         let markdown = describe_matches(graph, &rule.filter, View::Mangled);
         return Some(Hover { span: rule.written.span, markdown });
     }
@@ -38,7 +39,8 @@ fn on_filter(world: &World, path: &Path, offset: usize) -> Option<Hover> {
     let region = scan(&text).regions.into_iter().find(|region| span_of(region).touches(offset))?;
     let directive = Directive { text: &text, region };
     directive.kind().filter(|&kind| kind != Kind::Item)?;
-    let markdown = describe_matches(graph, &directive.filter().ok()?, View::Local);
+    let markdown =
+        describe_matches(graph, &directive.filter(graph.config.dialect).ok()?, View::Local);
     Some(Hover { span: span_of(&region), markdown })
 }
 

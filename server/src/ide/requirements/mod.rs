@@ -2,6 +2,7 @@
 
 mod complete;
 mod create;
+mod definition;
 mod fix;
 mod hierarchy;
 mod hints;
@@ -15,6 +16,7 @@ mod tests;
 
 pub(super) use complete::complete;
 pub(crate) use complete::ref_at;
+pub(super) use definition::definition;
 pub(super) use fix::{actions, fixes};
 pub(crate) use hierarchy::{Node, calls, item_symbols, prepare_hierarchy, traced_item};
 pub(crate) use hints::{incoming_counts, inlay_hints};

@@ -44,7 +44,7 @@ pub(crate) fn suspect_link(world: &World, path: &Path, offset: usize) -> Option<
 impl SuspectLink {
     /// Markdown on what changed. `versions` are earlier states of the target, each with its place.
     pub(crate) fn explain(&self, versions: impl Iterator<Item = (String, Text)>) -> String {
-        let read = |text| Item::read(self.target.path.clone(), Ok(text));
+        let read = |text| Item::read(self.target.path.clone(), Ok(text), self.config.behaviour);
         let mut versions = versions.map(|(place, text)| (place, read(text)));
         let Some((place, stamped)) =
             versions.find(|(_, item)| Fingerprint::of(item, &self.config).matches(&self.stamp))

@@ -65,7 +65,7 @@ pub(super) fn is_borrowed(session: &Session, arguments: &[Value]) -> Option<Valu
     Some(session.world.is_borrowed(&path).into())
 }
 
-fn describe_project(session: &Session, Project { root, graph, .. }: &Project) -> Value {
+fn describe_project(session: &Session, Project { root, choice, graph, .. }: &Project) -> Value {
     let sources = graph.bindings.sources.iter().zip(&graph.scopes[1..]).map(|(source, scope)| {
         let pin = source.declaration.pin();
         let state = match (&source.root, pin.map(|pin| session.world.requirements().fetch(pin))) {
@@ -83,16 +83,13 @@ fn describe_project(session: &Session, Project { root, graph, .. }: &Project) ->
         });
         placed(session, object, &source.declared_in, source.declaration.span_of("namespace"))
     });
-    let name = graph
-        .config
-        .document
-        .get("project")
-        .and_then(|project| project.get("name"))
-        .map(|name| name.text());
+    let name = graph.config.name().map(|name| name.text());
     json!({
         "root": root.to_string_lossy(),
         "config": session.documents.uri(&graph.config.path),
         "name": name.unwrap_or_else(|| root.file_name().unwrap_or_default().to_string_lossy()),
+        "behaviour": choice.behaviour().name(),
+        "behaviourNote": choice.to_string(),
         "sources": sources.collect::<Vec<_>>(),
         "registers": describe_registers(graph),
     })

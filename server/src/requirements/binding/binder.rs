@@ -13,55 +13,66 @@ use crate::model::{Files, Finding, Location, Rule, Severity, normalized, slashed
 use crate::requirements::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE};
 use crate::requirements::config::{CONFIG_FILE, Config, Origin, Pin, SourceEntry};
 
-const MAX_LEVELS: usize = 64;
+pub(super) const MAX_LEVELS: usize = 64;
 
 impl Bindings {
-    pub(in crate::requirements) fn bind(
+    /// Forms the schema of the project at `root`, and binds its sources.
+    pub(in crate::requirements) fn of_project(
+        files: &dyn Files,
+        store: &mut Store,
+        root: &Arc<Path>,
+    ) -> Self {
+        let mut binder = Binder::new(files, store);
+        let config = binder.form(root, false);
+        binder.bind(&config)
+    }
+
+    /// Binds the sources of a configuration that no tree has, such as a committed one.
+    pub(in crate::requirements) fn of_config(
         files: &dyn Files,
         store: &mut Store,
         config: &Config,
     ) -> Self {
-        let bindings = Self { is_partial: config.is_damaged("sources"), ..Self::default() };
-        let mut binder = Binder { files, store, bindings, labels_met: Vec::new() };
-        // Direct sources are all bound first, and never folded.
-        for declaration in &config.sources {
-            let mut source = Source {
-                name: declaration.namespace.clone(),
-                root: None,
-                declaration: declaration.clone(),
-                declared_in: config.path.clone(),
-                via: Vec::new(),
-                labels: BTreeMap::new(),
-                carrier: declaration.span_of("namespace"),
-            };
-            source.root = binder.locate(&source);
-            binder.bindings.sources.push(source);
-        }
-        let mut unused = Vec::new();
-        for (index, declaration) in config.sources.iter().enumerate() {
-            binder.descend(index, std::slice::from_ref(declaration));
-            unused.extend(unused_aliases(
-                config,
-                declaration,
-                &std::mem::take(&mut binder.labels_met),
-            ));
-        }
-        if !binder.bindings.is_partial {
-            binder.bindings.findings.append(&mut unused);
-        }
-        binder.bindings
+        Binder::new(files, store).bind(config)
     }
 }
 
-struct Binder<'a> {
-    files: &'a dyn Files,
-    store: &'a mut Store,
-    bindings: Bindings,
+pub(super) struct Binder<'a> {
+    pub(super) files: &'a dyn Files,
+    pub(super) store: &'a mut Store,
+    pub(super) bindings: Bindings,
     /// The labels that reached the alias of the direct source being walked.
     labels_met: Vec<SmolStr>,
 }
 
-impl Binder<'_> {
+impl<'a> Binder<'a> {
+    pub(super) fn new(files: &'a dyn Files, store: &'a mut Store) -> Self {
+        Self { files, store, bindings: Bindings::default(), labels_met: Vec::new() }
+    }
+
+    fn bind(mut self, config: &Config) -> Bindings {
+        self.bindings.is_partial = config.is_damaged("sources");
+        // Direct sources are all bound first, and never folded.
+        for declaration in &config.sources {
+            let mut source = Source::direct(config, declaration);
+            source.root = self.load(&source);
+            self.bindings.sources.push(source);
+        }
+        let mut unused = Vec::new();
+        for (index, declaration) in config.sources.iter().enumerate() {
+            self.descend(index, std::slice::from_ref(declaration));
+            unused.extend(unused_aliases(
+                config,
+                declaration,
+                &std::mem::take(&mut self.labels_met),
+            ));
+        }
+        if !self.bindings.is_partial {
+            self.bindings.findings.append(&mut unused);
+        }
+        self.bindings
+    }
+
     /// Binds the sources of a source. `aliases` are the declarations above them, outermost first.
     fn descend(&mut self, index: usize, aliases: &[SourceEntry]) {
         let parent = self.bindings.sources[index].clone();
@@ -118,7 +129,7 @@ impl Binder<'_> {
                 format!("`{}` is fetched by url, so it cannot have a `path` source", parent.name);
             self.refuse(&source, INVALID_SOURCE, "path", message);
         } else {
-            source.root = self.locate(&source);
+            source.root = self.load(&source);
         }
         let name = source.name.clone();
         let holder = source.root.as_ref().and_then(|root| self.holder_of(root));
@@ -165,8 +176,14 @@ impl Binder<'_> {
         holder.map(|holder| holder.name.clone())
     }
 
+    fn load(&mut self, source: &Source) -> Option<Arc<Path>> {
+        let root = self.locate(source)?;
+        self.form(&root, source.declaration.pin().is_some());
+        Some(root)
+    }
+
     /// Finds a source's folder and reads it, or says why not.
-    fn locate(&mut self, source: &Source) -> Option<Arc<Path>> {
+    pub(super) fn locate(&mut self, source: &Source) -> Option<Arc<Path>> {
         let declaration = &source.declaration;
         let (base, key) = match &declaration.origin {
             Some(Origin::Path(path)) => {

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod binder;
+mod chain;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,9 +11,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::config::{Pin, SourceEntry};
+use super::config::{Config, Pin, SourceEntry};
 use super::tree::Tree;
-use crate::model::{Files, Finding, Location};
+use crate::model::{Behaviour, Files, Finding, Location};
 use crate::text::Span;
 
 /// How far the edition of a url source has come.
@@ -28,16 +29,20 @@ pub(crate) enum Fetch {
     Failed(String),
 }
 
-/// The trees that have been read, and the editions that have been fetched.
-#[derive(Default)]
+/// The trees that have been read under one behaviour, and the editions that have been fetched.
 pub(super) struct Store {
+    behaviour: Behaviour,
     pub(super) trees: FxHashMap<Arc<Path>, Tree>,
     pub(super) fetches: FxHashMap<Pin, Fetch>,
 }
 
 impl Store {
+    pub(super) fn new(behaviour: Behaviour) -> Self {
+        Self { behaviour, trees: FxHashMap::default(), fetches: FxHashMap::default() }
+    }
+
     pub(super) fn tree(&mut self, files: &dyn Files, root: &Path) -> &mut Tree {
-        self.trees.entry(root.into()).or_insert_with(|| Tree::read(files, root))
+        self.trees.entry(root.into()).or_insert_with(|| Tree::read(files, root, self.behaviour))
     }
 }
 
@@ -75,6 +80,8 @@ pub(crate) struct Bindings {
     pub(super) pins: Vec<(Pin, Arc<Path>)>,
     /// Every folder that the outcome rests on, whether or not it holds a project.
     pub(super) consulted: Vec<Arc<Path>>,
+    /// The configuration that the project and each source had once its schema was formed.
+    formed: Vec<Arc<Config>>,
     /// Some source is missing, so that more namespaces may exist than are bound.
     pub(crate) is_partial: bool,
     pub(crate) is_loading: bool,
@@ -89,19 +96,32 @@ impl Bindings {
         self.sources.iter().map(|source| source.name.as_str())
     }
 
-    /// Whether every reference resolves as it did.
+    /// Whether every reference resolves as it did, under the same schemas.
     pub(super) fn resolves_like(&self, other: &Self) -> bool {
         let same = |(a, b): (&Source, &Source)| {
             a.name == b.name && a.root == b.root && a.labels == b.labels
         };
         (self.is_partial, self.is_loading, &self.folds)
             == (other.is_partial, other.is_loading, &other.folds)
+            && self.formed.iter().map(Arc::as_ptr).eq(other.formed.iter().map(Arc::as_ptr))
             && self.sources.len() == other.sources.len()
             && self.sources.iter().zip(&other.sources).all(same)
     }
 }
 
 impl Source {
+    fn direct(config: &Config, declaration: &SourceEntry) -> Self {
+        Self {
+            name: declaration.namespace.clone(),
+            root: None,
+            declaration: declaration.clone(),
+            declared_in: config.path.clone(),
+            via: Vec::new(),
+            labels: BTreeMap::new(),
+            carrier: declaration.span_of("namespace"),
+        }
+    }
+
     /// Moves a finding from one of this source's files to the declaration that carried it in.
     pub(super) fn carry(&self, path: &Path, mut finding: Finding) -> Finding {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

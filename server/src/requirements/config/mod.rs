@@ -1,11 +1,17 @@
 //! `throughline.toml`: the schema that a graph is judged by.
 
 mod advice;
+mod draft;
+mod file;
+mod inherit;
+mod project;
 mod ratify;
 mod read;
 mod reader;
 mod rules;
 mod sources;
+pub(crate) mod standard;
+mod types;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,42 +19,27 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 pub(crate) use advice::known_keys;
-pub(crate) use read::ATTRIBUTE_KINDS;
+pub(crate) use file::ConfigFile;
+pub(crate) use inherit::SchemaSource;
+pub(crate) use project::FILTER_LANGUAGES;
+pub(super) use read::Surroundings;
 pub(crate) use rules::SEVERITIES;
 pub(crate) use sources::{Origin, Pin, SourceEntry};
+pub(crate) use types::{Attribute, AttributeKind, ItemType};
 
-use crate::model::{Finding, Severity};
-use crate::syntax::filter::{self, Expr};
-use crate::syntax::{Node, SyntaxError, Value};
+use super::time::Utc;
+use crate::model::{Behaviour, Finding, Severity};
+use crate::syntax::filter::{self, Dialect, Expr};
+use crate::syntax::{Node, SyntaxError};
 use crate::text::Span;
 
 pub(crate) const CONFIG_FILE: &str = "throughline.toml";
+/// The format that `tl migrate` brings an older project to.
 pub(crate) const CURRENT_FORMAT: i64 = 4;
 
 /// A handful of names in the order written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Names(Vec<SmolStr>);
-
-#[derive(Debug, Default)]
-pub(crate) struct ItemType {
-    pub(crate) name: SmolStr,
-    pub(crate) normative: Option<bool>,
-    pub(crate) attributes: Vec<Attribute>,
-    /// The attributes that are fingerprinted, sorted.
-    pub(crate) normative_attributes: Vec<SmolStr>,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Attribute {
-    pub(crate) name: SmolStr,
-    pub(crate) is_required: bool,
-    /// Its kind is `bool`, which tl does not enforce.
-    pub(crate) is_flag: bool,
-    /// Empty unless it is an enum.
-    pub(crate) choices: Vec<Value>,
-    /// What a new item starts with. It plays no part in a verdict.
-    pub(crate) default: Option<Value>,
-}
 
 /// The item types that a link type may join. A missing side is free.
 #[derive(Debug, Default)]
@@ -62,6 +53,8 @@ pub(crate) struct Coverage {
     pub(crate) filter: Expr,
     /// The filter's string, or the rule's `needs` if it has none.
     pub(crate) written: Node,
+    /// It comes from the schema source, so `written` points at `schema = true`.
+    pub(crate) is_inherited: bool,
     pub(crate) is_incoming: bool,
     pub(crate) link_type: SmolStr,
     pub(crate) severity: Severity,
@@ -86,14 +79,25 @@ pub(crate) struct Requirement {
 #[derive(Debug)]
 pub(crate) struct Config {
     pub(crate) path: Arc<Path>,
-    pub(crate) document: Node,
+    pub(crate) file: Arc<ConfigFile>,
+    pub(crate) behaviour: Behaviour,
+    /// Nothing unless a source has `schema = true`.
+    pub(super) schema_source: Option<SchemaSource>,
+    /// The file's tree with all that it inherits. The fields below are read from this.
+    document: Node,
+    /// What followers inherit.
+    inheritable: Node,
+    pub(crate) standard: standard::Standard,
     pub(crate) format: i64,
+    pub(crate) dialect: Dialect,
+    pub(super) adopted: Option<Utc>,
     pub(crate) types: Vec<ItemType>,
     /// An empty vocabulary allows everything.
     pub(crate) link_types: Names,
     pub(crate) statuses: Names,
     pub(crate) link_rules: Vec<(SmolStr, LinkRule)>,
     status_roles: Vec<(SmolStr, SmolStr)>,
+    pub(crate) built_statuses: Names,
     pub(crate) transitions: Vec<(SmolStr, Names)>,
     pub(crate) root_types: Names,
     pub(crate) delivery_roots: Names,
@@ -153,7 +157,17 @@ impl Config {
 
     /// Parses a filter in the project's filter language.
     pub(crate) fn parse_filter(&self, text: &str) -> Result<Expr, SyntaxError> {
-        filter::parse(text)
+        filter::parse(text, self.dialect)
+    }
+
+    /// What `[project]` calls the project.
+    pub(crate) fn name(&self) -> Option<&Node> {
+        self.document.at(&["project", "name"])
+    }
+
+    /// The source that has `schema = true`.
+    pub(crate) fn followed(&self) -> Option<&SourceEntry> {
+        self.sources.iter().find(|source| source.is_schema_source)
     }
 
     pub(crate) fn is_damaged(&self, table: &str) -> bool {
@@ -175,6 +189,14 @@ impl Config {
     /// The status that plays a role such as `suspect`.
     pub(crate) fn status_for(&self, role: &str) -> Option<&str> {
         lookup(&self.status_roles, role).map(SmolStr::as_str)
+    }
+
+    /// Whether an item of this project with this status is a tombstone.
+    pub(crate) fn is_tombstone(&self, status: &str) -> bool {
+        if self.behaviour == Behaviour::V4 || self.status_roles.is_empty() {
+            return status == "deleted";
+        }
+        self.status_for("tombstone") == Some(status)
     }
 
     pub(crate) fn is_dead(&self, status: &str) -> bool {

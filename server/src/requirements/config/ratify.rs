@@ -14,10 +14,10 @@ static IDENTIFIER: LazyLock<Regex> =
 pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
     let ratify = reader.section("ratify");
     for entry in ratify {
-        reader.one_of(&entry.key, "a key of `[ratify]`", known_keys(&["ratify"]).iter().copied());
+        reader.one_of(&entry.key, "a key of `[ratify]`", known_keys(&["ratify"], config.behaviour));
     }
-    if let Some(flag) = find(ratify, "moves_status").filter(|flag| flag.value.as_bool().is_none()) {
-        reader.expected(flag, "true or false");
+    if let Some(flag) = find(ratify, "moves_status") {
+        reader.flag(flag);
     }
     if let Some(entry) = find(ratify, "signed_links") {
         let names = reader.strings(entry, "a list of link types");
@@ -53,6 +53,10 @@ fn check_holders<'a>(reader: &mut Reader<'a>, role: &'a Entry) {
 
 fn read_requirement<'a>(reader: &mut Reader<'a>, entry: &'a Entry, config: &Config) -> Requirement {
     let mut requirement = Requirement { roles: Default::default(), signatures: 1 };
+    if reader.damaged.contains(&"ratify") && reader.damaged.contains(&"types") {
+        // The roles and types that it names may be in a schema source that is not there.
+        return requirement;
+    }
     if config.signing_roles.is_empty() {
         reader.refuse(
             entry.key.span,

@@ -1,21 +1,21 @@
-//! From text to a `Config`: the format, types, vocabularies and grounding.
+//! From a parsed file to a `Config`: the order of reading, the vocabularies and grounding.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use super::draft::Draft;
 use super::reader::{Reader, find};
-use super::{Attribute, CURRENT_FORMAT, Config, ItemType, LinkRule, Names};
-use super::{advice, ratify, rules, sources};
-use crate::model::{Finding, ReadError, RuleKind};
-use crate::syntax::{Entry, toml};
-use crate::text::{Span, Text, lines, listed};
-
-pub(crate) const ATTRIBUTE_KINDS: [&str; 7] =
-    ["enum", "string", "text", "int", "float", "bool", "date"];
+use super::{CURRENT_FORMAT, Config, ConfigFile, LinkRule, Names, SchemaSource};
+use super::{advice, inherit, known_keys, project, ratify, rules, sources, standard, types};
+use crate::model::{Behaviour, Finding, RuleKind};
+use crate::requirements::item::Item;
+use crate::syntax::filter::Dialect;
+use crate::syntax::{Entry, Node};
+use crate::text::{Span, listed};
 
 /// Each role, with the status that `tl migrate` binds to it.
-pub(super) const STATUS_ROLES: [(&str, &str); 6] = [
+const STATUS_ROLES: [(&str, &str); 6] = [
     ("initial", "draft"),
     ("proposed", "proposed"),
     ("ratified", "ratified"),
@@ -27,36 +27,118 @@ pub(super) const STATUS_ROLES: [(&str, &str); 6] = [
 const ROOT_TYPES: [&str; 5] = ["intent", "business_need", "risk", "constraint", "assumption"];
 const GROUND_LINK_TYPES: [&str; 4] = ["derives_from", "mitigates", "implements", "verifies"];
 
-impl Config {
-    /// `implied_format` is what the folder's manifests suggest, for a file that names no format.
-    pub(crate) fn read(path: &Path, text: &Result<Text, ReadError>, implied_format: i64) -> Self {
-        let body = text.clone().unwrap_or_else(|error| error.salvage());
-        let document = toml::parse(&body);
-        let mut reader = Reader::new(path, &document.root);
-        match text {
-            Ok(_) => reader.findings.extend(document.error.iter().map(Finding::from)),
-            Err(error) => reader.findings.push(error.finding()),
-        }
-        if text.is_err() && body.is_empty() {
-            reader.damaged.extend(advice::TABLES);
-        }
-        reader.damaged.extend(document.dropped.iter().flat_map(|&line| tables_hit(&body, line)));
+pub(super) const GROUNDING_DEFAULTS: [(&str, &[&str]); 5] = [
+    ("root_types", &ROOT_TYPES),
+    ("delivery_roots", &["intent", "business_need", "risk", "constraint"]),
+    ("ground_link_types", &GROUND_LINK_TYPES),
+    ("suspect_link_types", &[]),
+    ("ai_origins", &["ai", "hybrid"]),
+];
 
-        let format = read_format(&mut reader, implied_format);
+/// What a configuration rests on besides its own file.
+pub(in crate::requirements) struct Surroundings {
+    pub(in crate::requirements) behaviour: Behaviour,
+    /// What the folder's manifests suggest, for a file that names no format.
+    pub(in crate::requirements) implied_format: i64,
+    /// Ignored unless the file has a schema source.
+    pub(in crate::requirements) schema_source: SchemaSource,
+    /// The project's items that declare a standard, in tl's order.
+    pub(in crate::requirements) declarations: Vec<Arc<Item>>,
+}
+
+impl Config {
+    /// Reads a file by itself, as if any schema source were not there yet.
+    pub(crate) fn unformed(file: ConfigFile, behaviour: Behaviour) -> Self {
+        let schema_source = SchemaSource::Unavailable;
+        let around = Surroundings {
+            behaviour,
+            implied_format: CURRENT_FORMAT,
+            schema_source,
+            declarations: Vec::new(),
+        };
+        Self::form(Arc::new(file), around)
+    }
+
+    pub(in crate::requirements) fn form(file: Arc<ConfigFile>, around: Surroundings) -> Self {
+        let Surroundings { behaviour, implied_format, schema_source, declarations } = around;
+        let followed = sources::followed(&file.root).filter(|_| behaviour == Behaviour::V5);
+        let anchor = followed.map(|(_, anchor)| anchor);
+        let mut draft = Draft::new(&file, anchor.unwrap_or_default());
+        if let Some((namespace, _)) = followed {
+            inherit::inherit(&mut draft, &schema_source, namespace);
+        }
+        let followed = followed.map(|(namespace, _)| (namespace, &schema_source));
+        let standard = standard::apply(&mut draft, &file, &declarations, followed);
+        let inheritable = draft.document.clone();
+        standard.in_force.declare_types(&mut draft);
+
+        let mut reader = Reader::new(&file.path, behaviour, &draft.document);
+        reader.damaged = draft.damaged;
+        let mut config = Self::read(&mut reader, &file, &draft.document, implied_format);
+        config.schema_source = anchor.map(|_| schema_source);
+        config.inheritable = inheritable;
+        config.standard = standard;
+        if let Some(anchor) = anchor {
+            let is_blamed = !draft.findings.is_empty();
+            config.settle_inherited(&mut reader.findings, anchor, is_blamed);
+        }
+        config.findings.extend(file.fault.clone());
+        if file.is_salvaged {
+            // What is missing from a salvaged file may just be on the line that was dropped.
+            config.own_findings.clear();
+        } else {
+            config.findings.extend(draft.findings.into_iter().chain(reader.findings));
+            config.findings.extend(advice::ignored_keys(&file, behaviour));
+        }
+        reader.damaged.sort_unstable();
+        reader.damaged.dedup();
+        config.damaged = reader.damaged.into_iter().collect();
+        config
+    }
+
+    /// A fault in an inherited value is this project's only if nothing else accounts for it.
+    fn settle_inherited(&mut self, findings: &mut Vec<Finding>, anchor: Span, is_blamed: bool) {
+        let is_blamed = is_blamed || self.chain().any(|above| above.refusals().next().is_some());
+        findings.retain(|finding| {
+            finding.span != anchor || finding.rule.kind == RuleKind::Refusal && !is_blamed
+        });
+        for finding in findings.iter_mut().filter(|finding| finding.span == anchor) {
+            finding.message.insert_str(0, "in the inherited schema, ");
+            finding.fixes.clear();
+        }
+        self.coverage.iter_mut().for_each(|rule| rule.is_inherited = rule.written.span == anchor);
+    }
+
+    fn read(
+        reader: &mut Reader<'_>,
+        file: &Arc<ConfigFile>,
+        document: &Node,
+        implied_format: i64,
+    ) -> Self {
+        let format = project::read_format(reader, implied_format);
         let types =
-            reader.section("types").iter().map(|entry| read_type(&mut reader, entry)).collect();
+            reader.section("types").iter().map(|entry| types::read_type(reader, entry)).collect();
         let links = reader.section("links");
         let link_types = reader.names(find(links, "types")).unwrap_or_default();
         let status = reader.section("status");
         let statuses = reader.names(find(status, "values")).unwrap_or_default();
+        let (status_roles, built_statuses) = read_status_roles(reader, status, &statuses, format);
         let mut config = Self {
-            path: path.into(),
-            document: document.root.clone(),
+            path: file.path.clone(),
+            file: file.clone(),
+            behaviour: reader.behaviour,
+            schema_source: None,
+            document: document.clone(),
+            inheritable: Node::default(),
+            standard: standard::Standard::default(),
             format,
+            dialect: Dialect::Python4,
+            adopted: None,
             types,
-            status_roles: read_status_roles(&mut reader, status, &statuses, format),
-            transitions: read_transitions(&mut reader, &statuses),
-            link_rules: read_link_rules(&mut reader, &link_types),
+            status_roles,
+            built_statuses,
+            transitions: read_transitions(reader, &statuses),
+            link_rules: read_link_rules(reader, &link_types),
             link_types,
             statuses,
             root_types: Names::default(),
@@ -75,24 +157,17 @@ impl Config {
             own_findings: Vec::new(),
             damaged: Names::default(),
         };
-        read_grounding(&mut reader, &mut config);
-        rules::read(&mut reader, &mut config);
-        ratify::read(&mut reader, &mut config);
-        sources::read(&mut reader, &mut config);
-        let paths = rules::document_paths(&mut reader);
-        let shared = reader.findings.len();
-        rules::read_consumer_tables(&mut reader, paths, &mut config);
-        config.own_findings.extend(reader.findings.drain(shared..));
-        config.findings = reader.findings;
-        config.findings.extend(advice::ignored_keys(path, &document.root));
-        if document.error.is_some() {
-            // What is missing from a salvaged file may just be on the line that was dropped.
-            config.findings.truncate(1);
-            config.own_findings.clear();
+        if config.behaviour == Behaviour::V5 {
+            project::read_later_keys(reader, &mut config);
         }
-        reader.damaged.sort_unstable();
-        reader.damaged.dedup();
-        config.damaged = reader.damaged.into_iter().collect();
+        read_grounding(reader, &mut config);
+        rules::read(reader, &mut config);
+        ratify::read(reader, &mut config);
+        sources::read(reader, &mut config);
+        let paths = rules::document_paths(reader);
+        let shared = reader.findings.len();
+        rules::read_consumer_tables(reader, paths, &mut config);
+        config.own_findings.extend(reader.findings.drain(shared..));
         config
     }
 
@@ -102,104 +177,41 @@ impl Config {
     }
 }
 
-/// The top-level tables that a dropped line may have belonged to.
-fn tables_hit(text: &str, dropped: Span) -> impl Iterator<Item = &'static str> {
-    let above = lines(text).take_while(|line| line.start() < dropped.start());
-    let header = above.filter_map(|line| line.of(text).trim_start().strip_prefix('[')).last();
-    let header =
-        header.filter(|_| !dropped.of(text).trim_start().starts_with('[') && dropped.start() > 0);
-    let name = header
-        .and_then(|header| header.trim_start_matches(['[', ' ']).split(['.', ']', ' ']).next());
-    advice::TABLES.into_iter().filter(move |&table| name.is_none_or(|name| name == table))
-}
-
-fn read_format(reader: &mut Reader<'_>, implied: i64) -> i64 {
-    let Some(entry) = find(reader.section("project"), "format_version") else {
-        return if reader.damaged.contains(&"project") { CURRENT_FORMAT } else { implied };
-    };
-    match entry.value.as_int() {
-        Some(format) if format <= CURRENT_FORMAT => return format,
-        Some(format) => {
-            let message = format!(
-                "format {format} is newer than {CURRENT_FORMAT}, the last that flowline reads"
-            );
-            reader.refuse(entry.value.span, message);
-        }
-        None => reader.expected(entry, "a whole number"),
-    }
-    CURRENT_FORMAT
-}
-
-fn read_type<'a>(reader: &mut Reader<'a>, entry: &'a Entry) -> ItemType {
-    let body = reader.table(Some(entry));
-    let mut declared = ItemType { name: entry.name().into(), ..ItemType::default() };
-    if let Some(flag) = find(body, "normative") {
-        declared.normative = flag.value.as_bool();
-        if declared.normative.is_none() {
-            reader.expected(flag, "true or false");
-        }
-    }
-    for attribute in reader.table(find(body, "attrs")) {
-        let is_set = |key| attribute.value.get(key).is_some_and(|flag| flag.is_truthy());
-        let mut choices = Vec::new();
-        if let Some(kind) = attribute.value.get("type")
-            && reader.one_of(kind, "a kind of attribute", ATTRIBUTE_KINDS.into_iter())
-            && kind.as_str() == Some("enum")
-        {
-            match attribute.value.entry("values").filter(|values| values.value.is_truthy()) {
-                Some(values) => {
-                    choices.extend(reader.members(values).into_iter().map(|node| node.value))
-                }
-                None => reader
-                    .refuse(kind.span, format!("the enum `{}` needs `values`", attribute.name())),
-            }
-        }
-        if is_set("normative") {
-            declared.normative_attributes.push(attribute.name().into());
-        }
-        let name = attribute.name().into();
-        let default = attribute.value.get("default").map(|default| default.value.clone());
-        declared.attributes.push(Attribute {
-            name,
-            is_required: is_set("required"),
-            is_flag: attribute.value.get("type").and_then(|kind| kind.as_str()) == Some("bool"),
-            choices,
-            default,
-        });
-    }
-    declared.normative_attributes.sort();
-    declared
-}
-
+/// Gives the status of each role that has one, and the statuses of the `built` role.
 fn read_status_roles<'a>(
     reader: &mut Reader<'a>,
     status: &'a [Entry],
     statuses: &Names,
     format: i64,
-) -> Vec<(SmolStr, SmolStr)> {
+) -> (Vec<(SmolStr, SmolStr)>, Names) {
     let written = find(status, "roles");
+    let (mut roles, mut built) = (Vec::new(), Names::default());
     if written.is_none() && format < CURRENT_FORMAT {
         let migrated = STATUS_ROLES.into_iter().filter(|(_, status)| statuses.allows(status));
-        return migrated.map(|(role, status)| (role.into(), status.into())).collect();
+        roles.extend(migrated.map(|(role, status)| (role.into(), status.into())));
     }
-    let read = |entry: &Entry| {
-        reader.one_of(&entry.key, "a status role", STATUS_ROLES.iter().map(|(role, _)| *role));
-        reader.declared(&entry.value, "status", statuses);
-        (entry.name().into(), entry.value.text().into())
-    };
-    let roles =
-        written.map(|entry| entry.value.entries()).unwrap_or_default().iter().map(read).collect();
-    if let Some(entry) = written.filter(|entry| entry.value.as_map().is_none()) {
-        reader.expected(entry, "a table");
+    let is_later = reader.behaviour == Behaviour::V5;
+    for entry in reader.strict_table(written) {
+        let known = known_keys(&["status", "roles"], reader.behaviour);
+        reader.one_of(&entry.key, "a status role", known);
+        if is_later && entry.name() == "built" {
+            built = reader.declared_names(entry, "status", statuses);
+        } else if is_later && entry.value.is_collection() {
+            reader.expected(entry, "one status");
+        } else {
+            reader.declared(&entry.value, "status", statuses);
+            roles.push((entry.name().into(), entry.value.text().into()));
+        }
     }
-    roles
+    (roles, built)
 }
 
 fn read_transitions(reader: &mut Reader<'_>, statuses: &Names) -> Vec<(SmolStr, Names)> {
     let rows = reader.section("transitions");
     let read = |row: &Entry| {
         reader.declared(&row.key, "status", statuses);
-        let next = row.value.is_truthy().then(|| reader.declared_names(row, "status", statuses));
+        let is_read = row.value.is_truthy() || reader.behaviour == Behaviour::V5;
+        let next = is_read.then(|| reader.declared_names(row, "status", statuses));
         (row.name().into(), next.unwrap_or_default())
     };
     rows.iter().map(read).collect()
@@ -218,12 +230,14 @@ fn read_link_rules<'a>(reader: &mut Reader<'a>, link_types: &Names) -> Vec<(Smol
 
 fn read_grounding(reader: &mut Reader<'_>, config: &mut Config) {
     let grounding = reader.section("grounding");
-    let mut or_default = |key, default: &[&str]| {
-        reader.names(find(grounding, key)).unwrap_or_else(|| default.iter().copied().collect())
+    let mut or_default = |key| {
+        let default = GROUNDING_DEFAULTS.iter().filter(|(name, _)| *name == key);
+        let default = || default.flat_map(|(_, names)| names.iter().copied()).collect();
+        reader.names(find(grounding, key)).unwrap_or_else(default)
     };
-    config.root_types = or_default("root_types", &ROOT_TYPES);
-    config.delivery_roots = or_default("delivery_roots", &ROOT_TYPES[..4]);
-    config.ai_origins = or_default("ai_origins", &["ai", "hybrid"]);
+    config.root_types = or_default("root_types");
+    config.delivery_roots = or_default("delivery_roots");
+    config.ai_origins = or_default("ai_origins");
     if let Some(entry) = find(grounding, "suspect_link_types") {
         reader.declared_names(entry, "links", &config.link_types);
     }
@@ -234,7 +248,7 @@ fn read_grounding(reader: &mut Reader<'_>, config: &mut Config) {
     config.ground_link_types = GROUND_LINK_TYPES.into_iter().collect();
     let missing: Vec<_> =
         GROUND_LINK_TYPES.iter().filter(|kind| !config.link_types.allows(kind)).collect();
-    if !missing.is_empty() {
+    if !missing.is_empty() && !reader.damaged.contains(&"links") {
         let message = format!(
             "the default grounding link types include {}; declare them here, or set \
              `ground_link_types` in `[grounding]`",

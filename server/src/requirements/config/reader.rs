@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::Names;
-use crate::model::{Finding, Fix, codes::INVALID_CONFIG};
+use crate::model::{Behaviour, Finding, Fix, codes::INVALID_CONFIG};
 use crate::requirements::codes::MISREAD_VALUE;
 use crate::syntax::{Entry, Node, Value, toml};
 use crate::text::{Span, TextEdit, listed};
 
 pub(super) struct Reader<'a> {
     pub(super) path: &'a Path,
+    pub(super) behaviour: Behaviour,
     root: &'a Node,
     pub(super) findings: Vec<Finding>,
     pub(super) damaged: Vec<&'static str>,
@@ -18,8 +19,8 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(path: &'a Path, root: &'a Node) -> Self {
-        Self { path, root, findings: Vec::new(), damaged: Vec::new(), section: "" }
+    pub(super) fn new(path: &'a Path, behaviour: Behaviour, root: &'a Node) -> Self {
+        Self { path, behaviour, root, findings: Vec::new(), damaged: Vec::new(), section: "" }
     }
 
     /// Starts on a top-level table, and gives its entries.
@@ -28,9 +29,18 @@ impl<'a> Reader<'a> {
         self.table(self.root.entry(name))
     }
 
-    /// Anything falsy counts as an empty table.
+    /// To 4.2.0, anything falsy is an empty table. Later releases keep that for `[ratify]` alone.
     pub(super) fn table(&mut self, entry: Option<&'a Entry>) -> &'a [Entry] {
-        self.strict_table(entry.filter(|entry| entry.value.is_truthy()))
+        let is_strict = self.behaviour == Behaviour::V5 && self.section != "ratify";
+        self.strict_table(entry.filter(|entry| is_strict || entry.value.is_truthy()))
+    }
+
+    pub(super) fn flag(&mut self, entry: &Entry) -> Option<bool> {
+        let flag = entry.value.as_bool();
+        if flag.is_none() {
+            self.expected(entry, "true or false");
+        }
+        flag
     }
 
     /// For the tables in whose place tl takes nothing else, not even something falsy.
@@ -87,7 +97,7 @@ impl<'a> Reader<'a> {
     /// The members of a list. Python also iterates over a table's keys and a string's letters.
     pub(super) fn members(&mut self, entry: &Entry) -> Vec<Node> {
         match &entry.value.value {
-            Value::List(items) if !items.iter().any(|item| item.is_collection()) => items.to_vec(),
+            Value::List(items) if entry.value.is_list_of_scalars() => items.to_vec(),
             Value::Map(entries) => entries.iter().map(|entry| entry.key.clone()).collect(),
             Value::Str(text) => {
                 let message =
@@ -108,8 +118,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The members of a list of names, in whose place releases after 4.2.0 take nothing else.
+    fn name_nodes(&mut self, entry: &Entry) -> Vec<Node> {
+        if self.behaviour == Behaviour::V5 && !entry.value.is_list_of_strings() {
+            self.expected(entry, "a list of names in quotes");
+            return Vec::new();
+        }
+        self.members(entry)
+    }
+
     pub(super) fn names(&mut self, entry: Option<&Entry>) -> Option<Names> {
-        Some(self.members(entry?).iter().map(|name| name.text()).collect())
+        Some(self.name_nodes(entry?).iter().map(|name| name.text()).collect())
     }
 
     /// Names that must be in the vocabulary that `table` declares.
@@ -119,9 +138,12 @@ impl<'a> Reader<'a> {
         table: &str,
         vocabulary: &Names,
     ) -> Names {
-        let mut members = self.members(entry);
+        let mut members = self.name_nodes(entry);
         let names = members.iter().map(|name| name.text()).collect();
-        members.dedup_by_key(|member| member.span);
+        if entry.value.as_str().is_some() {
+            // Its letters all stand in one place.
+            members.truncate(1);
+        }
         members.iter().for_each(|member| self.declared(member, table, vocabulary));
         names
     }

@@ -4,13 +4,11 @@ use smol_str::SmolStr;
 
 use super::Config;
 use super::reader::Reader;
-use crate::model::Finding;
+use crate::model::{Behaviour, Finding};
 use crate::requirements::codes::INVALID_SOURCE;
 use crate::requirements::uid::is_namespace;
-use crate::syntax::{Entry, Node, Style};
+use crate::syntax::{Entry, Node, Style, Value};
 use crate::text::{Span, credentials};
-
-const NAMESPACE_RULE: &str = "a lower-case letter, then lower-case letters, digits, `-` or `_`";
 
 #[derive(Clone, Debug)]
 pub(crate) struct SourceEntry {
@@ -20,6 +18,8 @@ pub(crate) struct SourceEntry {
     pub(crate) subdir: Option<SmolStr>,
     /// Each label of a source's own sources, and the name that it gets here.
     pub(crate) aliases: Vec<Entry>,
+    /// It has `schema = true`, and the behaviour is one that reads that.
+    pub(crate) is_schema_source: bool,
     pub(crate) table: Node,
 }
 
@@ -97,6 +97,22 @@ pub(super) fn head(table: &Node) -> Span {
     first.map_or(table.span, |entry| entry.key.span)
 }
 
+pub(super) fn not_a_namespace(name: &Value) -> String {
+    format!(
+        "`{name}` cannot be a namespace, which is a lower-case letter, then lower-case letters, \
+         digits, `-` or `_`"
+    )
+}
+
+/// The namespace of the first source that has `schema = true`, and the span of those words.
+pub(super) fn followed(root: &Node) -> Option<(&str, Span)> {
+    root.get("sources")?.items().iter().find_map(|table| {
+        let flag = table.entry("schema").filter(|flag| flag.value.as_bool() == Some(true))?;
+        let namespace = table.get("namespace").and_then(|name| name.as_str());
+        Some((namespace.unwrap_or_default(), flag.key.span.cover(flag.value.span)))
+    })
+}
+
 pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
     let Some(entry) = config.document.entry("sources") else { return };
     let is_salvaged = reader.damaged.contains(&"sources");
@@ -122,7 +138,10 @@ pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
                            `alias` renames them";
             config.own_findings.push(Finding::new(INVALID_SOURCE, key.key.span, message));
         }
+        let is_schema_source = config.behaviour == Behaviour::V5
+            && is_schema_source(table, &config.sources).map_err(&mut refuse) == Ok(true);
         config.sources.push(SourceEntry {
+            is_schema_source,
             namespace: namespace.into(),
             origin: origin.ok().filter(|_| subdir.is_ok() && !is_salvaged),
             subdir: subdir.unwrap_or_default(),
@@ -151,11 +170,23 @@ fn namespace<'a>(table: &'a Node, earlier: &[SourceEntry]) -> Result<&'a str, Fa
     let (name, span) =
         text(table, "namespace")?.ok_or((head(table), "this source needs a `namespace`".into()))?;
     if !is_namespace(name) {
-        Err((span, format!("`{name}` cannot be a namespace, which is {NAMESPACE_RULE}")))
+        Err((span, not_a_namespace(&Value::string(name))))
     } else if earlier.iter().any(|source| source.namespace == name) {
         Err((span, format!("the namespace `{name}` is declared twice")))
     } else {
         Ok(name)
+    }
+}
+
+fn is_schema_source(table: &Node, earlier: &[SourceEntry]) -> Result<bool, Fault> {
+    let Some(entry) = table.entry("schema") else { return Ok(false) };
+    match (entry.value.as_bool(), earlier.iter().find(|source| source.is_schema_source)) {
+        (None, _) => Err((entry.value_span(), "`schema` must be true or false".into())),
+        (Some(true), Some(first)) => Err((
+            entry.key.span,
+            format!("a project has one schema source, and that is `{}`", first.namespace),
+        )),
+        (Some(flag), _) => Ok(flag),
     }
 }
 
@@ -226,10 +257,7 @@ fn aliases(table: &Node) -> Result<Vec<Entry>, Fault> {
     for (index, alias) in aliases.iter().enumerate() {
         let is_bad = |name: &&Node| !name.as_str().is_some_and(is_namespace);
         if let Some(name) = [&alias.key, &alias.value].into_iter().find(is_bad) {
-            return Err((
-                name.span,
-                format!("`{}` cannot be a namespace, which is {NAMESPACE_RULE}", name.value),
-            ));
+            return Err((name.span, not_a_namespace(name)));
         }
         if aliases[..index].iter().any(|earlier| earlier.value == alias.value) {
             return Err((

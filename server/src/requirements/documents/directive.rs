@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 
 use crate::syntax::SyntaxError;
 use crate::syntax::directive::Region;
-use crate::syntax::filter::{self, Expr};
+use crate::syntax::filter::{self, Dialect, Expr};
 use crate::text::{Span, with_lf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,10 +89,16 @@ impl<'a> Directive<'a> {
     }
 
     /// The filter, with any error placed in the document.
-    pub(crate) fn filter(self) -> Result<Expr, SyntaxError> {
+    pub(crate) fn filter(self, dialect: Dialect) -> Result<Expr, SyntaxError> {
         let span = self.filter_span();
-        filter::parse(&with_lf(span.of(self.text)))
-            .map_err(|error| SyntaxError { span: self.place(error.span), ..error })
+        filter::parse(&with_lf(span.of(self.text)), dialect).map_err(|mut error| {
+            error.span = self.place(error.span);
+            if dialect == Dialect::Gql && self.text[span.end()..].starts_with("-->(") {
+                error.span = Span::at(span.end(), "-->".len());
+                error.message = "this `-->` ends the comment; write the arrow as `-[]->`".into();
+            }
+            error
+        })
     }
 
     /// Where a part of the filter stands in the document.

@@ -10,6 +10,8 @@ use crate::model::{FileKind, Files, normalized};
 #[derive(Default)]
 pub(super) struct Expansion {
     pub(super) files: BTreeSet<PathBuf>,
+    /// The globs that match no file.
+    pub(super) unmatched: Vec<String>,
     /// The folders that were listed, or that would have been had they existed.
     folders: BTreeSet<PathBuf>,
     /// The last part of each glob.
@@ -24,23 +26,30 @@ impl Expansion {
     ) -> Self {
         let mut expansion = Self::default();
         for glob in globs {
-            let parts: Vec<_> = glob.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-            let Some((name, above)) = parts.split_last().filter(|(name, _)| **name != "**") else {
-                continue;
-            };
-            let Some(name) = matcher(name) else { continue };
-            let descend = |folders, part: &&str| expansion.descend(files, folders, part);
-            let folders = above.iter().fold(vec![root.to_owned()], descend);
-            for folder in folders.iter().map(|folder| files.resolve(folder)) {
-                let entries = expansion.list(files, &folder).filter(|(path, kind, _)| {
-                    *kind == FileKind::File
-                        && path.file_name().is_some_and(|file| name.is_match(file))
-                });
-                expansion.files.extend(entries.map(|(path, ..)| path));
-            }
-            expansion.names.push(name);
+            let matched = expansion.expand(files, root, glob);
+            expansion.unmatched.extend(matched.is_empty().then(|| glob.to_owned()));
+            expansion.files.extend(matched);
         }
         expansion
+    }
+
+    fn expand(&mut self, files: &dyn Files, root: &Path, glob: &str) -> Vec<PathBuf> {
+        let parts: Vec<_> = glob.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let last = parts.split_last().filter(|(name, _)| **name != "**");
+        let Some((name, above)) = last.and_then(|(name, above)| Some((matcher(name)?, above)))
+        else {
+            return Vec::new();
+        };
+        let descend = |folders, part: &&str| self.descend(files, folders, part);
+        let mut matched = Vec::new();
+        for folder in above.iter().fold(vec![root.to_owned()], descend) {
+            let entries = self.list(files, &files.resolve(&folder)).filter(|(path, kind, _)| {
+                *kind == FileKind::File && path.file_name().is_some_and(|file| name.is_match(file))
+            });
+            matched.extend(entries.map(|(path, ..)| path));
+        }
+        self.names.push(name);
+        matched
     }
 
     /// Whether a change to this path may add a file or take one away.

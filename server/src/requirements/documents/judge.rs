@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError};
 
 use super::render::render;
 use super::{Directive, Documents, Kind};
-use crate::model::{Finding, Fix};
+use crate::model::{Behaviour, Finding, Fix};
 use crate::requirements::codes::{IGNORED_DIRECTIVE, INVALID_DIRECTIVE, STALE_REGION};
 use crate::requirements::graph::Graph;
 use crate::syntax::directive::Regions;
@@ -20,7 +20,7 @@ impl Documents {
         let Some(document) = self.by_path.get(path) else { return Vec::new() };
         let (text, regions) = (&document.text, &document.regions);
         let mut findings = Vec::from_iter(document.error.as_ref().map(|error| error.finding()));
-        findings.extend(stray_markers(path, text, regions));
+        findings.extend(stray_markers(path, text, regions, graph.config.behaviour));
         // A source that is missing, or an item that is half typed, would make any body look stale.
         let can_compare = !regions.regions.is_empty() && regions.is_balanced() && graph.is_whole();
         for directive in document.directives() {
@@ -31,7 +31,9 @@ impl Documents {
                     let edit = TextEdit::replace(region.body, with_line_ending(&body, text));
                     let message = "this region no longer matches the items";
                     let finding = Finding::new(STALE_REGION, region.opener, message);
-                    findings.push(finding.with_fix(Fix::edit("Refresh this region", path, edit)));
+                    findings.push(
+                        finding.with_fix(Fix::edit("Refresh this region", path, edit).safe()),
+                    );
                 }
                 Ok(_) => {}
             }
@@ -69,11 +71,12 @@ impl Documents {
 }
 
 /// tl only counts the markers, so strays that even out are passed over rather than refused.
-fn stray_markers(path: &Path, text: &str, regions: &Regions) -> Vec<Finding> {
+fn stray_markers(path: &Path, text: &str, regions: &Regions, behaviour: Behaviour) -> Vec<Finding> {
     let rule = if regions.is_balanced() { IGNORED_DIRECTIVE } else { INVALID_DIRECTIVE };
     let opener = |&span: &Span| {
         if text[span.end()..].starts_with("-->") {
-            let fix = Fix::edit("Add the space", path, TextEdit::insert(span.end(), " "));
+            let rule = if behaviour == Behaviour::V5 { INVALID_DIRECTIVE } else { rule };
+            let fix = Fix::edit("Add the space", path, TextEdit::insert(span.end(), " ")).safe();
             let message = "tl sees no directive here without a space before `-->`";
             return Finding::new(rule, span, message).with_fix(fix);
         }

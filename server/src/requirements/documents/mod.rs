@@ -16,7 +16,7 @@ pub(crate) use directive::{COLLAPSE_EXTERNAL, DIRECTIVES, Directive, Kind};
 
 use self::glob::Expansion;
 use super::config::Config;
-use crate::model::{Files, ReadError};
+use crate::model::{Behaviour, Files, ReadError};
 use crate::syntax::directive::{Regions, scan};
 use crate::text::Text;
 
@@ -86,6 +86,11 @@ impl Documents {
             }
         }
         moved
+    }
+
+    /// The globs at which `tl docs` stops, after 4.2.0, because they match no file.
+    pub(crate) fn unmatched_globs(&self, config: &Config) -> &[String] {
+        if config.behaviour == Behaviour::V5 { &self.expansion.unmatched } else { &[] }
     }
 
     /// `unused` asks what is published by anything but a catalog.

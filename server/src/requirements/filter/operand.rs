@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use smol_str::SmolStr;
+
 use crate::syntax::filter::{Collection, Comparator};
 use crate::syntax::python::{self, Repr};
 use crate::syntax::{Entry, Value};
@@ -29,7 +31,14 @@ impl<'a> From<&'a Value> for Operand<'a> {
 
 impl From<bool> for Operand<'_> {
     fn from(flag: bool) -> Self {
-        owned(Value::Bool(flag))
+        Operand::owned(Value::Bool(flag))
+    }
+}
+
+/// GQL's "unknown" is null.
+impl From<Option<bool>> for Operand<'_> {
+    fn from(truth: Option<bool>) -> Self {
+        truth.map_or(Self::NULL, Self::from)
     }
 }
 
@@ -46,15 +55,21 @@ impl PartialEq for Operand<'_> {
     }
 }
 
-fn owned<'a>(value: Value) -> Operand<'a> {
-    Operand::Value(Cow::Owned(value))
-}
-
 fn is_subset<'a>(part: &[Operand<'a>], whole: &[Operand<'a>]) -> bool {
     part.iter().all(|member| whole.contains(member))
 }
 
 impl<'a> Operand<'a> {
+    pub(super) const NULL: Self = Self::Value(Cow::Owned(Value::Null));
+
+    pub(super) fn owned(value: Value) -> Self {
+        Self::Value(Cow::Owned(value))
+    }
+
+    pub(super) fn text(text: impl Into<SmolStr>) -> Self {
+        Self::owned(Value::Str(text.into()))
+    }
+
     pub(super) fn collection(kind: Collection, members: Vec<Self>) -> Result<Self, String> {
         if kind == Collection::Set {
             members.iter().try_for_each(Self::as_key)?;
@@ -62,7 +77,7 @@ impl<'a> Operand<'a> {
         Ok(Self::Many(kind, members))
     }
 
-    fn value(&self) -> Option<&Value> {
+    pub(super) fn value(&self) -> Option<&Value> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
 
@@ -119,10 +134,14 @@ impl<'a> Operand<'a> {
 
     pub(super) fn signed(&self, is_minus: bool) -> Result<Self, String> {
         match (self.value().and_then(Value::as_int), self.value().and_then(Value::as_number)) {
-            (Some(whole), _) => {
-                Ok(owned(Value::Int(if is_minus { whole.saturating_neg() } else { whole })))
+            (Some(whole), _) => Ok(Operand::owned(Value::Int(if is_minus {
+                whole.saturating_neg()
+            } else {
+                whole
+            }))),
+            (_, Some(number)) => {
+                Ok(Operand::owned(Value::Float(if is_minus { -number } else { number })))
             }
-            (_, Some(number)) => Ok(owned(Value::Float(if is_minus { -number } else { number }))),
             _ => Err(format!("{} is not a number", self.described())),
         }
     }
@@ -138,6 +157,9 @@ impl<'a> Operand<'a> {
             Comparator::AtLeast => is(Ordering::is_ge),
             Comparator::In => other.holds(self),
             Comparator::NotIn => Ok(!other.holds(self)?),
+            Comparator::Contains | Comparator::StartsWith | Comparator::EndsWith => {
+                Err("only GQL has this comparison".to_owned())
+            }
         }
     }
 
@@ -201,9 +223,10 @@ impl<'a> Operand<'a> {
         }
         let members = match (&self, self.as_str()) {
             (Self::Many(Collection::List | Collection::Tuple, members), _) => members.clone(),
-            (_, Some(text)) => {
-                text.chars().map(|c| owned(Value::string(c.encode_utf8(&mut [0; 4])))).collect()
-            }
+            (_, Some(text)) => text
+                .chars()
+                .map(|c| Operand::owned(Value::string(c.encode_utf8(&mut [0; 4]))))
+                .collect(),
             _ => Vec::new(),
         };
         let position =
@@ -242,7 +265,7 @@ fn call_on_map<'a>(
         )
     };
     Ok(match (method, arguments) {
-        ("get", [key]) => key.look_up(entries)?.or(Some(owned(Value::Null))),
+        ("get", [key]) => key.look_up(entries)?.or(Some(Operand::NULL)),
         ("get", [key, default]) => key.look_up(entries)?.or(Some(default.clone())),
         ("keys", []) => each(Collection::Set, |entry| (&entry.key.value).into()),
         ("values", []) => each(Collection::List, |entry| (&entry.value.value).into()),
@@ -252,7 +275,7 @@ fn call_on_map<'a>(
 }
 
 fn call_on_text<'a>(text: &str, method: &str, arguments: &[Operand<'a>]) -> Option<Operand<'a>> {
-    let string = |text: &str| Some(owned(Value::string(text)));
+    let string = |text: &str| Some(Operand::owned(Value::string(text)));
     match (method, arguments) {
         ("lower", []) => string(&text.to_lowercase()),
         ("upper", []) => string(&text.to_uppercase()),

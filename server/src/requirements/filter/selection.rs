@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::View;
-use crate::requirements::graph::{Graph, LOCAL, Member, MemberId};
+use super::view::View;
+use crate::requirements::graph::{Graph, Invalidation, LOCAL, Member, MemberId};
 use crate::syntax::filter::Expr;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,12 +43,36 @@ impl Selection {
             local_matches: 0,
             borrowed_matches: 0,
         };
-        this.update(graph, &graph.members().map(|member| member.id).collect::<Vec<_>>());
+        this.ask(graph, &graph.members().map(|member| member.id).collect::<Vec<_>>());
         this
     }
 
+    /// Asks again wherever the answer may have changed, and marks each item whose answer did.
+    ///
     /// Says whether the first failure moved, which bears on every item.
-    pub(in crate::requirements) fn update(&mut self, graph: &Graph, touched: &[MemberId]) -> bool {
+    pub(in crate::requirements) fn update(
+        &mut self,
+        graph: &Graph,
+        changed: &mut Invalidation,
+    ) -> bool {
+        if !self.filter.reads_linked_items() {
+            return self.ask(graph, &changed.touched);
+        }
+        let mut near = graph.neighbours(&changed.touched);
+        near.extend(&changed.stale);
+        near.sort_unstable();
+        near.dedup();
+        let before: Vec<_> = near.iter().map(|id| self.answers.get(id.index()).copied()).collect();
+        let has_failure_moved = self.ask(graph, &near);
+        for (id, before) in near.into_iter().zip(before) {
+            if before != Some(self.answers[id.index()]) {
+                changed.stale.push(id);
+            }
+        }
+        has_failure_moved
+    }
+
+    fn ask(&mut self, graph: &Graph, touched: &[MemberId]) -> bool {
         let answers: Vec<_> =
             touched.par_iter().with_min_len(512).map(|&id| self.answer(graph, id)).collect();
         let mut is_failure_touched = false;
@@ -78,11 +102,8 @@ impl Selection {
 
     fn answer(&self, graph: &Graph, id: MemberId) -> Answer {
         let is_skipped = |member: &Member| {
-            let is_gone = if self.skips_tombstones {
-                member.item.is_tombstone()
-            } else {
-                graph.is_retired(member)
-            };
+            let is_gone =
+                if self.skips_tombstones { member.is_tombstone } else { graph.is_retired(member) };
             is_gone || member.is_shadowed || member.item.is_broken
         };
         let Some(member) = graph.member(id).filter(|member| !is_skipped(member)) else {

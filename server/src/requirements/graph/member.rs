@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use smol_str::SmolStr;
 
-use super::{Graph, LOCAL, MemberId, SlotId};
+use super::{Graph, LOCAL, MemberId, NamedFile, SlotId};
+use crate::model::Behaviour;
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::item::{Item, Link};
 use crate::requirements::register::Register;
@@ -21,6 +22,7 @@ pub(crate) struct Member {
     pub(crate) is_shadowed: bool,
     /// Its status is the one that its own project gives to deleted items.
     pub(crate) is_tombstone: bool,
+    pub(in crate::requirements) named_files: Box<[NamedFile]>,
     /// One for each of the item's links.
     pub(super) ends: Box<[End]>,
     pub(super) fingerprint: OnceLock<Fingerprint>,
@@ -65,11 +67,6 @@ impl Edge<'_> {
     pub(crate) fn may_be(self, kind: &str) -> bool {
         self.link.is_guess || self.link.kind == kind
     }
-
-    /// Cycles are sought along grounding links and `refines`.
-    pub(crate) fn justifies(self) -> bool {
-        !self.from.item.is_broken && (self.grounds || self.link.kind == "refines")
-    }
 }
 
 impl Member {
@@ -94,10 +91,24 @@ impl Graph {
         member.scope == LOCAL && self.config.is_outdated()
     }
 
+    /// Whether an item is retired or invalidated. After 4.2.0, it then grounds and serves nothing.
+    pub(crate) fn is_void(&self, member: &Member) -> bool {
+        let is_invalidated = || self.config.status_for("invalidated") == Some(&member.item.status);
+        self.config.behaviour == Behaviour::V5
+            && !member.item.is_broken
+            && (is_invalidated() || self.is_retired(member))
+    }
+
+    /// The item's `key`, if it must be unique.
+    pub(super) fn key<'a>(&self, member: &'a Member) -> Option<&'a str> {
+        let counts = self.config.behaviour == Behaviour::V5 && !member.is_tombstone;
+        counts.then(|| member.item.field("key").as_str()).flatten()
+    }
+
     /// The item's `normative`, which migration sets to what its type declares.
     pub(crate) fn normative<'a>(&self, member: &'a Member) -> &'a Value {
         let written = member.item.field("normative");
-        if !self.migrates(member) || member.item.is_tombstone() {
+        if !self.migrates(member) || member.is_tombstone {
             return written;
         }
         match self.config.item_type(&member.item.kind).and_then(|kind| kind.normative) {

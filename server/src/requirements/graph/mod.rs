@@ -6,6 +6,7 @@
 mod cycles;
 mod grounding;
 mod member;
+mod named_files;
 mod update;
 
 use std::path::Path;
@@ -14,8 +15,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
+pub(super) use cycles::Along;
 pub(crate) use member::{Edge, Member, Target};
-pub(super) use update::Moved;
+pub(super) use named_files::{Content, NamedFile};
+pub(super) use update::Invalidation;
 
 use super::binding::{Bindings, Source, Store};
 use super::config::Config;
@@ -60,9 +63,10 @@ struct Slot {
     copies: Vec<MemberId>,
     /// Each link to it, as a member and the link's position there.
     incoming: Vec<(MemberId, u32)>,
-    is_grounded: bool,
-    /// Slots on a common cycle share a number other than zero.
-    cycle: u32,
+    /// One answer for each kind of `Chain`.
+    is_grounded: [bool; 2],
+    /// For each kind of `Along`: slots on a common cycle share a number other than zero.
+    cycles: [u32; 3],
 }
 
 pub(crate) struct Graph {
@@ -77,6 +81,10 @@ pub(crate) struct Graph {
     free_slots: Vec<SlotId>,
     free_members: Vec<MemberId>,
     last_cycle: u32,
+    slots_on_refines_cycles: usize,
+    /// The items that have each `key`, tombstones aside.
+    key_holders: FxHashMap<SmolStr, Vec<MemberId>>,
+    file_cache: named_files::FileCache,
     pending: update::Pending,
 }
 
@@ -101,6 +109,9 @@ impl Graph {
             free_slots: Vec::new(),
             free_members: Vec::new(),
             last_cycle: 0,
+            slots_on_refines_cycles: 0,
+            key_holders: FxHashMap::default(),
+            file_cache: named_files::FileCache::default(),
             pending: update::Pending::default(),
         };
         let shelves = || {
@@ -312,6 +323,24 @@ impl Graph {
         let mut edges: Vec<_> = self.incoming(slot).filter(|edge| !edge.link.is_guess).collect();
         edges.sort_by_key(|edge| (edge.from.order(), edge.link.target_span));
         edges
+    }
+
+    /// These items, and all that are one link away from them.
+    pub(super) fn neighbours(&self, ids: &[MemberId]) -> Vec<MemberId> {
+        let mut near = ids.to_vec();
+        for member in ids.iter().filter_map(|&id| self.member(id)) {
+            near.extend(self.incoming(member.slot).map(|edge| edge.from.id));
+            let targets = member.edges().filter_map(Edge::slot);
+            near.extend(targets.flat_map(|slot| &self.slot(slot).copies));
+        }
+        near
+    }
+
+    /// The items that have the same `key` as this one, itself included, in no order.
+    pub(super) fn key_holders(&self, member: &Member) -> impl Iterator<Item = &Member> {
+        let holders = self.key(member).and_then(|key| self.key_holders.get(key));
+        let holders = holders.into_iter().flatten().filter_map(|&id| self.member(id));
+        holders.filter(|holder| !holder.is_shadowed)
     }
 
     fn slot(&self, id: SlotId) -> &Slot {

@@ -5,6 +5,9 @@
 //! | Anything | The item |
 //! | Its links | Old and new targets |
 //! | Existence, type, liveness | Its referrers |
+//! | Whether it is void | Its targets too |
+//! | Its `key` | The items that have the old or the new one |
+//! | A file that it names | The item |
 //! | Fingerprint | Referrers with a stamp |
 //! | Grounding links, root status | Whatever flipped in its cone, or on a cycle |
 
@@ -13,7 +16,8 @@ use std::sync::{Arc, OnceLock};
 use smol_str::SmolStr;
 
 use super::member::End;
-use super::{Graph, LOCAL, Member, MemberId, Slot, SlotId, Target};
+use super::named_files::named_files;
+use super::{Edge, Graph, LOCAL, Member, MemberId, Scope, Slot, SlotId, Target};
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::item::Item;
 use crate::requirements::register::Register;
@@ -23,7 +27,7 @@ use crate::requirements::uid::{self, mangled};
 #[derive(Default)]
 pub(super) struct Pending {
     /// Slots whose items, or the links into them, changed.
-    touched: Vec<SlotId>,
+    pub(super) touched: Vec<SlotId>,
     /// Slots whose items only need judging again.
     stale: Vec<SlotId>,
     regrounded: Vec<SlotId>,
@@ -36,7 +40,7 @@ pub(super) struct Pending {
 
 /// What a batch of changes did. Both lists are free of repeats.
 #[derive(Default)]
-pub(in crate::requirements) struct Moved {
+pub(in crate::requirements) struct Invalidation {
     /// Items that a filter may now see differently, those that are gone included.
     pub(in crate::requirements) touched: Vec<MemberId>,
     /// Items whose findings may differ, the touched ones included.
@@ -59,6 +63,7 @@ struct Outside {
 struct Standing {
     kind: SmolStr,
     is_retired: bool,
+    is_void: bool,
     is_retired_only_at_home: bool,
     is_broken: bool,
 }
@@ -96,15 +101,24 @@ impl Graph {
             self.pending.is_borrowed_census_changed |= scope != LOCAL;
         }
         let before: Vec<_> = slots.iter().map(|&slot| self.outside(slot)).collect();
+        self.revisit_key_holders(&slots);
         if let Some((id, _)) = old {
             self.remove(id);
         }
         if let Some(item) = &change.new {
             self.add(scope, &change.register, item);
         }
+        self.revisit_key_holders(&slots);
         for (slot, before) in slots.into_iter().zip(before) {
             self.spread(slot, &before);
         }
+    }
+
+    fn revisit_key_holders(&mut self, slots: &[SlotId]) {
+        let copies = slots.iter().flat_map(|&slot| self.copies(slot));
+        let holders: Vec<_> =
+            copies.flat_map(|copy| self.key_holders(copy)).map(|holder| holder.slot).collect();
+        self.pending.stale.extend(holders);
     }
 
     /// Has the items with this name judged again, for a reason that lies outside the graph.
@@ -113,7 +127,7 @@ impl Graph {
     }
 
     /// Brings grounding and cycles up to date with all that was applied.
-    pub(in crate::requirements) fn settle(&mut self) -> Moved {
+    pub(in crate::requirements) fn settle(&mut self) -> Invalidation {
         let mut pending = std::mem::take(&mut self.pending);
         pending.stale.extend(self.reground(&pending.regrounded));
         pending.stale.extend(self.find_cycles(&pending.rewired));
@@ -127,13 +141,14 @@ impl Graph {
         let stale = members(&pending.stale, touched.clone());
         pending.touched.iter().for_each(|&slot| self.release_if_unused(slot));
         let Pending { is_census_changed, is_borrowed_census_changed, .. } = pending;
-        Moved { touched, stale, is_census_changed, is_borrowed_census_changed }
+        Invalidation { touched, stale, is_census_changed, is_borrowed_census_changed }
     }
 
     fn outside(&self, slot: SlotId) -> Outside {
         let describe = |copy: &Member| Standing {
             kind: copy.item.kind.clone(),
             is_retired: self.is_retired(copy),
+            is_void: self.is_void(copy),
             is_retired_only_at_home: self.is_retired_only_at_home(copy),
             is_broken: copy.item.is_broken,
         };
@@ -161,6 +176,10 @@ impl Graph {
             self.pending.stale.extend(referrers);
         }
         self.pending.touched.push(slot);
+        if self.config.standard.in_force.counts_incoming_links() {
+            let targets: Vec<_> = self.outgoing(slot).filter_map(Edge::slot).collect();
+            self.pending.stale.extend(targets);
+        }
         if is_other_item || is_relinked {
             let ends = before.links.iter().chain(&after.links);
             let targets =
@@ -168,6 +187,10 @@ impl Graph {
                     |(target, _)| if let Target::Slot(slot) = *target { Some(slot) } else { None },
                 );
             self.pending.touched.extend(targets.clone().filter(|_| is_relinked));
+            let is_void = |copy: &Standing| copy.is_void;
+            if !before.copies.iter().map(is_void).eq(after.copies.iter().map(is_void)) {
+                self.pending.stale.extend(targets.clone());
+            }
             self.pending.rewired.extend(targets.chain([slot]));
             self.pending.regrounded.push(slot);
         }
@@ -189,19 +212,27 @@ impl Graph {
         });
         let (ends, item, register) = (ends.collect(), item.clone(), register.clone());
         self.scopes[scope].members.insert(item.path.clone(), id);
-        let fingerprint = OnceLock::new();
-        let is_tombstone = item.is_tombstone();
-        self.members[id.index()] = Some(Member {
+        let Scope { config, root, .. } = &self.scopes[scope];
+        let member = Member {
+            is_tombstone: config.is_tombstone(&item.status),
+            named_files: root
+                .as_ref()
+                .map(|root| named_files(&self.config, root, &item))
+                .unwrap_or_default(),
             id,
             item,
             register,
             scope,
             slot,
             is_shadowed: false,
-            is_tombstone,
             ends,
-            fingerprint,
-        });
+            fingerprint: OnceLock::new(),
+        };
+        self.file_cache.add(&member);
+        if let Some(key) = self.key(&member) {
+            self.key_holders.entry(key.into()).or_default().push(id);
+        }
+        self.members[id.index()] = Some(member);
         let copies = &mut self.slot_mut(slot).copies;
         copies.reserve_exact(1);
         copies.push(id);
@@ -217,6 +248,15 @@ impl Graph {
             self.slot_mut(target).incoming.retain(|&(from, _)| from != id);
             if self.slot(target).copies.is_empty() {
                 self.pending.touched.push(target);
+            }
+        }
+        self.file_cache.remove(&member);
+        if let Some(key) = self.key(&member)
+            && let Some(holders) = self.key_holders.get_mut(key)
+        {
+            holders.retain(|&holder| holder != id);
+            if holders.is_empty() {
+                self.key_holders.remove(key);
             }
         }
         self.scopes[member.scope].members.remove(&member.item.path);

@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ITEM_KEYS, Item, Link, Mention, slips};
-use crate::model::{Finding, ReadError};
+use smol_str::SmolStr;
+
+use super::{Item, Link, Mention, shapes, slips};
+use crate::model::{Behaviour, Finding, ReadError};
 use crate::requirements::baseline::BlobId;
-use crate::requirements::codes::{INVALID_ITEM, MALFORMED_LINK};
+use crate::requirements::codes::MALFORMED_LINK;
 use crate::requirements::uid::is_uid;
 use crate::syntax::{Entry, Node, Style, Value, yaml};
 use crate::text::{Span, Text};
@@ -18,16 +20,27 @@ const OLD_WITHDRAWAL_KEYS: [&str; 4] =
     ["withdrawn_by", "withdrawn_id", "withdrawn_reason", "withdrawn_ratifier"];
 
 impl Item {
-    pub(crate) fn read(path: Arc<Path>, read: Result<Text, ReadError>) -> Self {
+    pub(crate) fn read(
+        path: Arc<Path>,
+        read: Result<Text, ReadError>,
+        behaviour: Behaviour,
+    ) -> Self {
         let unreadable = read.as_ref().err().map(ReadError::finding);
         let text = read.unwrap_or_else(|error| error.salvage());
         let yaml::ParsedYaml { root: mut fields, error, repeats, .. } = yaml::parse(&text);
         let refusal = unreadable
             .or_else(|| error.as_ref().map(Finding::from))
-            .or_else(|| misshapen(&text, &fields));
+            .or_else(|| shapes::first_fault(&text, &fields, behaviour));
 
         let mut findings = Vec::new();
-        let mut links = read_links(&path, &mut fields, &mut findings);
+        let mut status = fields.get("status").map(|status| SmolStr::from(status.text()));
+        if behaviour == Behaviour::V5 {
+            read_later_fields(&mut fields, &mut findings);
+            status.take_if(|text| {
+                text.is_empty() || fields.get("status").is_some_and(|s| s.is_null())
+            });
+        }
+        let mut links = read_links(&path, &mut fields, behaviour, &mut findings);
         let ratifications = read_signatures(&mut fields, &mut findings);
         let prose = ["title", "text", "rationale"].iter().filter_map(|key| fields.get(key));
         let mentions = prose.flat_map(|prose| Mention::find(&text, prose.span)).collect();
@@ -51,7 +64,7 @@ impl Item {
             uid: uid.into(),
             uid_span: fields.entry("uid").map(Entry::value_span).unwrap_or_default(),
             kind: fields.get("type").map(|kind| kind.text().into()).unwrap_or_default(),
-            status: fields.get("status").map_or("draft".into(), |status| status.text().into()),
+            status: status.unwrap_or("draft".into()),
             links: links.into(),
             ratifications,
             mentions,
@@ -63,61 +76,27 @@ impl Item {
     }
 }
 
-type Fits = fn(&Value) -> bool;
-
-/// The first thing about the file's shape that would crash tl.
-fn misshapen(text: &str, fields: &Node) -> Option<Finding> {
-    let refuse = |span, message: String| Some(Finding::new(INVALID_ITEM, span, message));
-    let Some(entries) = fields.as_map() else {
-        let message = format!(
-            "an item is a mapping with a `uid` and a `type`, and this is {}",
-            fields.kind()
-        );
-        let first = fields.span.of(text).chars().next().map_or(0, char::len_utf8);
-        return refuse(Span::at(fields.span.start(), first), message);
-    };
-    if let Some(key) = ["uid", "type"].into_iter().find(|key| fields.get(key).is_none()) {
-        let span = entries.first().map_or(fields.span, |first| first.key.span);
-        return refuse(span, format!("this item has no `{key}`"));
-    }
-    let is_tombstone =
-        fields.get("status").is_some_and(|status| status.as_str() == Some("deleted"));
-    let attrs = fields.get("attrs").map_or(&Value::Null, |attrs| attrs);
-    let is_flagged = attrs.get("ambiguous").is_some_and(|flag| flag.is_truthy());
-    let is_scalar: Fits = |value| !value.is_collection();
-    let is_map: Fits = |value| !value.is_truthy() || value.as_map().is_some();
-    let is_words: Fits = |value| {
-        (value.is_collection() || value.as_str().is_some())
-            && value.items().iter().all(|v| v.as_str().is_some())
-    };
-    let shapes: [(Option<&Entry>, Fits, &str); 7] = [
-        (fields.entry("uid"), |value| value.as_str().is_some(), "text such as `SR-0001`"),
-        (fields.entry("type"), is_scalar, "one word"),
-        (fields.entry("status"), is_scalar, "one word"),
-        (fields.entry("attrs"), is_map, "a mapping"),
-        (fields.entry("deleted").filter(|_| is_tombstone), is_map, "a mapping"),
-        (attrs.entry("origin").filter(|_| !is_tombstone), is_scalar, "one word"),
-        (
-            attrs.entry("suspect_reasons").filter(|_| is_flagged && !is_tombstone),
-            is_words,
-            "a list of texts",
-        ),
-    ];
-    let links = fields.get("links").map(|links| links.items()).unwrap_or_default();
-    let link_types = links.iter().map(|link| (link.entry("type"), is_scalar, "one word"));
-    for (entry, fits, expected) in shapes.into_iter().chain(link_types) {
-        if let Some(entry) = entry.filter(|entry| !fits(&entry.value)) {
-            let message = format!(
-                "`{}` must be {expected}, and this is {}",
-                entry.name(),
-                entry.value.kind()
-            );
-            return refuse(entry.value_span(), message);
+/// Releases after 4.2.0 make text of any single value where text belongs, and survive more faults.
+fn read_later_fields(fields: &mut Node, findings: &mut Vec<Finding>) {
+    for key in ["title", "text", "rationale", "key"] {
+        let Some(Entry { value: node, .. }) = field_mut(fields, key) else { continue };
+        match &node.value {
+            Value::Str(_) | Value::List(_) | Value::Map(_) => {}
+            Value::Null if key == "key" => {}
+            Value::Null => node.value = Value::string(""),
+            scalar => node.value = Value::string(&scalar.text()),
         }
     }
-    let odd = entries.iter().find(|entry| entry.key.as_str().is_none())?;
-    entries.iter().find(|entry| entry.key.as_str().is_some_and(|key| !ITEM_KEYS.contains(&key)))?;
-    refuse(odd.key.span, format!("this key is {}, and an item's keys are words", odd.key.kind()))
+    if let Some(attrs) = fields.entry("attrs")
+        && attrs.value.is_truthy()
+        && attrs.value.as_map().is_none()
+    {
+        let message = format!("`attrs` must be a mapping, and this is {}", attrs.value.kind());
+        findings.push(Finding::new(MALFORMED_LINK, attrs.value_span(), message));
+    }
+    if let Some(entry) = field_mut(fields, "implementations") {
+        entry.value.value = Value::List(take_records(entry, findings).into());
+    }
 }
 
 fn field_mut<'a>(fields: &'a mut Node, key: &str) -> Option<&'a mut Entry> {
@@ -149,7 +128,12 @@ fn take_records(entry: &mut Entry, findings: &mut Vec<Finding>) -> Vec<Node> {
     Vec::new()
 }
 
-fn read_links(path: &Path, fields: &mut Node, findings: &mut Vec<Finding>) -> Vec<Link> {
+fn read_links(
+    path: &Path,
+    fields: &mut Node,
+    behaviour: Behaviour,
+    findings: &mut Vec<Finding>,
+) -> Vec<Link> {
     let Some(entry) = field_mut(fields, "links") else { return Vec::new() };
     let records = take_records(entry, findings);
     let mut links = Vec::with_capacity(records.len());
@@ -169,6 +153,12 @@ fn read_links(path: &Path, fields: &mut Node, findings: &mut Vec<Finding>) -> Ve
             continue;
         };
         let kind = record.entry("type");
+        let is_blank = |kind: &&Entry| kind.value.is_null() || kind.value.as_str() == Some("");
+        if let Some(blank) = kind.filter(is_blank).filter(|_| behaviour == Behaviour::V5) {
+            let message = "this link's `type` is empty, so it is dropped";
+            findings.push(Finding::new(MALFORMED_LINK, blank.value_span(), message));
+            continue;
+        }
         links.push(Link {
             target: target.clone(),
             target_span: *span,

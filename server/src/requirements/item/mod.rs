@@ -1,6 +1,7 @@
 //! One item file, lowered to facts. An item knows nothing of its project.
 
 mod lower;
+mod shapes;
 mod slips;
 
 use std::borrow::Cow;
@@ -10,11 +11,11 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::baseline::BlobId;
-use crate::model::Finding;
+use crate::model::{Behaviour, Finding};
 use crate::syntax::{Entry, Node, Value};
 use crate::text::{Span, shortened};
 
-pub(crate) const ITEM_KEYS: [&str; 17] = [
+const ITEM_KEYS: [&str; 17] = [
     "uid",
     "type",
     "status",
@@ -33,11 +34,18 @@ pub(crate) const ITEM_KEYS: [&str; 17] = [
     "modified",
     "deleted",
 ];
+/// The keys that came after 4.2.0.
+pub(crate) const LATER_ITEM_KEYS: [&str; 2] = ["key", "implementations"];
 pub(crate) const LINK_KEYS: [&str; 3] = ["target", "type", "stamp"];
 
 /// The attributes that throughline itself reads.
 pub(crate) const TOOL_ATTRIBUTES: [&str; 4] =
     ["origin", "ambiguous", "suspect_reasons", "source_ref"];
+
+pub(crate) fn item_keys(behaviour: Behaviour) -> impl Iterator<Item = &'static str> + Clone {
+    let later = LATER_ITEM_KEYS.into_iter().filter(move |_| behaviour == Behaviour::V5);
+    ITEM_KEYS.into_iter().chain(later)
+}
 
 #[derive(Debug)]
 pub(crate) struct Item {
@@ -151,11 +159,6 @@ impl Item {
 
     pub(crate) fn key_span(&self, key: &str) -> Span {
         self.fields.entry(key).map_or(self.uid_span, |entry| entry.key.span)
-    }
-
-    /// Only this very word makes a tombstone, whatever the status roles say.
-    pub(crate) fn is_tombstone(&self) -> bool {
-        self.status == "deleted"
     }
 
     pub(crate) fn written_links(&self) -> impl Iterator<Item = &Link> {

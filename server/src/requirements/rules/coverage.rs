@@ -80,7 +80,11 @@ pub(super) fn judge_rules(project: &Project, report: &mut Report<'_>) {
                 failure.why
             );
             report.add(Finding::new(RULE_FILTER, rule.written.span_of(failure.span), message));
-        } else if selection.local_matches == 0 && !graph.bindings.is_partial && !graph.is_empty() {
+        } else if selection.local_matches == 0
+            && !rule.is_inherited
+            && !graph.bindings.is_partial
+            && !graph.is_empty()
+        {
             idle::advise(graph, rule, selection, report);
         }
     }

@@ -1,17 +1,17 @@
 //! An item's UID, file name and keys.
 
-use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{Report, file_name as name_of};
-use crate::model::{Change, Finding, Fix, Location, slashed};
+use crate::model::{Behaviour, Change, Finding, Fix, Location, slashed};
+use crate::requirements::behaviour::LATER_RELEASES_ADVICE;
 use crate::requirements::codes::{
-    HIDDEN_ITEM, INVALID_ITEM, INVALID_SOURCE, UID_COLLISION, UID_FILENAME, UID_GRAMMAR,
-    UNKNOWN_KEY,
+    HIDDEN_ITEM, INVALID_ITEM, INVALID_SOURCE, KEY_COLLISION, UID_COLLISION, UID_FILENAME,
+    UID_GRAMMAR, UNKNOWN_KEY,
 };
 use crate::requirements::graph::{Graph, LOCAL, Member};
-use crate::requirements::item::{ITEM_KEYS, Item};
+use crate::requirements::item::{Item, LATER_ITEM_KEYS, item_keys};
 use crate::requirements::uid::{self, MAX_PREFIX, is_uid};
 
 /// How many of the other copies a collision points at.
@@ -47,6 +47,16 @@ pub(super) fn collisions(graph: &Graph, member: &Member, report: &mut Report<'_>
         finding.with_related(Location::new(&*other.item.path, other.item.uid_span), "another copy")
     };
     report.add(others().take(COPIES_SHOWN).fold(finding, relate));
+}
+
+/// A `key` names the request that created an item, so two items with one key were created twice.
+pub(super) fn key_collisions(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let others = graph.key_holders(member).filter(|other| other.id != member.id);
+    let Some(first) = others.min_by_key(|other| other.order()) else { return };
+    let message = format!("`{}` has the same `key`", graph.label(first));
+    let other = Location::new(&*first.item.path, first.item.span_of("key"));
+    let finding = Finding::new(KEY_COLLISION, member.item.span_of("key"), message);
+    report.add(finding.with_related(other, "the other item"));
 }
 
 /// Copies in two registers have one file name, so the folder tells them apart.
@@ -92,13 +102,13 @@ pub(super) fn mangled_prefix(
             ),
         ))
     } else if graph.scopes[LOCAL].registers.iter().any(|register| register.prefix == mangled) {
-        Some((
-            HIDDEN_ITEM,
-            format!(
-                "{joined}, the prefix of a register here, and then takes that register's items \
-                 for borrowed ones"
-            ),
-        ))
+        let (rule, outcome) = match graph.config.behaviour {
+            Behaviour::V4 => {
+                (HIDDEN_ITEM, ", and then takes that register's items for borrowed ones")
+            }
+            Behaviour::V5 => (INVALID_SOURCE, "; choose another namespace"),
+        };
+        Some((rule, format!("{joined}, the prefix of a register here{outcome}")))
     } else {
         None
     }
@@ -132,15 +142,22 @@ pub(super) fn grammar_and_keys(item: &Item, report: &mut Report<'_>) {
         );
         report.say(UID_GRAMMAR, item.uid_span, message);
     }
-    let absent = LazyCell::new(|| {
-        ITEM_KEYS.into_iter().filter(|key| item.fields.get(key).is_none()).collect::<Vec<_>>()
-    });
-    for entry in item.fields.entries().iter().filter(|entry| !ITEM_KEYS.contains(&entry.name())) {
-        let message = format!(
-            "`{}` is not a field of an item, and attributes go under `attrs`",
-            entry.key.value
-        );
+    let known = item_keys(report.config.behaviour);
+    for entry in item.fields.entries() {
+        let key = entry.name();
+        if known.clone().any(|known| known == key) {
+            continue;
+        }
+        let message = if LATER_ITEM_KEYS.contains(&key) {
+            format!("tl 4.2.0 has no field `{key}`{LATER_RELEASES_ADVICE}")
+        } else {
+            format!(
+                "`{}` is not a field of an item, and attributes go under `attrs`",
+                entry.key.value
+            )
+        };
+        let absent = known.clone().filter(|key| item.fields.get(key).is_none());
         let finding = Finding::new(UNKNOWN_KEY, entry.key.span, message);
-        report.add(finding.suggesting(&item.path, entry.name(), &*absent));
+        report.add(finding.suggesting(&item.path, key, absent));
     }
 }

@@ -62,14 +62,14 @@ fn compared(expr: &Expr) -> Vec<(&Expr, &Expr)> {
 fn why_never(graph: &Graph, subject: &Expr, literal: &Value) -> Option<String> {
     let (config, text) = (&graph.config, literal.text());
     match &subject.kind {
-        ExprKind::Field(Field::Type) => {
+        ExprKind::Field(_, Field::Type) => {
             let declared = config.types.iter().map(|kind| kind.name.as_str());
             let held = graph.items().map(|member| member.item.kind.as_str());
             let known: BTreeSet<_> = declared.chain(config.root_types.iter()).chain(held).collect();
             misspelt(&text, known.iter().copied())
         }
-        ExprKind::Field(Field::Status) => misspelt(&text, config.statuses.iter()),
-        ExprKind::Field(Field::Uid | Field::Register) => {
+        ExprKind::Field(_, Field::Status) => misspelt(&text, config.statuses.iter()),
+        ExprKind::Field(_, Field::Uid | Field::Register) => {
             let (namespace, rest) = text.split_once(':')?;
             let seen = mangled(namespace, rest);
             Some(format!("coverage filters see a borrowed name without its colon; write `{seen}`"))

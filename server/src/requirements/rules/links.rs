@@ -6,7 +6,7 @@ use crate::requirements::Project;
 use crate::requirements::codes::*;
 use crate::requirements::config::lookup;
 use crate::requirements::fingerprint::Fingerprint;
-use crate::requirements::graph::{Edge, Graph, LOCAL, Member, Target};
+use crate::requirements::graph::{Along, Edge, Graph, LOCAL, Member, Target};
 use crate::requirements::item::Item;
 use crate::requirements::uid::{MAX_PREFIX, is_uid};
 use crate::text::{listed, nearest, shortened};
@@ -217,46 +217,67 @@ pub(super) fn moved_pins(project: &Project, member: &Member, report: &mut Report
 
 pub(super) fn grounding(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     let (config, item) = (&graph.config, &member.item);
-    if item.is_tombstone() {
+    if member.is_tombstone {
         return;
     }
-    if !graph.is_grounded(member.slot)
-        && !config.root_types.contains(&item.kind)
-        && report.wants(ORPHAN)
+    if !graph.is_grounded(member) && !config.root_types.contains(&item.kind) && report.wants(ORPHAN)
     {
-        let (links, roots) =
-            (listed(config.ground_link_types.iter()), listed(config.root_types.iter()));
-        match member.edges().find(|edge| edge.grounds) {
-            Some(edge) => report.say(
-                ORPHAN,
-                edge.link.target_span,
-                format!("no chain of grounding links leads from here to a root ({roots})"),
-            ),
-            None => report.say(
-                ORPHAN,
-                item.uid_span,
-                format!("nothing justifies this item: it has no grounding link ({links})"),
-            ),
-        }
+        report.add(orphan(graph, member));
     }
-    if config.delivery_roots.contains(&item.kind)
-        && !graph.incoming(member.slot).any(|edge| edge.grounds)
-    {
-        report.say(
-            UNSERVED_ROOT,
-            item.uid_span,
-            format!("no item is grounded in this `{}`", item.kind),
-        );
+    if config.delivery_roots.contains(&item.kind) {
+        let serves = |edge: Edge<'_>| graph.is_void(member) || !graph.is_void(edge.from);
+        let grounded_here = || graph.incoming(member.slot).filter(|edge| edge.grounds);
+        if !grounded_here().any(serves) {
+            let message = match grounded_here().next() {
+                Some(_) => {
+                    format!("only rejected or deleted items are grounded in this `{}`", item.kind)
+                }
+                None => format!("no item is grounded in this `{}`", item.kind),
+            };
+            report.say(UNSERVED_ROOT, item.uid_span, message);
+        }
     }
 }
 
+fn orphan(graph: &Graph, member: &Member) -> Finding {
+    let grounding = || member.edges().filter(|edge| edge.grounds);
+    let into_void = |edge: &Edge<'_>| {
+        !graph.is_void(member) && sound_target(graph, *edge).is_some_and(|to| graph.is_void(to))
+    };
+    let (span, message) = if let Some(Edge { link, .. }) = grounding().find(into_void) {
+        let message = format!("`{}` is rejected or deleted, so it justifies nothing", link.target);
+        (link.target_span, message)
+    } else if let Some(Edge { link, .. }) = grounding().next() {
+        let roots = listed(graph.config.root_types.iter());
+        (
+            link.target_span,
+            format!("no chain of grounding links leads from here to a root ({roots})"),
+        )
+    } else {
+        let links = listed(graph.config.ground_link_types.iter());
+        let message = format!("nothing justifies this item: it has no grounding link ({links})");
+        (member.item.uid_span, message)
+    };
+    Finding::new(ORPHAN, span, message)
+}
+
 pub(super) fn cycles(graph: &Graph, member: &Member, report: &mut Report<'_>) {
-    if let Some(edge) = member.edges().find(|&edge| graph.is_on_cycle(edge)) {
-        let message = format!(
-            "`{}` justifies itself: its links lead through `{}` and back",
-            member.item.uid, edge.link.target
-        );
-        report.say(GROUNDING_CYCLE, edge.link.target_span, message);
+    let searches = if graph.has_refines_cycle() {
+        &[
+            (REFINES_CYCLE, "refines", Along::Refines),
+            (GROUNDING_CYCLE, "justifies", Along::Grounding),
+        ][..]
+    } else {
+        &[(GROUNDING_CYCLE, "justifies", Along::Both)]
+    };
+    for &(rule, verb, along) in searches {
+        if let Some(edge) = member.edges().find(|&edge| graph.is_on_cycle(edge, along)) {
+            let message = format!(
+                "`{}` {verb} itself: its links lead through `{}` and back",
+                member.item.uid, edge.link.target
+            );
+            report.say(rule, edge.link.target_span, message);
+        }
     }
 }
 

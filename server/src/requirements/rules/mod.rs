@@ -1,6 +1,7 @@
 //! The rules. Each reads the index and reports on one file; none keeps any state.
 
 mod coverage;
+mod declared;
 mod identity;
 mod idle;
 mod links;
@@ -17,7 +18,8 @@ pub(super) use project::{judge_config, judge_manifest};
 use super::Project;
 use super::codes::*;
 use super::config::{Config, Override, lookup};
-use super::graph::Member;
+use super::graph::{Graph, LOCAL, Member};
+use super::item::Mention;
 use crate::model::{Finding, Rule, RuleKind, Severity};
 use crate::text::Span;
 
@@ -75,11 +77,13 @@ impl<'a> Report<'a> {
         if !self.wants(finding.rule) {
             return;
         }
+        // Adopted work is known to be unsigned, so it must not fail a strict gate.
+        let is_strict = self.is_strict && finding.rule != AWAITING_ACCEPTANCE;
         let severity = match lookup(&self.config.overrides, finding.rule.code) {
             _ if finding.rule.kind != RuleKind::Verdict => finding.severity,
-            Some(Override::To(severity)) => severity.raised_if(self.is_strict),
+            Some(Override::To(severity)) => severity.raised_if(is_strict),
             Some(_) => Severity::Warning,
-            None => finding.severity.raised_if(self.is_strict),
+            None => finding.severity.raised_if(is_strict),
         };
         self.findings.push(finding.with_severity(severity));
     }
@@ -99,8 +103,12 @@ fn tables_behind(rule: &Rule) -> &'static [&'static str] {
         "bad-link-target" => &["links"],
         "undeclared-vocabulary" => &["status", "links"],
         "bad-link-shape" => &["link_rules"],
-        "schema" | "normative-mismatch" | "suspect-link" | "unreviewed" => &["types"],
-        "unratified" | "awaiting-signatures" | "ratified-stale" => &["types", "status", "ratify"],
+        "schema" | "attribute-kind" | "normative-mismatch" | "suspect-link" | "unreviewed" => {
+            &["types"]
+        }
+        "unratified" | "awaiting-acceptance" | "awaiting-signatures" | "ratified-stale" => {
+            &["types", "status", "ratify"]
+        }
         "deleted-link-target" => &["ratify"],
         "unpublished" => &["docs", "status"],
         "coverage" | "rule-filter" | "idle-coverage" => &["rules"],
@@ -125,6 +133,7 @@ pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
         // What a broken file lacks may be on the very line that is being typed.
         if !item.is_broken {
             identity::grammar_and_keys(item, report);
+            identity::key_collisions(graph, member, report);
             schema::status(project, member, report);
             schema::attributes(graph, item, report);
             schema::type_defaults(graph, member, report);
@@ -136,21 +145,24 @@ pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
             review::judge(graph, member, report);
             coverage::judge(project, member, report);
             coverage::publication(project, member, report);
+            declared::item(project, member, report);
         }
     }
-    let mut findings = std::mem::take(&mut report.findings);
-    findings.iter_mut().for_each(|finding| finding.subject = graph.qualified(member.slot));
-    findings
+    report.findings.iter_mut().for_each(|finding| finding.subject = graph.qualified(member.slot));
+    if member.scope == LOCAL {
+        // To tl this is a finding on the project, with no subject.
+        declared::fault(project, Some(item), report);
+    }
+    std::mem::take(&mut report.findings)
 }
 
 /// The findings on the references in some prose.
 pub(super) fn dangling_mentions<'a>(
-    graph: &'a super::graph::Graph,
-    mentions: impl Iterator<Item = &'a super::item::Mention>,
+    graph: &'a Graph,
+    mentions: impl Iterator<Item = &'a Mention>,
 ) -> impl Iterator<Item = Finding> {
-    let is_dangling = |reference: &SmolStr| {
-        reference.contains(':') && graph.is_missing(super::graph::LOCAL, reference)
-    };
+    let is_dangling =
+        |reference: &SmolStr| reference.contains(':') && graph.is_missing(LOCAL, reference);
     mentions.filter(move |mention| is_dangling(&mention.reference)).map(|mention| {
         let message = format!("`{}` does not exist", mention.reference);
         Finding::new(DANGLING_MENTION, mention.span, message).about(mention.reference.clone())

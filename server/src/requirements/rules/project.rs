@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Report, coverage, identity};
+use super::{Report, coverage, declared, identity};
 use crate::model::{Finding, Location, RuleKind, slashed};
 use crate::requirements::Project;
 use crate::requirements::codes::*;
@@ -44,6 +44,8 @@ pub(in crate::requirements) fn judge_config(project: &Project) -> Vec<Finding> {
         }
     }
     coverage::judge_rules(project, report);
+    declared::fault(project, None, report);
+    declared::missing_registers(project, report);
     erased_tombstones(project, None, report);
     sources(project, report);
     std::mem::take(&mut report.findings)
@@ -56,6 +58,9 @@ pub(in crate::requirements) fn judge_manifest(project: &Project, manifest: &Path
         return Vec::new();
     };
     judge_register(project, scope, register, report);
+    if scope.registers.iter().any(|loaded| Arc::ptr_eq(loaded, register)) {
+        declared::register(project, register, report);
+    }
     erased_tombstones(project, Some(register), report);
     std::mem::take(&mut report.findings)
 }
@@ -141,7 +146,7 @@ fn routes_to_suspect(project: &Project, report: &mut Report<'_>) {
 fn erased_tombstones(project: &Project, register: Option<&Register>, report: &mut Report<'_>) {
     let Some(baseline) = project.baseline() else { return };
     let (graph, registers) = (&project.graph, &project.graph.scopes[LOCAL].registers);
-    for (path, uid) in baseline.tombstones() {
+    for (path, uid) in baseline.tombstones(&graph.config) {
         let home = registers.iter().find(|register| Some(register.folder()) == path.parent());
         let is_here =
             home.map(|home| &home.manifest) == register.map(|register| &register.manifest);

@@ -2,31 +2,42 @@
 //! each is a person's judgement.
 
 use super::Report;
-use crate::model::{Finding, Location};
+use crate::model::codes::{IGNORED_KEY, TOO_LARGE};
+use crate::model::{Behaviour, Finding, Location, Severity};
+use crate::requirements::behaviour::LATER_RELEASES_ADVICE;
+use crate::requirements::built;
 use crate::requirements::codes::{
-    AMBIGUOUS, AWAITING_SIGNATURES, INVALID_ITEM, RATIFIED_CONTENT_MISMATCH, RATIFIED_STALE,
-    UNRATIFIED, UNREVIEWED,
+    AMBIGUOUS, AWAITING_ACCEPTANCE, AWAITING_SIGNATURES, INVALID_ITEM, RATIFIED_CONTENT_MISMATCH,
+    RATIFIED_STALE, UNRATIFIED, UNREVIEWED,
 };
 use crate::requirements::config::Config;
 use crate::requirements::fingerprint::Fingerprint;
-use crate::requirements::graph::{Graph, Member};
+use crate::requirements::graph::{Content, Graph, Member};
 use crate::requirements::item::Item;
 use crate::requirements::signatures::{Signature, Signed};
 use crate::syntax::Entry;
 
 pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     let item = &member.item;
-    ambiguity(item, report);
+    if !member.is_tombstone {
+        ambiguity(item, report);
+    }
     review(graph, member, report);
-    machine_origin(&graph.config, item, report);
-    if !item.ratifications.is_empty() || item.is_tombstone() {
+    if !member.is_tombstone && !graph.config.is_dead(&item.status) {
+        acceptance(graph, member, report);
+    }
+    if !item.ratifications.is_empty() || member.is_tombstone {
         signatures(graph.signed(member), report);
     }
 }
 
 fn ambiguity(item: &Item, report: &mut Report<'_>) {
     let Some(flag) = item.field("attrs").entry("ambiguous") else { return };
-    if flag.value.is_truthy() && !item.is_tombstone() {
+    let is_flagged = match report.config.behaviour {
+        Behaviour::V4 => flag.value.is_truthy(),
+        Behaviour::V5 => flag.value.as_bool() == Some(true),
+    };
+    if is_flagged {
         let reasons = item.attribute("suspect_reasons").into_iter().flat_map(|list| list.items());
         let reasons: String = reasons.map(|reason| format!("; {}", reason.value)).collect();
         report.say(AMBIGUOUS, flag.key.span, format!("this item is flagged as ambiguous{reasons}"));
@@ -41,21 +52,38 @@ fn review(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     }
 }
 
-fn is_alive(config: &Config, item: &Item) -> bool {
-    !item.is_tombstone() && !config.is_dead(&item.status)
-}
-
 fn is_signed(item: &Item) -> bool {
     item.ratifications.iter().any(|entry| Signature(entry).is_signed())
 }
 
-fn machine_origin(config: &Config, item: &Item, report: &mut Report<'_>) {
-    let Some(origin) = item.attribute("origin") else { return };
-    let is_machine = origin.as_str().is_some_and(|name| config.ai_origins.contains(name));
-    if is_machine && is_alive(config, item) && !is_signed(item) {
+/// Reports a live item that no person has signed, or that was built before anyone could.
+fn acceptance(graph: &Graph, member: &Member, report: &mut Report<'_>) {
+    let (config, item) = (&graph.config, &member.item);
+    let is_unmet = || graph.signed(member).shortfall().is_some();
+    match built::is_adopted(config, item) {
+        Ok(true) if is_unmet() => {
+            let message = "this was built before the graph was adopted, and awaits a person's \
+                           acceptance with `tl ratify`";
+            report.say(AWAITING_ACCEPTANCE, item.span_of("status"), message);
+        }
+        Err(fault) if is_unmet() => report.say(INVALID_ITEM, fault.span, fault.to_string()),
+        _ if !is_signed(item) => unsigned(config, item, report),
+        _ => {}
+    }
+}
+
+fn unsigned(config: &Config, item: &Item, report: &mut Report<'_>) {
+    let has_role = |role| config.status_for(role) == Some(&item.status);
+    let is_draft = || has_role("initial") && !has_role("proposed");
+    if let Some(origin) = item.attribute("origin")
+        && origin.as_str().is_some_and(|name| config.ai_origins.contains(name))
+    {
         let message =
             format!("this item's origin is `{}`, and no person has ratified it", origin.value);
         report.say(UNRATIFIED, origin.span, message);
+    } else if config.behaviour == Behaviour::V5 && !is_draft() && report.wants(UNRATIFIED) {
+        let message = format!("this item is `{}`, and no person has ratified it", item.status);
+        report.say(UNRATIFIED, item.span_of("status"), message);
     }
 }
 
@@ -69,9 +97,9 @@ fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
         let message = format!("`role` must be one word, and this is {}", role.kind());
         return report.say(INVALID_ITEM, role.span, message);
     }
-    let is_any_stale = signed.bearing().any(|entry| signed.is_stale(entry));
+    let is_any_stale = signed.has_stale_signature();
     let is_awaiting = match signed.bearing().next() {
-        None if item.is_tombstone() => {
+        None if signed.is_tombstone() => {
             report.say(
                 UNRATIFIED,
                 item.span_of("status"),
@@ -79,10 +107,10 @@ fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
             );
             false
         }
-        _ if item.is_tombstone() => !is_any_stale,
+        _ if signed.is_tombstone() => !is_any_stale,
         _ => {
             let is_any_standing = signed.standing().next().is_some();
-            is_alive(config, item) && is_signed(item) && (!is_any_stale || is_any_standing)
+            !config.is_dead(&item.status) && is_signed(item) && (!is_any_stale || is_any_standing)
         }
     };
     if let Some(needed) = signed.shortfall().filter(|_| is_awaiting) {
@@ -97,7 +125,30 @@ fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
     }
 }
 
-fn judge_signature(signed: Signed<'_>, entry: Signature<'_>, report: &mut Report<'_>) {
+fn signed_files<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Report<'_>) {
+    let Some(files) = entry.0.entry("files") else { return };
+    if signed.consumer.behaviour == Behaviour::V4 {
+        let message = format!("tl 4.2.0 ignores the `files` of a signature{LATER_RELEASES_ADVICE}");
+        let finding = Finding::new(IGNORED_KEY, files.key.span, message);
+        return report.add(finding.with_severity(Severity::Information));
+    }
+    for name in signed.moved_files(entry) {
+        let span = files.value.entry(name).unwrap_or(files).key.span;
+        let message = format!(
+            "the file `{name}` changed since {} ratified this; ratify it again with `tl ratify`, \
+             or undo the change",
+            entry.signer()
+        );
+        report.say(RATIFIED_STALE, span, message);
+    }
+    for file in signed.named_files {
+        if let Content::Refused(why) = &file.content {
+            report.say(TOO_LARGE, file.span, format!("this signed file was not compared: {why}"));
+        }
+    }
+}
+
+fn judge_signature<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Report<'_>) {
     let (item, signer) = (signed.item, entry.signer());
     let span_of = |key| {
         entry.0.entry(key).or(entry.0.entries().first()).map_or(entry.0.span, Entry::value_span)
@@ -118,6 +169,7 @@ fn judge_signature(signed: Signed<'_>, entry: Signature<'_>, report: &mut Report
             finding.with_related(Location::new(&*item.path, item.span_of(key)), "as it is now"),
         );
     }
+    signed_files(signed, entry, report);
     if signed.is_stamped(entry) && entry.links().is_none() {
         let message = format!(
             "the links that {signer} signed are not recorded as a list of `type` and `target`"

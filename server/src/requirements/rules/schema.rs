@@ -2,17 +2,17 @@
 
 use super::Report;
 use crate::model::codes::IGNORED_KEY;
-use crate::model::{Finding, Fix};
+use crate::model::{Behaviour, Finding, Fix};
 use crate::requirements::Project;
 use crate::requirements::codes::{
-    BAD_STATUS, BAD_TRANSITION, NORMATIVE_MISMATCH, REGISTER_TYPE_MISMATCH, SCHEMA,
+    ATTRIBUTE_KIND, BAD_STATUS, BAD_TRANSITION, NORMATIVE_MISMATCH, REGISTER_TYPE_MISMATCH, SCHEMA,
 };
-use crate::requirements::config::{Attribute, Config, lookup};
+use crate::requirements::config::{Attribute, AttributeKind, Config, lookup};
 use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::requirements::item::{Item, TOOL_ATTRIBUTES};
 use crate::requirements::signatures::is_retired;
 use crate::syntax::python::Repr;
-use crate::syntax::{Node, Style, Value, yaml};
+use crate::syntax::{Entry, Node, Style, Value, yaml};
 use crate::text::{listed, nearest};
 
 pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>) {
@@ -33,10 +33,12 @@ pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>
         ));
     }
     let Some(earlier) = project.committed(member) else { return };
-    let is_restored = config.status_for("tombstone") == Some("deleted")
-        && earlier.item.is_tombstone()
-        && !is_retired(&earlier.item, config);
-    if !is_restored && !config.allows_transition(&earlier.status, &item.status) {
+    let is_restored = config.status_for("tombstone") == Some(&earlier.status)
+        && config.is_tombstone(&earlier.status)
+        && !is_retired(&earlier.item, config, config);
+    let is_withdrawn =
+        config.behaviour == Behaviour::V5 && !config.statuses.allows(&earlier.status);
+    if !is_restored && !is_withdrawn && !config.allows_transition(&earlier.status, &item.status) {
         let allowed = listed(
             lookup(&config.transitions, &earlier.status).into_iter().flat_map(|next| next.iter()),
         );
@@ -53,6 +55,9 @@ pub(super) fn attributes(graph: &Graph, item: &Item, report: &mut Report<'_>) {
         for attribute in graph.config.attributes(&item.kind) {
             declared_attribute(item, attribute, report);
         }
+    }
+    if graph.config.behaviour == Behaviour::V5 && report.wants(ATTRIBUTE_KIND) {
+        attribute_kinds(&graph.config, item, report);
     }
     if report.wants(IGNORED_KEY) {
         misspelt_attributes(&graph.config, item, report);
@@ -77,6 +82,28 @@ fn declared_attribute(item: &Item, attribute: &Attribute, report: &mut Report<'_
         }
         _ => {}
     }
+}
+
+fn attribute_kinds(config: &Config, item: &Item, report: &mut Report<'_>) {
+    for entry in item.attributes().iter().filter(|entry| !entry.value.is_null()) {
+        let mut declared = config.attributes(&item.kind).iter();
+        let kind = match declared.find(|attribute| attribute.name == entry.name()) {
+            Some(attribute) => attribute.kind.filter(|_| entry.value.as_str() != Some("")),
+            None => (entry.name() == "ambiguous").then_some(AttributeKind::Bool),
+        };
+        if let Some(kind) = kind.filter(|kind| !kind.accepts(&entry.value)) {
+            report.add(wrong_kind(entry, kind));
+        }
+    }
+}
+
+fn wrong_kind(entry: &Entry, kind: AttributeKind) -> Finding {
+    let (name, value) = (entry.name(), &entry.value);
+    let wants_text = matches!(kind, AttributeKind::String | AttributeKind::Text);
+    let hint = if wants_text && !value.is_collection() { "; put it in quotes" } else { "" };
+    let message =
+        format!("`{name}` must be {}, and this is {}{hint}", kind.description(), value.kind());
+    Finding::new(ATTRIBUTE_KIND, entry.value_span(), message)
 }
 
 /// Advice on each undeclared attribute that resembles one which the item lacks.

@@ -15,11 +15,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::walk::{has_file, is_hidden, is_item_name, shapes_folder, walk};
 use super::codes::INVALID_ITEM;
-use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config};
+use super::config::standard::DECLARATION_TYPES;
+use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config, ConfigFile, SchemaSource, Surroundings};
 use super::fingerprint::Fingerprint;
 use super::item::Item;
 use super::register::{MANIFEST, OLD_MANIFEST, Register};
-use crate::model::{DirEntry, FileKind, Files, Finding, ReadError};
+use crate::model::{Behaviour, DirEntry, FileKind, Files, Finding, ReadError};
 
 /// A register and its items, by file name.
 pub(super) struct Shelf {
@@ -44,7 +45,7 @@ pub(super) struct Tree {
 /// What an update did to a tree.
 #[derive(Default)]
 pub(super) struct Changes {
-    /// The configuration or the registers changed, so that the items say nothing of what did.
+    /// The configuration, a declaration or the registers changed, which bears on every item.
     pub(super) is_reshaped: bool,
     pub(super) items: Vec<ItemChange>,
     pub(super) strays: Vec<PathBuf>,
@@ -64,29 +65,28 @@ pub(super) struct ItemChange {
 }
 
 impl Tree {
-    pub(super) fn read(files: &dyn Files, root: &Path) -> Self {
-        Self::scan(files, root.into(), &|_| None)
+    pub(super) fn read(files: &dyn Files, root: &Path, behaviour: Behaviour) -> Self {
+        Self::scan(files, root.into(), behaviour, &|_| None)
     }
 
     /// Walks the folders, reading each item that `unchanged` does not supply.
     fn scan(
         files: &dyn Files,
         root: Arc<Path>,
+        behaviour: Behaviour,
         unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
     ) -> Self {
         let (listings, folders) = walk(files, &root);
         let mut shelves: Vec<Shelf> = listings
             .par_iter()
-            .filter_map(|(folder, entries)| Shelf::read(files, folder, entries, unchanged))
+            .filter_map(|(folder, entries)| {
+                Shelf::read(files, folder, entries, behaviour, unchanged)
+            })
             .collect();
         shelves.sort_by(|a, b| a.register.manifest.cmp(&b.register.manifest));
-        let implied_format =
-            match shelves.iter().map(|shelf| shelf.register.has_old_manifest()).min() {
-                Some(is_all_old) => 2 - i64::from(is_all_old),
-                None => CURRENT_FORMAT,
-            };
         let path = root.join(CONFIG_FILE);
-        let config = Arc::new(Config::read(&path, &files.read(&path), implied_format));
+        let file = Arc::new(ConfigFile::parse(&path, &files.read(&path)));
+        let config = form_config(file, behaviour, &shelves, SchemaSource::Unavailable);
         let (strays, linked) = Default::default();
         let mut tree = Self { root, config, shelves, strays, folders, linked, identity: None };
         for (folder, entries) in &listings {
@@ -104,7 +104,21 @@ impl Tree {
         tree
     }
 
+    /// Forms the configuration anew, unless it rests on this very schema source already.
+    pub(super) fn follow(&mut self, source: SchemaSource) {
+        if self.config.schema_source.as_ref().is_some_and(|current| *current != source) {
+            self.reform(source);
+        }
+    }
+
+    fn reform(&mut self, source: SchemaSource) {
+        let Config { file, behaviour, .. } = &*self.config;
+        self.config = form_config(file.clone(), *behaviour, &self.shelves, source);
+        self.identity = None;
+    }
+
     pub(super) fn update(&mut self, files: &dyn Files, changed: &[PathBuf]) -> Changes {
+        let behaviour = self.config.behaviour;
         let links = changed.iter().flat_map(|path| self.links_into(path)).cloned();
         let is_near = |path: &&PathBuf| path.starts_with(&self.root) || self.root.starts_with(path);
         let paths: FxHashSet<PathBuf> =
@@ -116,7 +130,7 @@ impl Tree {
                 let is_changed = path.ancestors().any(|above| paths.contains(above));
                 known.get(path).filter(|_| !is_changed).map(|&item| item.clone())
             };
-            *self = Self::scan(files, self.root.clone(), &unchanged);
+            *self = Self::scan(files, self.root.clone(), behaviour, &unchanged);
             return Changes { is_reshaped: true, ..Changes::default() };
         }
         let mut changes = Changes::default();
@@ -129,8 +143,10 @@ impl Tree {
                 None => {}
             }
         }
-        let read: Vec<_> =
-            items.par_iter().map(|(_, _, path)| read_item(files, path.clone())).collect();
+        let read: Vec<_> = items
+            .par_iter()
+            .map(|(_, _, path)| read_item(files, path.clone(), behaviour))
+            .collect();
         for ((shelf, name, path), new) in items.into_iter().zip(read) {
             self.note_link(files, &path);
             let shelf = &mut self.shelves[shelf];
@@ -141,6 +157,13 @@ impl Tree {
             changes.items.push(ItemChange { register: shelf.register.clone(), path, old, new });
         }
         self.adjust_identity(&changes.items);
+        let is_declaration = |change: &ItemChange| {
+            change.old.iter().chain(&change.new).any(|item| may_declare(&change.register, item))
+        };
+        if behaviour == Behaviour::V5 && changes.items.iter().any(is_declaration) {
+            self.reform(self.config.schema_source.clone().unwrap_or(SchemaSource::Unavailable));
+            changes.is_reshaped = true;
+        }
         changes
     }
 
@@ -232,11 +255,12 @@ impl Shelf {
         files: &dyn Files,
         folder: &Path,
         entries: &[DirEntry],
+        behaviour: Behaviour,
         unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
     ) -> Option<Self> {
         let mut manifests =
             [MANIFEST, OLD_MANIFEST].into_iter().filter(|name| has_file(entries, name));
-        let mut register = Register::read(files, &folder.join(manifests.next()?));
+        let mut register = Register::read(files, &folder.join(manifests.next()?), behaviour);
         if let Some(old) = manifests.next() {
             let message =
                 format!("this register also has its manifest of format 1; delete `{old}`");
@@ -254,16 +278,44 @@ impl Shelf {
         }));
         let read = |entry: &&DirEntry| {
             let path = folder.join(&entry.name);
-            Some((entry.name.clone(), unchanged(&path).or_else(|| read_item(files, path.into()))?))
+            Some((
+                entry.name.clone(),
+                unchanged(&path).or_else(|| read_item(files, path.into(), behaviour))?,
+            ))
         };
         let items: Vec<_> = regular.par_iter().filter_map(read).collect();
         Some(Self { register: Arc::new(register), items: items.into_iter().collect() })
     }
 }
 
-fn read_item(files: &dyn Files, path: Arc<Path>) -> Option<Arc<Item>> {
+fn form_config(
+    file: Arc<ConfigFile>,
+    behaviour: Behaviour,
+    shelves: &[Shelf],
+    schema_source: SchemaSource,
+) -> Arc<Config> {
+    let implied_format = match shelves.iter().map(|shelf| shelf.register.has_old_manifest()).min() {
+        Some(is_all_old) => 2 - i64::from(is_all_old),
+        None => CURRENT_FORMAT,
+    };
+    let mut declarations = Vec::new();
+    for Shelf { register, items } in shelves.iter().filter(|_| behaviour == Behaviour::V5) {
+        declarations.extend(items.values().filter(|item| may_declare(register, item)).cloned());
+    }
+    let around = Surroundings { behaviour, implied_format, schema_source, declarations };
+    Arc::new(Config::form(file, around))
+}
+
+/// A broken file may have lost its type, so then its register's counts too.
+fn may_declare(register: &Register, item: &Item) -> bool {
+    let declares = |kind: &str| DECLARATION_TYPES.contains(&kind);
+    declares(&item.kind)
+        || item.is_broken && register.item_type(false).is_some_and(|kind| declares(&kind))
+}
+
+fn read_item(files: &dyn Files, path: Arc<Path>, behaviour: Behaviour) -> Option<Arc<Item>> {
     match files.read(&path) {
         Err(ReadError::Missing) => None,
-        read => Some(Arc::new(Item::read(path, read))),
+        read => Some(Arc::new(Item::read(path, read, behaviour))),
     }
 }

@@ -53,9 +53,13 @@ pub(super) fn with_input(text: &str, check: impl FnOnce()) {
 fn check_parsers(text: &str) {
     let (as_yaml, as_toml) = (yaml::parse(text), toml::parse(text));
     [as_yaml.root, as_toml.root].iter().for_each(|root| check_node(text, root));
-    let as_filter = filter::parse(text).and_then(filter::Expr::checked);
-    as_filter.iter().flat_map(|whole| whole.walk()).for_each(|part| check_span(text, part.span));
-    for error in [as_yaml.error, as_toml.error, as_filter.err()].into_iter().flatten() {
+    for dialect in [filter::Dialect::Python4, filter::Dialect::Python5, filter::Dialect::Gql] {
+        match filter::parse(text, dialect).and_then(filter::Expr::checked) {
+            Ok(whole) => whole.walk().for_each(|part| check_span(text, part.span)),
+            Err(error) => check_span(text, error.span),
+        }
+    }
+    for error in [as_yaml.error, as_toml.error].into_iter().flatten() {
         check_span(text, error.span);
     }
     for region in directive::scan(text).regions {

@@ -239,7 +239,6 @@ fn every_format_up_to_four_is_read_as_a_project_and_as_a_source() {
         );
     }
     let newer = |folder| plain(folder).replace("format_version = 4", "format_version = 5");
-    check(&[newer("app")], &["app/throughline.toml error invalid-config `5`"]);
     check(
         &[project("app", &source("std", "std"), &[]), newer("std")],
         &["app/throughline.toml error invalid-config `std`"],

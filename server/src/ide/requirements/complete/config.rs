@@ -4,7 +4,7 @@ use super::toml_place::{Place, Slot};
 use super::{BOOLEANS, Cursor, filter, item_types, values};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::codes::throughline_names;
-use crate::requirements::config::{ATTRIBUTE_KINDS, SEVERITIES, known_keys};
+use crate::requirements::config::{AttributeKind, FILTER_LANGUAGES, SEVERITIES, known_keys};
 use crate::requirements::graph::Graph;
 use crate::syntax::toml;
 
@@ -44,11 +44,11 @@ fn array_tables(parent: &[&str]) -> &'static [&'static str] {
 fn keys(graph: &Graph, table: &[&str]) -> Vec<String> {
     let config = &graph.config;
     match table {
-        ["rules"] => throughline_names().map(str::to_owned).collect(),
+        ["rules"] => throughline_names(config.behaviour).map(str::to_owned).collect(),
         ["transitions"] => config.statuses.iter().map(str::to_owned).collect(),
         ["link_rules"] => config.link_types.iter().map(str::to_owned).collect(),
         ["types"] | ["ratify", "requires"] => item_types(graph, None).into_iter().collect(),
-        _ => known_keys(table).iter().map(|&key| key.to_owned()).collect(),
+        _ => known_keys(table, config.behaviour).map(str::to_owned).collect(),
     }
 }
 
@@ -65,7 +65,12 @@ fn entries(graph: &Graph, table: &[&str], cursor: Cursor<'_>) -> Vec<Completion>
 }
 
 fn is_flag(key: &[&str]) -> bool {
-    matches!(key, ["types", .., "normative" | "required"] | ["ratify", "moves_status"])
+    matches!(
+        key,
+        ["types", .., "normative" | "required" | "list" | "file"]
+            | ["sources", "schema"]
+            | ["ratify", "moves_status"]
+    )
 }
 
 fn choices(graph: &Graph, key: &[&str]) -> Vec<Completion> {
@@ -76,7 +81,7 @@ fn choices(graph: &Graph, key: &[&str]) -> Vec<Completion> {
             values(along("incoming").chain(along("outgoing")))
         }
         ["rules", _] | ["rules", "coverage", "severity"] => values(SEVERITIES),
-        ["seam", "report_on_borrowed"] => values(throughline_names()),
+        ["seam", "report_on_borrowed"] => values(throughline_names(config.behaviour)),
         ["transitions", _] | ["status", "roles", _] => values(config.statuses.iter()),
         ["link_rules", _, "from" | "to"] | ["grounding", "root_types" | "delivery_roots"] => {
             values(item_types(graph, None))
@@ -85,7 +90,8 @@ fn choices(graph: &Graph, key: &[&str]) -> Vec<Completion> {
             values(config.link_types.iter())
         }
         ["ratify", "requires", _, "roles"] => values(config.signing_roles.iter()),
-        ["types", _, "attrs", _, "type"] => values(ATTRIBUTE_KINDS),
+        ["types", _, "attrs", _, "type"] => values(AttributeKind::names()),
+        ["project", "filter_language"] => values(FILTER_LANGUAGES),
         _ => Vec::new(),
     }
 }

@@ -5,8 +5,9 @@ use super::yaml_place::{Place, link_field};
 use super::{BOOLEANS, Cursor, item_types, values};
 use crate::ide::requirements::create::Draft;
 use crate::model::{Completion, CompletionKind, Completions};
+use crate::requirements::config::AttributeKind;
 use crate::requirements::graph::{Graph, Member};
-use crate::requirements::item::{ITEM_KEYS, LINK_KEYS, TOOL_ATTRIBUTES};
+use crate::requirements::item::{LINK_KEYS, TOOL_ATTRIBUTES, item_keys};
 use crate::requirements::uid::is_uid;
 use crate::syntax::{Value, yaml};
 use crate::text::with_line_ending;
@@ -85,7 +86,7 @@ fn attribute_values(
         other => Completion::new(CompletionKind::Value, other.to_string()),
     };
     match config.attributes(&member.item.kind).iter().find(|attribute| attribute.name == name) {
-        Some(attribute) if attribute.is_flag => values(BOOLEANS),
+        Some(attribute) if attribute.kind == Some(AttributeKind::Bool) => values(BOOLEANS),
         Some(attribute) if !attribute.choices.is_empty() => {
             attribute.choices.iter().map(offer).collect()
         }
@@ -100,7 +101,7 @@ fn keys(graph: &Graph, member: &Member, section: &str, cursor: Cursor<'_>) -> Ve
     let item = &member.item;
     let declared = graph.scopes[member.scope].config.attributes(&item.kind);
     let names: Vec<&str> = match section {
-        "" => ITEM_KEYS.into(),
+        "" => item_keys(graph.config.behaviour).collect(),
         "links" => LINK_KEYS.into(),
         "attrs" => {
             let own = declared.iter().map(|attribute| attribute.name.as_str());

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::{Rendered, Renderer, collapsed, fault};
-use crate::requirements::graph::Member;
+use crate::requirements::graph::{LOCAL, Member};
 use crate::requirements::uid::Reference;
+use crate::syntax::{self, Entry, Value};
+use crate::text::Span;
 
 /// Fill, stroke and text colour for each type in turn.
 const COLOURS: [[&str; 3]; 7] = [
@@ -93,7 +95,7 @@ impl Renderer<'_> {
         let mut nodes: Vec<_> = members.iter().map(|member| Node::of(member)).collect();
         let mut arrows = Vec::new();
         for edge in members.iter().flat_map(|member| self.graph.outgoing(member.slot)) {
-            let inside = self.own_target(edge).filter(|target| !target.item.is_tombstone());
+            let inside = self.own_target(edge).filter(|target| !target.is_tombstone);
             let node =
                 inside.map_or_else(|| Node::outside(&edge.link.target, is_collapsed), Node::of);
             arrows.push((&edge.from.item.uid, &edge.link.kind, node.key.clone()));
@@ -126,12 +128,24 @@ impl Renderer<'_> {
                 "a chart needs a key to group by, such as `status`",
             );
         }
+        if self.is_later_release() && !self.is_chart_key(key) {
+            let span = Span::at(self.directive.region.argument.start(), key.len());
+            return fault(
+                span,
+                format!("no type declares the attribute `{key}`, and no item has it"),
+            );
+        }
         // Degrees sort as numbers, and all else as text.
         let group = |member: &Member| match key {
             "degree" => Some((self.degree(member), self.degree(member).to_string())),
+            "status" if self.is_later_release() => Some((0, member.item.status.to_string())),
             "type" | "status" => Some(member.item.field(key))
                 .filter(|value| !value.is_null())
                 .map(|value| (0, value.to_string())),
+            _ if self.is_later_release() => {
+                let value = member.item.attribute(key).filter(|value| !value.is_null())?;
+                Some((0, value.as_list().map_or_else(|| chart_label(value), chart_labels)))
+            }
             _ => member.item.attribute_text(key).map(|value| (0, value.into_owned())),
         };
         let mut counts = BTreeMap::<_, usize>::new();
@@ -151,4 +165,35 @@ impl Renderer<'_> {
         ];
         Ok(fenced("xychart-beta", lines))
     }
+
+    fn is_chart_key(self, key: &str) -> bool {
+        let types = &self.graph.config.types;
+        let mut own = self.graph.items().filter(|member| member.scope == LOCAL);
+        matches!(key, "type" | "status" | "degree")
+            || types.is_empty()
+            || types.iter().flat_map(|kind| &kind.attributes).any(|declared| declared.name == key)
+            || own.any(|member| member.item.attribute(key).is_some())
+    }
+}
+
+/// A value as YAML writes it, which is how releases after 4.2.0 label a bar.
+fn chart_label(value: &Value) -> String {
+    match value {
+        Value::Null => "null".to_owned(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Float(number) if number.is_nan() => ".nan".to_owned(),
+        Value::Float(number) if number.is_infinite() => number.to_string().replace("inf", ".inf"),
+        Value::List(members) => format!("[{}]", chart_labels(members)),
+        Value::Map(entries) => {
+            let pair = |entry: &Entry| {
+                format!("{}: {}", chart_label(&entry.key), chart_label(&entry.value))
+            };
+            format!("{{{}}}", entries.iter().map(pair).collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
+}
+
+fn chart_labels(members: &[syntax::Node]) -> String {
+    members.iter().map(|member| chart_label(member)).collect::<Vec<_>>().join(", ")
 }

@@ -16,9 +16,7 @@ impl Renderer<'_> {
             Some(member) if member.scope != LOCAL => {
                 fault(span, format!("`{uid}` is borrowed; `tl:sourced` shows such items"))
             }
-            Some(member) if member.item.is_tombstone() => {
-                fault(span, format!("`{uid}` has been deleted"))
-            }
+            Some(member) if member.is_tombstone => fault(span, format!("`{uid}` has been deleted")),
             Some(member) => Ok(self.block(member)),
             None => fault(span, format!("this project has no item `{uid}`")),
         }
@@ -42,7 +40,7 @@ impl Renderer<'_> {
             edges.map(|edge| (&*edge.link.target, edge)).collect();
         let mut members = Vec::new();
         for (target, edge) in cited {
-            match self.target(edge).filter(|member| !member.item.is_tombstone()) {
+            match self.target(edge).filter(|member| !member.is_tombstone) {
                 Some(member) => members.push(member),
                 None if edge.slot().is_none() && self.graph.bindings.is_partial => {}
                 None => {
@@ -72,10 +70,12 @@ impl Renderer<'_> {
             .filter(|title| !title.is_empty())
             .unwrap_or("(untitled)".into());
         let quote = |line: &str| if line.is_empty() { ">".to_owned() } else { format!("> {line}") };
-        let attributes = item
-            .attributes()
-            .iter()
-            .map(|entry| format!("**{}**: {}", entry.key.value, entry.value.value));
+        let attributes = item.attributes().iter().map(|entry| {
+            let members = entry.value.as_list().filter(|_| self.is_later_release());
+            let members = members.unwrap_or(std::slice::from_ref(&entry.value));
+            let texts: Vec<_> = members.iter().map(|member| member.text()).collect();
+            format!("**{}**: {}", entry.key.value, texts.join(", "))
+        });
         let signers: Vec<_> =
             item.ratifications.iter().map(|entry| signer(Signature(entry))).collect();
         let (text, rationale) = (item.prose("text").replace("\r\n", "\n"), item.prose("rationale"));

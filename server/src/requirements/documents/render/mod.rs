@@ -10,7 +10,7 @@ mod tables;
 use std::path::Path;
 
 use super::{DIRECTIVES, Directive, Documents, Kind};
-use crate::model::{Finding, Fix};
+use crate::model::{Behaviour, Finding, Fix};
 use crate::requirements::codes::INVALID_DIRECTIVE;
 use crate::requirements::filter::View;
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
@@ -68,10 +68,17 @@ pub(super) fn render(
 
 impl<'a> Renderer<'a> {
     fn matches(self) -> Rendered<Vec<&'a Member>> {
-        let filter = self.directive.filter().or_else(|error| fault(error.span, error.message))?;
+        let filter = self
+            .directive
+            .filter(self.graph.config.dialect)
+            .or_else(|error| fault(error.span, error.message))?;
         self.graph
             .select(&filter, View::Local)
             .or_else(|failure| fault(self.directive.place(failure.span), failure.why))
+    }
+
+    fn is_later_release(self) -> bool {
+        self.graph.config.behaviour == Behaviour::V5
     }
 
     fn live_matches(self) -> Rendered<Vec<&'a Member>> {
@@ -80,8 +87,7 @@ impl<'a> Renderer<'a> {
 
     /// Here a borrowed item is read under its own project's status roles.
     fn is_live(self, member: &Member) -> bool {
-        !member.item.is_tombstone()
-            && !self.graph.scopes[member.scope].config.is_dead(&member.item.status)
+        !member.is_tombstone && !self.graph.scopes[member.scope].config.is_dead(&member.item.status)
     }
 
     fn target(self, edge: Edge<'_>) -> Option<&'a Member> {

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Rendered, Renderer, capitalized};
+use super::{Rendered, Renderer, capitalized, fault};
 use crate::requirements::documents::Documents;
 use crate::requirements::filter::View;
 use crate::requirements::graph::Member;
-use crate::syntax::{filter, python};
+use crate::syntax::python;
 
 const NO_MATCH: &str = "_(no matching items)_";
 
@@ -49,10 +49,9 @@ impl<'a> Renderer<'a> {
 
     pub(super) fn unused(self, documents: &Documents) -> Rendered {
         let published = documents.published(false);
-        let selections = published
-            .filters
-            .iter()
-            .filter_map(|text| self.graph.select(&filter::parse(text).ok()?, View::Local).ok());
+        let selections = published.filters.iter().filter_map(|text| {
+            self.graph.select(&self.graph.config.parse_filter(text).ok()?, View::Local).ok()
+        });
         let used: FxHashSet<_> =
             selections.flatten().map(|member| &member.item.uid).chain(&published.uids).collect();
         let unused = self.matches()?.into_iter().filter(|member| !used.contains(&member.item.uid));
@@ -90,6 +89,15 @@ impl<'a> Renderer<'a> {
 
     /// The matrix of a directive that names no relation.
     fn trace_matrix(self) -> Rendered {
+        let argument = self.directive.argument();
+        let rest = argument.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let word = &argument[..argument.len() - rest.len()];
+        if self.is_later_release()
+            && (rest.starts_with(':') || matches!(word, "incoming" | "outgoing"))
+        {
+            let message = "a matrix's relation is `incoming:` or `outgoing:`, then a link type";
+            return fault(self.directive.region.argument, message);
+        }
         let row = |member: &Member| {
             let grounds = self.graph.outgoing(member.slot).filter(|edge| edge.grounds);
             let tests = self.linking_to(member, "verifies");

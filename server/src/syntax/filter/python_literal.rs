@@ -14,12 +14,27 @@ pub(super) fn number(written: &str) -> Option<Value> {
         [b'0', ..] if digits.contains(|digit| digit != '0') => return None,
         _ => (digits.as_str(), 10),
     };
-    let big =
-        || num_bigint::BigInt::parse_bytes(digits.get(..4300).unwrap_or(digits).as_bytes(), radix);
-    match i64::from_str_radix(digits, radix) {
-        Ok(number) => Some(Value::Int(number)),
-        Err(_) => Some(Value::BigInt(big()?.to_string().into())),
+    integer(digits, radix)
+}
+
+/// Digits past Python's own limit are dropped, since converting them takes quadratic time.
+pub(super) fn integer(digits: &str, radix: u32) -> Option<Value> {
+    if let Ok(number) = i64::from_str_radix(digits, radix) {
+        return Some(Value::Int(number));
     }
+    let kept = digits.get(..4300).unwrap_or(digits);
+    Some(Value::BigInt(num_bigint::BigInt::parse_bytes(kept.as_bytes(), radix)?.to_string().into()))
+}
+
+pub(super) fn is_plain_number(written: &str) -> bool {
+    written.chars().all(|c| c.is_ascii_digit() || c == '.')
+}
+
+/// Whether a string has neither a prefix nor triple quotes.
+pub(super) fn is_plain_string(written: &str) -> bool {
+    written.starts_with(['\'', '"'])
+        && !written.starts_with("'''")
+        && !written.starts_with("\"\"\"")
 }
 
 /// Adjacent literals make one string. Bytes and text do not mix.

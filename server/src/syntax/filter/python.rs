@@ -1,14 +1,17 @@
-//! From the concrete syntax tree of a filter to an `Expr`.
+//! From the concrete syntax tree of a Python filter to an `Expr`.
 
 use tree_sitter::{Node, Tree};
 
-use super::{Collection, Comparator, Expr, ExprKind, FIELDS, METHODS, literal};
+use super::expr::{Collection, Comparator, Expr, ExprKind, Variable};
+use super::names::{METHODS, fields};
+use super::tree::{children, first_error, span, too_deep};
+use super::{Dialect, python_literal as literal};
 use crate::syntax::{MAX_DEPTH, SyntaxError, Value, grammars};
 use crate::text::{Span, did_you_mean, listed, nearest, shortened};
 
-pub(super) fn filter(tree: &Tree, text: &str) -> Result<Expr, SyntaxError> {
+pub(super) fn filter(tree: &Tree, text: &str, dialect: Dialect) -> Result<Expr, SyntaxError> {
     let whole = Span::new(0, text.len()).trimmed(text);
-    if let Some(bad) = grammars::nodes(tree).find(|node| node.is_error() || node.is_missing()) {
+    if let Some(bad) = first_error(tree) {
         let span = Some(span(bad)).filter(|span| !span.is_empty()).unwrap_or(whole);
         let why = match span.of(text) {
             _ if bad.is_missing() => "this filter is not finished".to_owned(),
@@ -18,20 +21,25 @@ pub(super) fn filter(tree: &Tree, text: &str) -> Result<Expr, SyntaxError> {
         };
         return Err(SyntaxError::new(span, why));
     }
-    check_layout(tree, text)?;
+    check_layout(tree, text, dialect)?;
     match children(tree.root_node()).first() {
-        Some(&root) => expression(root, text, 0),
+        Some(&root) => expression(root, text, dialect, 0),
         None => Err(SyntaxError::new(whole, "this filter holds only a comment")),
     }
 }
 
 /// Python ends an expression at a line break outside brackets, and refuses an indent.
-fn check_layout(tree: &Tree, text: &str) -> Result<(), SyntaxError> {
+///
+/// Releases after 4.2.0 first drop the white space around the filter.
+fn check_layout(tree: &Tree, text: &str, dialect: Dialect) -> Result<(), SyntaxError> {
+    let keeps_margins = dialect == Dialect::Python4;
     let (mut brackets, mut previous_end) = (0_usize, None);
     for token in grammars::nodes(tree).filter(|node| node.child_count() == 0 && !node.is_extra()) {
         let gap = &text[previous_end.unwrap_or(0)..token.start_byte()];
         let why = match previous_end {
-            None if gap.ends_with([' ', '\t']) => "a filter may not start with white space",
+            None if keeps_margins && gap.ends_with([' ', '\t']) => {
+                "a filter may not start with white space"
+            }
             Some(_) if brackets == 0 && gap.replace("\\\n", "").contains('\n') => {
                 "a filter may break its line only inside brackets"
             }
@@ -48,7 +56,7 @@ fn check_layout(tree: &Tree, text: &str) -> Result<(), SyntaxError> {
         previous_end = Some(token.end_byte());
     }
     match text.rsplit_once('\n') {
-        Some((_, last)) if !last.is_empty() && last.trim().is_empty() => {
+        Some((_, last)) if keeps_margins && !last.is_empty() && last.trim().is_empty() => {
             let span = Span::new(0, text.len()).trimmed(text);
             Err(SyntaxError::new(span, "a filter may not end in an indented empty line"))
         }
@@ -56,26 +64,32 @@ fn check_layout(tree: &Tree, text: &str) -> Result<(), SyntaxError> {
     }
 }
 
-fn span(node: Node<'_>) -> Span {
-    node.byte_range().into()
-}
-
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
-}
-
-fn expression(node: Node<'_>, text: &str, depth: usize) -> Result<Expr, SyntaxError> {
+fn expression(
+    node: Node<'_>,
+    text: &str,
+    dialect: Dialect,
+    depth: usize,
+) -> Result<Expr, SyntaxError> {
     if depth > MAX_DEPTH {
-        let message = format!("this filter is nested more than {MAX_DEPTH} levels deep");
-        return Err(SyntaxError::limit(Span::new(0, text.len()), message));
+        return Err(too_deep(text));
     }
     let written = span(node).of(text);
-    let lower = |child: &Node<'_>| expression(*child, text, depth + 1);
+    let lower = |child: &Node<'_>| expression(*child, text, dialect, depth + 1);
     let all = |nodes: &[Node<'_>]| nodes.iter().map(lower).collect::<Result<Vec<_>, _>>();
     let malformed = || SyntaxError::new(span(node), "Python cannot read this value");
     let kind = match (node.kind(), children(node).as_slice()) {
         ("group", [inner]) => return lower(inner),
-        ("name", _) => name(written),
+        ("name", _) => name(written, dialect),
+        ("number", _) if dialect == Dialect::Python5 && !literal::is_plain_number(written) => {
+            return Err(SyntaxError::new(span(node), "write this number in plain decimal digits"));
+        }
+        ("strings", parts)
+            if dialect == Dialect::Python5
+                && (parts.len() > 1 || !literal::is_plain_string(written)) =>
+        {
+            let why = "write this as one string, in one pair of quotes and with no prefix";
+            return Err(SyntaxError::new(span(node), why));
+        }
         ("number", _) => ExprKind::Literal(literal::number(written).ok_or_else(malformed)?),
         ("strings", parts) => {
             let literals = parts.iter().map(|&part| span(part).of(text));
@@ -142,14 +156,14 @@ fn refused(node: Node<'_>, why: impl Into<String>) -> Expr {
     Expr { kind: ExprKind::Refused(why.into()), span: span(node) }
 }
 
-fn name(written: &str) -> ExprKind {
-    match (written, FIELDS.iter().find(|(name, _)| *name == written)) {
-        (_, Some(&(_, field))) => ExprKind::Field(field),
+fn name(written: &str, dialect: Dialect) -> ExprKind {
+    match (written, fields(dialect).find(|known| known.name == written)) {
+        (_, Some(known)) => ExprKind::Field(Variable::Item, known.field),
         ("true" | "True", _) => ExprKind::Literal(Value::Bool(true)),
         ("false" | "False", _) => ExprKind::Literal(Value::Bool(false)),
         ("none" | "None", _) => ExprKind::Literal(Value::Null),
         _ => {
-            let hint = did_you_mean(nearest(written, FIELDS.map(|(name, _)| name)));
+            let hint = did_you_mean(nearest(written, fields(dialect).map(|known| known.name)));
             ExprKind::Refused(format!("filters know no name `{written}`{hint}"))
         }
     }
@@ -167,4 +181,57 @@ fn comparator(written: &str) -> Option<Comparator> {
         _ if written.starts_with("not") => Comparator::NotIn,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Expr, SyntaxError> {
+        super::super::parse(text, Dialect::Python4)
+    }
+
+    fn fault(text: &str) -> &str {
+        parse(text).and_then(Expr::checked).expect_err(text).span.of(text)
+    }
+
+    #[test]
+    fn an_error_is_placed_on_its_token() {
+        assert_eq!(fault("type == 'a' and staus == 'b'"), "staus");
+        assert_eq!(fault("title is None"), "is");
+        assert_eq!(fault("attrs.level == 1"), "level");
+        assert_eq!(fault("len(links) > 1"), "len");
+        assert_eq!(fault("text.split()"), "split");
+        assert_eq!(fault("attrs['a'] + 1"), "+");
+        assert_eq!(fault("attrs['a'] == 012"), "012");
+        assert_eq!(fault(" derived"), "derived");
+        assert_eq!(fault("derived\nor normative"), "or");
+    }
+
+    #[test]
+    fn line_breaks_are_fine_where_python_allows_them() {
+        for text in ["\n(derived\n  or normative)\n", "derived \\\n or normative # why\n"] {
+            assert!(parse(text).is_ok(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn later_releases_drop_margins_know_more_names_and_refuse_exotic_literals() {
+        let is_read =
+            |text, dialect| super::super::parse(text, dialect).and_then(Expr::checked).is_ok();
+        for text in ["  derived\n ", "signed and 'Ada' in signers"] {
+            assert!(!is_read(text, Dialect::Python4) && is_read(text, Dialect::Python5), "{text}");
+        }
+        for text in ["b'a'", "r'a'", "'''a'''", "'a' 'b'", "0x1f", "0o7", "0b1", "1_000", "1e3"] {
+            assert!(is_read(text, Dialect::Python4) && !is_read(text, Dialect::Python5), "{text}");
+        }
+    }
+
+    #[test]
+    fn nesting_is_limited() {
+        let nested = |depth: usize| "(".repeat(depth) + "uid" + &")".repeat(depth);
+        assert!(parse(&nested(128)).is_ok());
+        assert!(parse(&nested(5000)).unwrap_err().is_limit);
+        assert!(parse(&["derived"; 2000].join(" or ")).is_ok());
+    }
 }
