@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::config::Config;
-use super::forms::{Header, written};
-use super::word::{Word, norm};
+use super::forms::{Header, as_written};
+use super::names::{SpannedText, name_key};
 use crate::model::{Files, Finding, normalized};
 use crate::syntax::Node;
 
@@ -25,7 +25,7 @@ pub(super) fn nearest_root(files: &dyn Files, folder: &Path) -> Option<PathBuf> 
 
 #[derive(Debug)]
 pub(super) struct Bundle {
-    /// The file that declares it, or a folder that stands in for one.
+    /// The file that declares it. A folder from `idd.bundles` need not have that file.
     pub(super) file: PathBuf,
     pub(super) namespace: Option<SmolStr>,
     /// The bundle root that it lies in.
@@ -34,18 +34,18 @@ pub(super) struct Bundle {
     pub(super) root: PathBuf,
     includes: Vec<SmolStr>,
     /// The references under `agents.include`.
-    pub(super) agents: Vec<Word>,
+    pub(super) agents: Vec<SpannedText>,
     pub(super) refusal: Option<Finding>,
 }
 
 /// The bundles that a composition can see.
 #[derive(Debug, Default)]
-pub(super) struct Reach {
+pub(super) struct VisibleBundles {
     pub(super) own: Option<Arc<Bundle>>,
     /// What its own bundle includes, in load order.
     pub(super) included: Vec<Arc<Bundle>>,
-    /// Some include is not on disk.
-    pub(super) is_partial: bool,
+    /// One of the includes is not on disk.
+    pub(super) has_missing_include: bool,
     pub(super) namespaces: FxHashMap<SmolStr, Arc<Bundle>>,
 }
 
@@ -53,54 +53,74 @@ pub(super) struct Reach {
 pub(super) struct Bundles<'a> {
     files: &'a dyn Files,
     /// The bundle roots in the workspace.
-    pub(super) surveyed: Vec<PathBuf>,
-    read: FxHashMap<PathBuf, Arc<Bundle>>,
+    pub(super) workspace_roots: Vec<PathBuf>,
+    cache: FxHashMap<PathBuf, Arc<Bundle>>,
 }
 
 impl<'a> Bundles<'a> {
     pub(super) fn new(files: &'a dyn Files, bundle_files: &[PathBuf]) -> Self {
         let folders = bundle_files.iter().filter_map(|file| file.parent());
-        let mut surveyed: Vec<_> = folders.map(Path::to_owned).collect();
-        surveyed.sort();
-        surveyed.dedup();
-        Self { files, surveyed, read: FxHashMap::default() }
+        let mut workspace_roots: Vec<_> = folders.map(Path::to_owned).collect();
+        workspace_roots.sort();
+        workspace_roots.dedup();
+        Self { files, workspace_roots, cache: FxHashMap::default() }
     }
 
-    /// Of two bundles with one namespace, the nearer wins: the own, the configured, an included
-    /// one, and last any other in the workspace.
-    pub(super) fn reach(&mut self, root: Option<&Path>, config: &Config) -> Reach {
-        let mut reach = Reach { own: root.map(|root| self.in_folder(root)), ..Reach::default() };
-        reach.namespaces.extend(reach.own.iter().filter_map(named));
+    /// The bundles that a composition in `root` can see. If several have one namespace, its own
+    /// bundle wins, then one in `idd.bundles`, then an included one, then any other.
+    pub(super) fn visible_from(&mut self, root: Option<&Path>, config: &Config) -> VisibleBundles {
+        let mut visible = VisibleBundles {
+            own: root.map(|root| self.in_folder(root)),
+            ..VisibleBundles::default()
+        };
+        visible.namespaces.extend(visible.own.iter().filter_map(by_namespace));
         for (namespace, folder) in &config.bundles {
             if self.files.is_folder(folder) {
-                reach.namespaces.entry(namespace.clone()).or_insert_with(|| self.in_folder(folder));
+                visible
+                    .namespaces
+                    .entry(namespace.clone())
+                    .or_insert_with(|| self.in_folder(folder));
             }
         }
-        let surveyed = self.surveyed.clone();
-        let others: Vec<_> = surveyed.iter().rev().map(|folder| self.in_folder(folder)).collect();
-        let mut known: FxHashMap<_, _> = others.iter().filter_map(named).collect();
-        known.extend(reach.namespaces.clone());
-        self.follow_includes(&mut reach, &mut known);
-        reach.namespaces = known;
-        reach
+        let workspace_roots = self.workspace_roots.clone();
+        let others: Vec<_> =
+            workspace_roots.iter().rev().map(|folder| self.in_folder(folder)).collect();
+        let mut known: FxHashMap<_, _> = others.iter().filter_map(by_namespace).collect();
+        known.extend(visible.namespaces.clone());
+        self.follow_includes(&mut visible, &mut known);
+        visible.namespaces = known;
+        visible
     }
 
-    /// Depth first, each bundle once.
-    fn follow_includes(&mut self, reach: &mut Reach, known: &mut FxHashMap<SmolStr, Arc<Bundle>>) {
-        let mut seen: FxHashSet<_> = reach.own.iter().map(|own| own.file.clone()).collect();
-        let mut path: Vec<_> = reach.own.iter().map(|own| (own.clone(), 0)).collect();
-        while let Some((bundle, next)) = path.pop() {
+    /// Fills `visible.included` depth first, so that a bundle comes after all that it includes.
+    fn follow_includes(
+        &mut self,
+        visible: &mut VisibleBundles,
+        known: &mut FxHashMap<SmolStr, Arc<Bundle>>,
+    ) {
+        let Some(own) = visible.own.clone() else { return };
+        let mut seen = FxHashSet::from_iter([own.file.clone()]);
+        // Each bundle that is being visited, with the index of its next include.
+        let mut stack = vec![(own, 0)];
+        while let Some((bundle, next)) = stack.pop() {
             let Some(include) = bundle.includes.get(next) else {
-                reach.included.extend((!path.is_empty()).then_some(bundle));
+                let is_own = stack.is_empty();
+                if !is_own {
+                    visible.included.push(bundle);
+                }
                 continue;
             };
             let found = self.included(&bundle, include, known);
-            reach.is_partial |= found.is_none();
-            path.push((bundle, next + 1));
-            if let Some(found) = found.filter(|found| seen.insert(found.file.clone())) {
-                known
-                    .extend(named(&found).filter(|(name, _)| !reach.namespaces.contains_key(name)));
-                path.push((found, 0));
+            stack.push((bundle, next + 1));
+            let Some(found) = found else {
+                visible.has_missing_include = true;
+                continue;
+            };
+            if seen.insert(found.file.clone()) {
+                known.extend(
+                    by_namespace(&found).filter(|(name, _)| !visible.namespaces.contains_key(name)),
+                );
+                stack.push((found, 0));
             }
         }
     }
@@ -117,11 +137,11 @@ impl<'a> Bundles<'a> {
             return None;
         }
         if let Some((namespace, path)) = include.split_once(':')
-            && let Some(bundle) = known.get(&norm(namespace))
+            && let Some(bundle) = known.get(&name_key(namespace))
         {
             return self.at(&bundle.root.join(path)).or_else(|| self.at(&bundle.folder.join(path)));
         }
-        let by_name = known.get(&norm(include)).filter(|_| !include.contains(['/', '.']));
+        let by_name = known.get(&name_key(include)).filter(|_| !include.contains(['/', '.']));
         by_name.cloned().or_else(|| self.at(&from.file.parent()?.join(include)))
     }
 
@@ -138,48 +158,49 @@ impl<'a> Bundles<'a> {
     }
 
     fn in_folder(&mut self, folder: &Path) -> Arc<Bundle> {
-        if let Some(bundle) = self.read.get(folder) {
+        if let Some(bundle) = self.cache.get(folder) {
             return bundle.clone();
         }
         let [first, second] = BUNDLE_FILES.map(|name| folder.join(name));
         let file = if self.files.is_file(&first) { first } else { second };
         let bundle = self.declared_in(file, folder.to_owned());
-        self.read.insert(folder.to_owned(), bundle.clone());
+        self.cache.insert(folder.to_owned(), bundle.clone());
         bundle
     }
 
     fn declared_in(&mut self, file: PathBuf, folder: PathBuf) -> Arc<Bundle> {
         let read = |file: &PathBuf| Arc::new(Bundle::read(self.files, file, folder));
-        self.read.entry(file).or_insert_with_key(read).clone()
+        self.cache.entry(file).or_insert_with_key(read).clone()
     }
 }
 
-fn named(bundle: &Arc<Bundle>) -> Option<(SmolStr, Arc<Bundle>)> {
-    Some((norm(bundle.namespace.as_ref()?), bundle.clone()))
+fn by_namespace(bundle: &Arc<Bundle>) -> Option<(SmolStr, Arc<Bundle>)> {
+    Some((name_key(bundle.namespace.as_ref()?), bundle.clone()))
 }
 
 impl Bundle {
     fn read(files: &dyn Files, file: &Path, folder: PathBuf) -> Self {
         let Header { text, root: tree, refusal } = Header::read(files, file);
         let own = |key| tree.get("bundle")?.get(key);
-        let moved = own("namespace_root").and_then(|to| Some(file.parent()?.join(to.as_str()?)));
+        let namespace_root =
+            own("namespace_root").and_then(|to| Some(file.parent()?.join(to.as_str()?)));
         let includes = tree.get("includes").or(own("includes")).map(|list| list.items());
         let target = |item: &Node| item.get("bundle").unwrap_or(item).text().into();
         let agents = tree.get("agents").and_then(|agents| agents.get("include"));
         let agents = agents.map(|list| list.items()).unwrap_or_default();
         Self {
-            agents: agents.iter().map(|reference| written(reference, &text)).collect(),
+            agents: agents.iter().map(|reference| as_written(reference, &text)).collect(),
             refusal,
             file: file.to_owned(),
             namespace: own("name").and_then(|name| name.as_str()).map(SmolStr::from),
-            root: moved.map_or_else(|| folder.clone(), |root| normalized(&root)),
+            root: namespace_root.map_or_else(|| folder.clone(), |root| normalized(&root)),
             folder,
             includes: includes.unwrap_or_default().iter().map(target).collect(),
         }
     }
 }
 
-impl Reach {
+impl VisibleBundles {
     /// The folders whose compositions are merged, in load order.
     pub(super) fn load_order(&self) -> Vec<&Path> {
         let mut seen: FxHashSet<_> = self.own.iter().map(|own| &own.folder).collect();

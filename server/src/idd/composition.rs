@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
-use super::word::{Word, norm};
+use super::names::{SpannedText, name_key};
 use crate::syntax::Node;
 use crate::text::Span;
 
@@ -21,25 +21,25 @@ pub(crate) struct Composition {
     pub(crate) form: Form,
     /// The `composition` key, the first heading or the opening brace.
     pub(crate) head: Span,
-    pub(crate) name: Option<Word>,
+    pub(crate) name: Option<SpannedText>,
     pub(crate) intent: Option<Intent>,
     pub(crate) triggers: Vec<Trigger>,
     /// Every entry, repeats included. `Roster` says which of them count.
     pub(crate) agents: Vec<Agent>,
     pub(crate) flows: Vec<Flow>,
-    /// The composition level.
+    /// The behaviours that apply to every agent.
     pub(crate) behaviors: Vec<Behavior>,
-    pub(crate) role_behaviors: Vec<(Word, Vec<Behavior>)>,
-    pub(crate) agent_behaviors: Vec<(Word, Vec<Behavior>)>,
+    pub(crate) role_behaviors: Vec<(SpannedText, Vec<Behavior>)>,
+    pub(crate) agent_behaviors: Vec<(SpannedText, Vec<Behavior>)>,
     pub(crate) sequence: Vec<Ordering>,
-    /// The label of an order that is given in prose.
+    /// The heading or label of a sequence that is written as prose, which cannot be checked.
     pub(crate) sequence_prose: Option<Span>,
-    pub(super) scores: Vec<Score>,
+    pub(super) confidences: Vec<Confidence>,
     /// The key or heading of the intent, even of an empty one.
     pub(super) intent_label: Option<Span>,
     pub(super) agents_label: Option<Span>,
-    /// What was written but could not be read. That is reported once, and not also as missing.
-    pub(super) unread: Vec<Part>,
+    /// The parts that are malformed. They are already reported, so no rule calls them missing.
+    pub(super) unreadable: Vec<Part>,
     /// The YAML mapping, which fixes edit.
     pub(super) tree: Node,
 }
@@ -58,88 +58,109 @@ pub(super) enum Part {
 
 #[derive(Debug, Default)]
 pub(crate) struct Intent {
-    pub(crate) name: Option<Word>,
-    pub(crate) goal: Option<Word>,
-    pub(crate) success_criteria: Vec<Word>,
-    pub(crate) scope_in: Vec<Word>,
-    pub(crate) scope_out: Vec<Word>,
-    pub(crate) values: Vec<Word>,
+    pub(crate) name: Option<SpannedText>,
+    pub(crate) goal: Option<SpannedText>,
+    pub(crate) success_criteria: Vec<SpannedText>,
+    pub(crate) scope_in: Vec<SpannedText>,
+    pub(crate) scope_out: Vec<SpannedText>,
+    pub(crate) values: Vec<SpannedText>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Trigger {
     pub(crate) span: Span,
-    pub(crate) activation: Option<Word>,
-    pub(crate) conditions: Vec<Word>,
-    pub(crate) confirmation: Option<Word>,
+    pub(crate) activation: Option<SpannedText>,
+    pub(crate) conditions: Vec<SpannedText>,
+    pub(crate) confirmation: Option<SpannedText>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Agent {
-    /// The `as`, the last segment of the reference, or the role.
-    pub(crate) id: Word,
-    pub(crate) reference: Option<Word>,
-    pub(crate) role: Option<Word>,
-    pub(crate) instruction: Option<Word>,
-    pub(crate) needs: Vec<Word>,
-    pub(crate) scope: Vec<Word>,
-    pub(crate) inputs: Option<Vec<Word>>,
-    pub(crate) outputs: Option<Vec<Word>>,
+    pub(crate) id: SpannedText,
+    pub(crate) id_source: IdSource,
+    pub(crate) reference: Option<SpannedText>,
+    pub(crate) role: Option<SpannedText>,
+    pub(crate) instruction: Option<SpannedText>,
+    pub(crate) needs: Vec<SpannedText>,
+    pub(crate) scope: Vec<SpannedText>,
+    pub(crate) inputs: Option<Vec<SpannedText>>,
+    pub(crate) outputs: Option<Vec<SpannedText>>,
 }
 
+/// Where an agent's id comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum IdSource {
+    /// Its `as`, or the `name` of an agent that is defined inline.
+    Alias,
+    /// The last segment of its reference.
+    #[default]
+    Reference,
+    Role,
+}
+
+/// One agent's output, passed to another agent's input.
 #[derive(Debug)]
 pub(crate) struct Flow {
     pub(crate) span: Span,
     /// A malformed end is left out.
-    pub(crate) from: Option<End>,
-    pub(crate) to: Option<End>,
+    pub(crate) from: Option<FlowEnd>,
+    pub(crate) to: Option<FlowEnd>,
 }
 
 #[derive(Debug)]
-pub(crate) struct End {
-    pub(crate) agent: Word,
+pub(crate) struct FlowEnd {
+    pub(crate) agent: SpannedText,
     /// Markdown names no ports.
-    pub(crate) port: Option<Word>,
+    pub(crate) port: Option<SpannedText>,
 }
 
+/// One entry of the sequence.
 #[derive(Debug)]
 pub(crate) enum Ordering {
-    Parallel(Vec<Word>),
+    Parallel {
+        members: Vec<SpannedText>,
+        /// Which item of the `sequence` list it is.
+        list_index: usize,
+    },
     After {
-        first: Vec<Word>,
-        then: Vec<Word>,
+        first: Vec<SpannedText>,
+        then: Vec<SpannedText>,
     },
     /// One of Markdown's numbered steps.
-    Step(Vec<Word>),
+    Step(Vec<SpannedText>),
 }
 
+/// The value of a `confidence` key.
 #[derive(Debug)]
-pub(super) struct Score {
+pub(super) struct Confidence {
     pub(super) span: Span,
-    /// Nothing if it is not a number.
+    /// `None` if it is not a number.
     pub(super) value: Option<f64>,
 }
 
+/// How an agent should work. `tone: plain` has the topic `tone` and the stance `plain`.
 #[derive(Clone, Debug)]
 pub(crate) struct Behavior {
-    pub(crate) written: Word,
+    pub(crate) written: SpannedText,
     pub(super) topic: SmolStr,
     pub(super) stance: SmolStr,
+    /// The YAML or JSON list item that holds this behaviour and no other, which a fix may remove.
+    pub(super) list_item: Option<Span>,
 }
 
 impl Composition {
-    pub(super) fn is_unread(&self, part: Part) -> bool {
-        self.unread.contains(&part)
+    pub(super) fn is_unreadable(&self, part: Part) -> bool {
+        self.unreadable.contains(&part)
     }
 
-    pub(super) fn mark_unread(&mut self, part: Part) {
-        if !self.is_unread(part) {
-            self.unread.push(part);
+    pub(super) fn mark_unreadable(&mut self, part: Part) {
+        if !self.is_unreadable(part) {
+            self.unreadable.push(part);
         }
     }
 
     /// Each use of an agent's id in a flow, in the sequence or as an `agent_specific` key.
-    pub(super) fn mentions(&self) -> impl Iterator<Item = &Word> {
+    pub(super) fn mentions(&self) -> impl Iterator<Item = &SpannedText> {
         let ends = self.flows.iter().flat_map(Flow::ends).map(|end| &end.agent);
         let keys = self.agent_behaviors.iter().map(|(key, _)| key);
         ends.chain(self.sequence.iter().flat_map(Ordering::names)).chain(keys)
@@ -147,19 +168,17 @@ impl Composition {
 }
 
 impl Agent {
-    pub(super) fn referring_to(reference: Word) -> Self {
+    pub(super) fn referring_to(reference: SpannedText) -> Self {
         let id = reference.last_segment();
-        Self { id, reference: Some(reference), ..Self::default() }
+        Self { id, id_source: IdSource::Reference, reference: Some(reference), ..Self::default() }
     }
 
-    /// Whether the id is a part of the reference, so that one cannot change without the other.
-    pub(super) fn is_named_by_reference(&self) -> bool {
-        self.reference.as_ref().is_some_and(|reference| reference.span.meets(self.id.span))
-    }
-
-    /// What to underline for a fault of the agent as a whole.
+    /// What to underline for a finding on the agent as a whole.
     pub(super) fn span(&self) -> Span {
-        self.reference.as_ref().filter(|_| self.is_named_by_reference()).unwrap_or(&self.id).span
+        match (&self.reference, self.id_source) {
+            (Some(reference), IdSource::Reference) => reference.span,
+            _ => self.id.span,
+        }
     }
 
     /// The id for reports. Outside YAML it is written as a title, such as `Zen Architect`.
@@ -172,15 +191,15 @@ impl Agent {
 }
 
 impl Flow {
-    pub(super) fn ends(&self) -> impl Iterator<Item = &End> {
+    pub(super) fn ends(&self) -> impl Iterator<Item = &FlowEnd> {
         self.from.iter().chain(&self.to)
     }
 }
 
 impl Ordering {
-    pub(super) fn names(&self) -> impl Iterator<Item = &Word> {
-        let (first, then): (&[Word], &[Word]) = match self {
-            Self::Parallel(names) | Self::Step(names) => (names, &[]),
+    pub(super) fn names(&self) -> impl Iterator<Item = &SpannedText> {
+        let (first, then): (&[SpannedText], &[SpannedText]) = match self {
+            Self::Parallel { members: names, .. } | Self::Step(names) => (names, &[]),
             Self::After { first, then } => (first, then),
         };
         first.iter().chain(then)
@@ -189,23 +208,29 @@ impl Ordering {
 
 impl Behavior {
     /// From a sentence, which turns its topic on or off.
-    pub(super) fn from_text(written: Word) -> Self {
+    pub(super) fn from_text(written: SpannedText) -> Self {
         let key = written.key();
         let off = ["never-", "do-not-", "don-t-", "no-"].iter().find_map(|no| key.strip_prefix(no));
         let (topic, stance) = match off {
             Some(topic) => (topic, "off"),
             None => (key.strip_prefix("always-").unwrap_or(&key), "on"),
         };
-        Self { topic: topic.into(), stance: stance.into(), written }
+        Self { topic: topic.into(), stance: stance.into(), written, list_item: None }
     }
 
     /// From `topic: value`. YAML has many spellings of its booleans, and all mean on or off.
-    pub(super) fn from_pair(topic: &Word, value: &Word, node: &Node, span: Span) -> Self {
+    pub(super) fn from_pair(
+        topic: &SpannedText,
+        value: &SpannedText,
+        node: &Node,
+        span: Span,
+    ) -> Self {
         let stance = match node.as_bool() {
-            Some(is_on) => if is_on { "on" } else { "off" }.into(),
-            None => norm(&value.text),
+            Some(true) => "on".into(),
+            Some(false) => "off".into(),
+            None => name_key(&value.text),
         };
-        let written = Word { text: format!("{}: {}", topic.text, value.text).into(), span };
-        Self { written, topic: topic.key(), stance }
+        let written = SpannedText { text: format!("{}: {}", topic.text, value.text).into(), span };
+        Self { written, topic: topic.key(), stance, list_item: None }
     }
 }

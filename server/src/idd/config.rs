@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::word::norm;
+use super::names::name_key;
 use crate::model::{Finding, Preferences, codes, normalized};
 use crate::syntax::Entry;
 use crate::text::Span;
 
 const KEYS: [&str; 3] = ["bundles", "tools", "manner_words"];
 
+/// Words that say how an agent works, and so do not belong in its name.
 const MANNER_WORDS: &str = "careful cautious thorough meticulous diligent strict pedantic \
                             paranoid polite friendly aggressive lazy hasty";
 
@@ -22,7 +23,7 @@ pub(crate) struct Config {
     /// The tools that the runtime has, if they are known.
     pub(super) tools: Option<FxHashSet<SmolStr>>,
     pub(super) manner_words: FxHashSet<SmolStr>,
-    /// Faults of the table, which belong to `flowline.toml`.
+    /// Errors in the table. Their spans are in `flowline.toml`.
     pub(crate) findings: Vec<Finding>,
 }
 
@@ -51,13 +52,13 @@ impl Config {
     }
 
     fn names(&mut self, entry: &Entry) -> Option<FxHashSet<SmolStr>> {
-        let stray = entry.value.items().iter().find(|item| item.as_str().is_none());
-        if entry.value.as_list().is_none() || stray.is_some() {
-            let span = stray.map_or(entry.value_span(), |item| item.span);
+        let non_text = entry.value.items().iter().find(|item| item.as_str().is_none());
+        if entry.value.as_list().is_none() || non_text.is_some() {
+            let span = non_text.map_or(entry.value_span(), |item| item.span);
             self.refuse(span, format!("`idd.{}` must be a list of names", entry.name()));
             return None;
         }
-        Some(entry.value.items().iter().map(|item| norm(&item.text())).collect())
+        Some(entry.value.items().iter().map(|item| name_key(&item.text())).collect())
     }
 
     fn read_bundles(&mut self, entry: &Entry, preferences: &Preferences) {
@@ -69,7 +70,7 @@ impl Config {
             match row.value.as_str() {
                 Some(folder) => {
                     let folder = normalized(&preferences.folder().join(folder));
-                    self.bundles.push((norm(row.name()), folder));
+                    self.bundles.push((name_key(row.name()), folder));
                 }
                 None => self.refuse(
                     row.value_span(),

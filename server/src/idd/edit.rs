@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::composition::Behavior;
 use crate::model::{Change, Fix};
 use crate::syntax::{Entry, Node, Style, yaml};
 use crate::text::{Span, TextEdit, line_at, line_ending, lines};
@@ -31,6 +32,12 @@ impl std::fmt::Display for SequenceEntry<'_> {
     }
 }
 
+/// An item of a list, or an entry of a mapping.
+struct Child {
+    span: Span,
+    is_removed: bool,
+}
+
 pub(super) struct Editor<'a> {
     path: &'a Path,
     text: &'a str,
@@ -48,14 +55,14 @@ impl<'a> Editor<'a> {
         Some(self.fix(format!("Add `{}`", items.join("`, `")), vec![edit]))
     }
 
-    /// Replaces the sequence entry that holds `inside`.
+    /// Replaces one item of `sequence` by the first of `entries`, and appends the rest.
     pub(super) fn replace_in_sequence(
         &self,
-        inside: Span,
+        list_index: usize,
         entries: &[SequenceEntry],
     ) -> Option<Fix> {
         let list = self.tree.get("sequence")?;
-        let [old] = list.items().iter().find(|item| item.span.meets(inside))?.entries() else {
+        let [old] = list.items().get(list_index)?.entries() else {
             return None;
         };
         let items: Vec<_> = entries.iter().map(ToString::to_string).collect();
@@ -68,43 +75,53 @@ impl<'a> Editor<'a> {
         (!span.of(self.text).contains('#')).then(|| self.fix(title, edits))
     }
 
-    pub(super) fn remove_behavior(&self, behavior: Span) -> Option<Fix> {
-        let edits = self.removals(self.tree.get("behaviors")?, &[behavior])?;
+    pub(super) fn remove_behavior(&self, behavior: &Behavior) -> Option<Fix> {
+        let edits = self.removals(self.tree.get("behaviors")?, &[behavior.list_item?])?;
         (!edits.is_empty()).then(|| self.fix("Remove the repeat".to_owned(), edits))
     }
 
+    pub(super) fn may_have_anchors_in_behaviors(&self) -> bool {
+        self.tree.get("behaviors").is_some_and(|node| node.span.of(self.text).contains('&'))
+    }
+
     /// Moves the agents' copies of a behaviour to the composition level, in place of `replaced`.
-    pub(super) fn hoist(&self, copies: &[Span], replaced: Option<Span>) -> Option<Fix> {
+    pub(super) fn hoist(&self, copies: &[&Behavior], replaced: Option<&Behavior>) -> Option<Fix> {
         let levels = self.tree.get("behaviors")?;
-        let own = levels.entry("agent_specific")?;
-        let source =
-            self.spelling(&own.value, *copies.first()?).filter(|s| !s.contains(['\r', '\n']))?;
-        let title = format!("Hoist `{}` to the composition level", copies[0].of(self.text));
-        let spelled = source.to_owned();
-        let mut edits = Vec::new();
-        match (levels.get("composition"), replaced) {
-            (Some(shared), Some(old)) => {
-                let old = self.spelling(shared, old)?;
-                let new = if shared.style == Style::Flow { in_brackets(source) } else { spelled };
-                edits.push(TextEdit::replace(super::word::range_in(self.text, old).into(), new));
+        let agent_level = levels.entry("agent_specific")?;
+        let first = copies.first()?;
+        let source = first.list_item?.of(self.text);
+        if source.contains(['\r', '\n']) {
+            return None;
+        }
+        let items: Vec<_> = copies.iter().filter_map(|copy| copy.list_item).collect();
+        let inline = in_brackets(source);
+        let (addition, removals) = match (levels.get("composition"), replaced) {
+            (Some(list), Some(old)) => {
+                let new = if list.style == Style::Flow { &inline } else { source };
+                (TextEdit::replace(old.list_item?, new), self.removals(levels, &items)?)
             }
-            (Some(_), None) => edits.push(self.append(levels, "composition", &[spelled])?),
-            (None, _) if is_emptied(&own.value, copies) && !self.has_comments(own) => {
-                let new = format!("composition: [{}]", in_brackets(source));
-                return Some(self.fix(title, vec![TextEdit::replace(entry_span(own), new)]));
+            (Some(_), None) => {
+                let addition = self.append(levels, "composition", &[source.to_owned()])?;
+                (addition, self.removals(levels, &items)?)
+            }
+            (None, _) if self.can_remove_whole(agent_level, &items) => {
+                let new = format!("composition: [{inline}]");
+                (TextEdit::replace(entry_span(agent_level), new), Vec::new())
             }
             (None, _) => {
-                let (start, indent) =
-                    (own.key.outer_span().start(), self.column(own.key.outer_span()));
-                let gap = if levels.style == Style::Flow { ", ".into() } else { self.line(indent) };
-                let new = format!("composition: [{}]{gap}", in_brackets(source));
-                edits.push(TextEdit::insert(start, new));
-                edits.extend(self.removals(&own.value, copies)?);
-                return Some(self.fix(title, edits));
+                let key = agent_level.key.outer_span();
+                let separator = if levels.style == Style::Flow {
+                    ", ".into()
+                } else {
+                    self.new_line(self.column(key))
+                };
+                let new = format!("composition: [{inline}]{separator}");
+                (TextEdit::insert(key.start(), new), self.removals(&agent_level.value, &items)?)
             }
-        }
-        edits.extend(self.removals(levels, copies)?);
-        Some(self.fix(title, edits))
+        };
+        let title =
+            format!("Hoist `{}` to the composition level", first.written.span.of(self.text));
+        Some(self.fix(title, std::iter::once(addition).chain(removals).collect()))
     }
 
     fn fix(&self, title: String, edits: Vec<TextEdit>) -> Fix {
@@ -112,16 +129,9 @@ impl<'a> Editor<'a> {
         Fix::new(title, edits.into_iter().map(change).collect())
     }
 
-    fn has_comments(&self, entry: &Entry) -> bool {
-        entry_span(entry).of(self.text).contains('#')
-    }
-
-    /// The text of the list entry, somewhere below `node`, that is just this behaviour.
-    fn spelling(&self, node: &Node, behavior: Span) -> Option<&'a str> {
-        match node.items().iter().find(|item| is_only(item, behavior)) {
-            Some(item) => Some(item.outer_span().of(self.text)),
-            None => node.entries().iter().find_map(|entry| self.spelling(&entry.value, behavior)),
-        }
+    /// Whether an entry has no comment, and nothing in it but the list items `removed`.
+    fn can_remove_whole(&self, entry: &Entry, removed: &[Span]) -> bool {
+        has_only(&entry.value, removed) && !entry_span(entry).of(self.text).contains('#')
     }
 
     fn column(&self, span: Span) -> usize {
@@ -129,15 +139,15 @@ impl<'a> Editor<'a> {
     }
 
     /// A line break and the indentation of the next line.
-    fn line(&self, indent: usize) -> String {
+    fn new_line(&self, indent: usize) -> String {
         format!("{}{:indent$}", line_ending(self.text), "")
     }
 
-    /// Adds items to the list under a key of `map`, making the list or the key if need be.
+    /// Adds items to the list under a key of `map`, creating the list or the key if needed.
     fn append(&self, map: &Node, key: &str, items: &[String]) -> Option<TextEdit> {
         let inline = items.iter().map(|item| in_brackets(item)).collect::<Vec<_>>().join(", ");
         let block = |indent| -> String {
-            items.iter().map(|item| format!("{}- {item}", self.line(indent))).collect()
+            items.iter().map(|item| format!("{}- {item}", self.new_line(indent))).collect()
         };
         let after_line =
             |span: Span, new| TextEdit::insert(line_at(self.text, span.end()).end(), new);
@@ -149,22 +159,24 @@ impl<'a> Editor<'a> {
             let indent = self.column(last);
             return Some(after_line(
                 map.span,
-                format!("{}{key}:{}", self.line(indent), block(indent + 2)),
+                format!("{}{key}:{}", self.new_line(indent), block(indent + 2)),
             ));
         };
         let list = &entry.value;
+        // A list that is written elsewhere comes from an alias, so others may share it.
         if !map.span.meets(list.span) || list.span.start() < entry.key.span.end() {
             return None;
         }
         match (list.as_list(), list.style) {
             (Some([]), _) => Some(TextEdit::replace(list.span, format!("[{inline}]"))),
             (Some([.., last]), Style::Flow) => {
-                let is_own = list.span.meets(last.span);
-                is_own.then(|| TextEdit::insert(last.outer_span().end(), format!(", {inline}")))
+                let is_written_here = list.span.meets(last.span);
+                is_written_here
+                    .then(|| TextEdit::insert(last.outer_span().end(), format!(", {inline}")))
             }
             (Some(_), _) => {
-                let is_own = list.span.of(self.text).starts_with('-');
-                is_own.then(|| after_line(list.span, block(self.column(list.span))))
+                let is_written_here = list.span.of(self.text).starts_with('-');
+                is_written_here.then(|| after_line(list.span, block(self.column(list.span))))
             }
             (None, _) if list.is_null() && list.span.is_empty() && map.style == Style::Block => {
                 Some(after_line(entry.key.span, block(self.column(entry.key.outer_span()) + 2)))
@@ -173,33 +185,36 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Removes behaviours from the lists below `node`, with the keys that are left with nothing.
-    fn removals(&self, node: &Node, doomed: &[Span]) -> Option<Vec<TextEdit>> {
-        let mut edits = Vec::new();
-        let is_doomed = |item: &Node| doomed.iter().any(|&span| is_only(item, span));
-        let mut members: Vec<_> =
-            node.items().iter().map(|i| (i.outer_span(), is_doomed(i))).collect();
-        for entry in node.entries() {
-            let goes = is_emptied(&entry.value, doomed) && !self.has_comments(entry);
-            if !goes && doomed.iter().any(|span| span.meets(entry.value.span)) {
-                edits.extend(self.removals(&entry.value, doomed)?);
-            }
-            members.push((entry_span(entry), goes));
+    /// Removes list items anywhere below `node`, and the keys that would be left empty.
+    fn removals(&self, node: &Node, items: &[Span]) -> Option<Vec<TextEdit>> {
+        let (mut edits, mut children) = (Vec::new(), Vec::new());
+        for span in node.items().iter().map(Node::outer_span) {
+            children.push(Child { span, is_removed: items.contains(&span) });
         }
-        let is_in_order = members.windows(2).all(|pair| pair[0].0.end() <= pair[1].0.start());
-        let last_kept = members.iter().rposition(|(_, goes)| !goes);
-        for (at, &(span, _)) in members.iter().enumerate().filter(|(_, (_, goes))| *goes) {
+        for entry in node.entries() {
+            let is_removed = self.can_remove_whole(entry, items);
+            if !is_removed && items.iter().any(|item| item.meets(entry.value.span)) {
+                edits.extend(self.removals(&entry.value, items)?);
+            }
+            children.push(Child { span: entry_span(entry), is_removed });
+        }
+        // Children that come from an alias are out of order, or outside their parent.
+        let is_in_order =
+            children.windows(2).all(|pair| pair[0].span.end() <= pair[1].span.start());
+        let last_kept = children.iter().rposition(|child| !child.is_removed);
+        for (at, &Child { span, .. }) in children.iter().enumerate().filter(|(_, c)| c.is_removed) {
             let removed = match node.style {
                 _ if !is_in_order || !node.span.meets(span) => return None,
+                // At the end of the brackets it takes the comma before it, and elsewhere the one after.
                 Style::Flow if last_kept.is_some_and(|kept| kept < at) => {
-                    Span::new(members[at - 1].0.end(), span.end())
+                    Span::new(children[at - 1].span.end(), span.end())
                 }
                 Style::Flow => {
-                    let next =
-                        members.get(at + 1).map_or(node.span.end() - 1, |next| next.0.start());
-                    Span::new(span.start(), next)
+                    let closing_bracket = node.span.end() - 1;
+                    let next = children.get(at + 1).map(|next| next.span.start());
+                    Span::new(span.start(), next.unwrap_or(closing_bracket))
                 }
-                _ => self.block_member(span)?,
+                _ => self.lines_to_remove(span)?,
             };
             if node.style == Style::Flow && removed.of(self.text).contains('#') {
                 return None;
@@ -209,16 +224,16 @@ impl<'a> Editor<'a> {
         Some(edits)
     }
 
-    /// The lines of a block's member. A comment after it stays, on a line of its own.
-    fn block_member(&self, member: Span) -> Option<Span> {
+    /// What to delete to remove a member of a block. A comment after it stays, on a line of its own.
+    fn lines_to_remove(&self, member: Span) -> Option<Span> {
         let (first, last) = (line_at(self.text, member.start()), line_at(self.text, member.end()));
-        let lead = self.text[first.start()..member.start()].trim_start();
-        let tail = self.text[member.end()..last.end()].trim_start();
-        if !matches!(lead.trim_end(), "" | "-") {
+        let before = self.text[first.start()..member.start()].trim_start();
+        let after = self.text[member.end()..last.end()].trim_start();
+        if !matches!(before.trim_end(), "" | "-") {
             return None;
         }
-        if !tail.is_empty() {
-            return Some(Span::new(member.start() - lead.len(), last.end() - tail.len()));
+        if !after.is_empty() {
+            return Some(Span::new(member.start() - before.len(), last.end() - after.len()));
         }
         let next = lines(&self.text[last.end()..]).nth(1).map_or(0, Span::start);
         Some(Span::new(first.start(), last.end() + next))
@@ -230,16 +245,12 @@ fn entry_span(entry: &Entry) -> Span {
     Span::new(key.start(), entry.value.outer_span().end().max(key.end()))
 }
 
-/// Whether a list entry holds this behaviour and no other.
-fn is_only(item: &Node, behavior: Span) -> bool {
-    item.entries().len() <= 1 && item.span.meets(behavior)
-}
-
-fn is_emptied(node: &Node, doomed: &[Span]) -> bool {
+/// Whether `node` has some of the list items `wanted` below it, and nothing else.
+fn has_only(node: &Node, wanted: &[Span]) -> bool {
     let (items, entries) = (node.items(), node.entries());
     (!items.is_empty() || !entries.is_empty())
-        && items.iter().all(|item| doomed.iter().any(|&span| is_only(item, span)))
-        && entries.iter().all(|entry| is_emptied(&entry.value, doomed))
+        && items.iter().all(|item| wanted.contains(&item.outer_span()))
+        && entries.iter().all(|entry| has_only(&entry.value, wanted))
 }
 
 /// How an entry of a block list is written inside brackets, where commas and colons separate.

@@ -1,23 +1,23 @@
-//! Strongly connected groups, found without recursion.
+//! Strongly connected components, by Kosaraju's algorithm and without recursion.
 
-/// Numbers the group of each node so that every edge between groups leads to a higher number.
-pub(super) fn groups(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
+/// The number of each node's component. Every edge between components leads to a higher number.
+pub(super) fn strong_components(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let (mut forward, mut backward) = (vec![Vec::new(); count], vec![Vec::new(); count]);
     for &(from, to) in edges {
         forward[from].push(to);
         backward[to].push(from);
     }
-    let mut group = vec![None; count];
+    let mut component = vec![None; count];
     for (number, start) in finishing_order(forward).into_iter().rev().enumerate() {
         let mut pending = vec![start];
         while let Some(node) = pending.pop() {
-            if group[node].is_none() {
-                group[node] = Some(number);
+            if component[node].is_none() {
+                component[node] = Some(number);
                 pending.append(&mut backward[node]);
             }
         }
     }
-    group.into_iter().flatten().collect()
+    component.into_iter().flatten().collect()
 }
 
 /// The nodes in the order in which a depth-first search leaves them.
@@ -44,8 +44,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_cycle_is_one_group_between_its_neighbours() {
-        let group = groups(4, &[(3, 1), (1, 2), (2, 1), (2, 0)]);
-        assert!(group[3] < group[1] && group[1] == group[2] && group[2] < group[0]);
+    fn a_cycle_is_one_component_between_its_neighbours() {
+        let component = strong_components(4, &[(3, 1), (1, 2), (2, 1), (2, 0)]);
+        assert!(
+            component[3] < component[1]
+                && component[1] == component[2]
+                && component[2] < component[0]
+        );
     }
 }

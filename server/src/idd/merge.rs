@@ -7,188 +7,230 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::codes;
 use super::composition::{Behavior, Composition, Intent, Trigger};
-use super::stack::{Layers, Target, winners};
-use super::word::Word;
-use super::{Checked, codes};
+use super::names::SpannedText;
+use super::resolved::ResolvedComposition;
+use super::stack::{BehaviorLists, Target, winners};
 use crate::model::{Finding, Location, Rule};
 
 /// A composition, with the number of the bundle or `plan` argument that brought it.
 #[derive(Clone, Copy)]
-pub(super) struct Loaded<'a> {
+pub(super) struct MergeInput<'a> {
     pub(super) source: usize,
     pub(super) path: &'a Path,
-    pub(super) checked: &'a Checked,
+    pub(super) resolved: &'a ResolvedComposition,
 }
 
 #[derive(Default)]
 pub(super) struct Merged<'a> {
     /// The compositions that no later one replaced, in load order.
-    pub(super) kept: Vec<Loaded<'a>>,
+    pub(super) kept: Vec<MergeInput<'a>>,
     intents: FxHashMap<IntentKey, (usize, &'a Intent)>,
-    triggers: Contest<'a, TriggerKey, ()>,
-    behaviors: Contest<'a, (Target, SmolStr), &'a Behavior>,
+    triggers: LatestSettings<'a, TriggerKey, ()>,
+    behaviors: LatestSettings<'a, (Target, SmolStr), &'a Behavior>,
     pub(super) findings: Vec<(&'a Path, Finding)>,
 }
 
-/// Whether the intent has a name, and that name or else its goal.
-type IntentKey = (bool, SmolStr);
+/// Two intents with equal keys are the same intent.
+#[derive(PartialEq, Eq, Hash)]
+enum IntentKey {
+    Name(SmolStr),
+    /// For an intent without a name.
+    Goal(SmolStr),
+}
 
-/// The activation and the conditions.
-pub(super) type TriggerKey = (SmolStr, BTreeSet<SmolStr>);
+/// Two triggers with equal keys are the same trigger.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct TriggerKey {
+    activation: SmolStr,
+    conditions: BTreeSet<SmolStr>,
+}
 
-/// One composition's stance on something.
+/// A confirmation or a behaviour, as one composition sets it.
 #[derive(Clone)]
-struct Claim<'a, T> {
-    from: Loaded<'a>,
+struct Setting<'a, T> {
+    from: MergeInput<'a>,
+    /// Two settings with the same key conflict if this differs.
     stance: SmolStr,
-    written: &'a Word,
+    written: &'a SpannedText,
     item: T,
 }
 
-/// For each key, the claims of the last source that has any. Those of one source may differ.
-type Contest<'a, K, T> = FxHashMap<K, Vec<Claim<'a, T>>>;
+impl<T> Setting<'_, T> {
+    fn location(&self) -> Location {
+        Location::new(self.from.path, self.written.span)
+    }
+}
+
+/// For each key, the settings of the last source that has any. Those of one source may differ.
+type LatestSettings<'a, K, T> = FxHashMap<K, Vec<Setting<'a, T>>>;
 
 impl<'a> Merged<'a> {
-    pub(super) fn of(loaded: &[Loaded<'a>]) -> Self {
+    pub(super) fn of(loaded: &[MergeInput<'a>]) -> Self {
         let mut this = Self::default();
-        this.replace(loaded);
+        this.replace_by_name(loaded);
         for source in this.kept.clone().chunk_by(|a, b| a.source == b.source) {
-            for (later, lost) in settle(&mut this.triggers, source.iter().flat_map(confirmations)) {
-                let (new, old) = (later.written, lost.written);
-                let message =
-                    format!("an equal trigger has the confirmation `{old}`; `{new}` wins");
-                this.warn(codes::TRIGGER_CONFLICT, (later.from, new), (lost.from, old), message);
+            for (new, old) in apply(&mut this.triggers, source.iter().flat_map(confirmations)) {
+                let message = format!(
+                    "an equal trigger has the confirmation `{}`; `{}` wins",
+                    old.written, new.written
+                );
+                this.report(
+                    codes::TRIGGER_CONFLICT,
+                    new.from,
+                    new.written,
+                    message,
+                    old.location(),
+                );
             }
-            for (later, lost) in settle(&mut this.behaviors, source.iter().flat_map(stances)) {
-                let (new, old) = (later.written, lost.written);
-                let message = format!("`{new}` conflicts with `{old}`, loaded earlier, and wins");
-                this.warn(codes::BEHAVIOR_CONFLICT, (later.from, new), (lost.from, old), message);
+            for (new, old) in apply(&mut this.behaviors, source.iter().flat_map(behaviors)) {
+                let message = format!(
+                    "`{}` conflicts with `{}`, loaded earlier, and wins",
+                    new.written, old.written
+                );
+                this.report(
+                    codes::BEHAVIOR_CONFLICT,
+                    new.from,
+                    new.written,
+                    message,
+                    old.location(),
+                );
             }
         }
         this
     }
 
-    /// Lets later compositions and intents take the place of earlier ones of the same name.
-    fn replace(&mut self, loaded: &[Loaded<'a>]) {
+    /// Lets later compositions and intents replace earlier ones of the same name.
+    fn replace_by_name(&mut self, loaded: &[MergeInput<'a>]) {
         let (mut names, mut is_replaced) = (FxHashMap::default(), vec![false; loaded.len()]);
         for (at, &later) in loaded.iter().enumerate() {
-            let composition = &later.checked.composition;
+            let composition = &later.resolved.composition;
             if let Some(name) = &composition.name
                 && let Some((earlier, old)) = names.insert(name.key(), (at, name))
             {
                 is_replaced[earlier] = true;
                 let message = format!("this replaces an earlier composition named `{old}`");
-                self.warn(
-                    codes::COMPOSITION_OVERRIDDEN,
-                    (later, name),
-                    (loaded[earlier], old),
-                    message,
-                );
+                let lost = Location::new(loaded[earlier].path, old.span);
+                self.report(codes::COMPOSITION_OVERRIDDEN, later, name, message, lost);
             }
-            if let Some((intent, (key, new))) =
-                composition.intent.as_ref().zip(identity(composition))
-                && let Some((earlier, _)) = self.intents.insert(key, (at, intent))
+            let Some(intent) = &composition.intent else { continue };
+            let Some((key, new)) = intent_key(intent) else { continue };
+            if let Some((earlier, earlier_intent)) = self.intents.insert(key, (at, intent))
                 && !is_replaced[earlier]
-                && let Some((_, old)) = identity(&loaded[earlier].checked.composition)
+                && let Some((_, old)) = intent_key(earlier_intent)
             {
                 let message = format!("this replaces the earlier intent `{old}`");
-                self.warn(codes::INTENT_OVERRIDDEN, (later, new), (loaded[earlier], old), message);
+                let lost = Location::new(loaded[earlier].path, old.span);
+                self.report(codes::INTENT_OVERRIDDEN, later, new, message, lost);
             }
         }
-        self.kept = loaded.iter().zip(is_replaced).filter(|(_, is)| !is).map(|(l, _)| *l).collect();
+        self.kept = (0..loaded.len()).filter(|&at| !is_replaced[at]).map(|at| loaded[at]).collect();
     }
 
-    fn warn(
+    fn report(
         &mut self,
         rule: &'static Rule,
-        (later, new): (Loaded<'a>, &Word),
-        (lost, old): (Loaded, &Word),
+        file: MergeInput<'a>,
+        winner: &SpannedText,
         message: String,
+        lost: Location,
     ) {
-        let finding = Finding::new(rule, new.span, message)
-            .with_related(Location::new(lost.path, old.span), "the one that lost");
-        self.findings.push((later.path, finding));
+        let finding =
+            Finding::new(rule, winner.span, message).with_related(lost, "the one that lost");
+        self.findings.push((file.path, finding));
     }
 
     pub(super) fn intent_of(&self, composition: &'a Composition) -> Option<&'a Intent> {
-        let winner = identity(composition).and_then(|(key, _)| self.intents.get(&key));
-        winner.map(|(_, intent)| *intent).or(composition.intent.as_ref())
+        let own = composition.intent.as_ref()?;
+        let winner = intent_key(own).and_then(|(key, _)| self.intents.get(&key));
+        Some(winner.map_or(own, |(_, intent)| intent))
     }
 
-    pub(super) fn confirmation_of(&self, from: Loaded, trigger: &'a Trigger) -> Option<&'a Word> {
+    pub(super) fn confirmation_of(
+        &self,
+        from: MergeInput,
+        trigger: &'a Trigger,
+    ) -> Option<&'a SpannedText> {
         let own = trigger.confirmation.as_ref();
-        let claims = trigger_key(trigger).and_then(|key| self.triggers.get(&key));
-        let stance = own.map(Word::key).unwrap_or_default();
-        overruling(claims, from, &stance).map(|claim| claim.written).or(own)
+        let settings = trigger_key(trigger).and_then(|key| self.triggers.get(&key));
+        let stance = own.map(SpannedText::key).unwrap_or_default();
+        overriding(settings, from, &stance).map(|setting| setting.written).or(own)
     }
 
     /// A composition's behaviours, with each that lost a conflict replaced by the winner.
-    pub(super) fn layers_of(&self, from: Loaded<'a>) -> Layers<'a> {
-        let mut layers = Layers::of(&from.checked.composition);
-        for (target, list) in &mut layers.lists {
+    pub(super) fn behaviors_of(&self, from: MergeInput<'a>) -> BehaviorLists<'a> {
+        let mut lists = BehaviorLists::of(&from.resolved.composition);
+        for (target, list) in &mut lists.by_target {
             for behavior in list {
-                let claims = self.behaviors.get(&(target.clone(), behavior.topic.clone()));
-                if let Some(winner) = overruling(claims, from, &behavior.stance) {
+                let settings = self.behaviors.get(&(target.clone(), behavior.topic.clone()));
+                if let Some(winner) = overriding(settings, from, &behavior.stance) {
                     *behavior = winner.item;
                 }
             }
         }
-        layers
+        lists
     }
 }
 
-fn identity(composition: &Composition) -> Option<(IntentKey, &Word)> {
-    let intent = composition.intent.as_ref()?;
-    let word = intent.name.as_ref().or(intent.goal.as_ref())?;
-    Some(((intent.name.is_some(), word.key()), word))
+/// An intent's key, and the name or goal that it is made from.
+fn intent_key(intent: &Intent) -> Option<(IntentKey, &SpannedText)> {
+    match &intent.name {
+        Some(name) => Some((IntentKey::Name(name.key()), name)),
+        None => intent.goal.as_ref().map(|goal| (IntentKey::Goal(goal.key()), goal)),
+    }
 }
 
 pub(super) fn trigger_key(trigger: &Trigger) -> Option<TriggerKey> {
-    Some((trigger.activation.as_ref()?.key(), trigger.conditions.iter().map(Word::key).collect()))
+    Some(TriggerKey {
+        activation: trigger.activation.as_ref()?.key(),
+        conditions: trigger.conditions.iter().map(SpannedText::key).collect(),
+    })
 }
 
-fn confirmations<'a>(&from: &Loaded<'a>) -> Vec<(TriggerKey, Claim<'a, ()>)> {
-    let claim = |trigger: &'a Trigger| {
+fn confirmations<'a>(&from: &MergeInput<'a>) -> Vec<(TriggerKey, Setting<'a, ()>)> {
+    let setting = |trigger: &'a Trigger| {
         let written = trigger.confirmation.as_ref()?;
-        Some((trigger_key(trigger)?, Claim { from, stance: written.key(), written, item: () }))
+        Some((trigger_key(trigger)?, Setting { from, stance: written.key(), written, item: () }))
     };
-    from.checked.composition.triggers.iter().filter_map(claim).collect()
+    from.resolved.composition.triggers.iter().filter_map(setting).collect()
 }
 
-fn stances<'a>(&from: &Loaded<'a>) -> Vec<((Target, SmolStr), Claim<'a, &'a Behavior>)> {
-    let mut claims = Vec::new();
-    for (target, list) in Layers::of(&from.checked.composition).lists {
+fn behaviors<'a>(&from: &MergeInput<'a>) -> Vec<((Target, SmolStr), Setting<'a, &'a Behavior>)> {
+    let mut settings = Vec::new();
+    for (target, list) in BehaviorLists::of(&from.resolved.composition).by_target {
         for item in winners(list).into_values() {
-            let claim = Claim { from, stance: item.stance.clone(), written: &item.written, item };
-            claims.push(((target.clone(), item.topic.clone()), claim));
+            let setting =
+                Setting { from, stance: item.stance.clone(), written: &item.written, item };
+            settings.push(((target.clone(), item.topic.clone()), setting));
         }
     }
-    claims
+    settings
 }
 
-/// Enters one source's claims, and gives each that contradicts an earlier source's, with that one.
-fn settle<'a, K: Eq + Hash, T: Clone>(
-    contest: &mut Contest<'a, K, T>,
-    claims: impl Iterator<Item = (K, Claim<'a, T>)>,
-) -> Vec<(Claim<'a, T>, Claim<'a, T>)> {
-    let (mut entered, mut conflicts) = (Contest::default(), Vec::new());
-    for (key, claim) in claims {
-        let mut earlier = contest.get(&key).into_iter().flatten();
-        if let Some(lost) = earlier.rfind(|earlier| earlier.stance != claim.stance) {
-            conflicts.push((claim.clone(), lost.clone()));
+/// Applies one source's settings. Returns each that contradicts an earlier source, paired with the
+/// setting that it overrides.
+fn apply<'a, K: Eq + Hash, T: Clone>(
+    latest: &mut LatestSettings<'a, K, T>,
+    settings: impl Iterator<Item = (K, Setting<'a, T>)>,
+) -> Vec<(Setting<'a, T>, Setting<'a, T>)> {
+    let (mut added, mut conflicts) = (LatestSettings::default(), Vec::new());
+    for (key, setting) in settings {
+        let mut earlier = latest.get(&key).into_iter().flatten();
+        if let Some(lost) = earlier.rfind(|earlier| earlier.stance != setting.stance) {
+            conflicts.push((setting.clone(), lost.clone()));
         }
-        entered.entry(key).or_insert_with(Vec::new).push(claim);
+        added.entry(key).or_insert_with(Vec::new).push(setting);
     }
-    contest.extend(entered);
+    latest.extend(added);
     conflicts
 }
 
-/// The claim of a later source that takes the place of a stance.
-fn overruling<'c, 'a, T>(
-    claims: Option<&'c Vec<Claim<'a, T>>>,
-    from: Loaded,
+/// The setting of a later source that overrides `stance`, if there is one.
+fn overriding<'c, 'a, T>(
+    settings: Option<&'c Vec<Setting<'a, T>>>,
+    from: MergeInput,
     stance: &str,
-) -> Option<&'c Claim<'a, T>> {
-    claims?.last().filter(|last| last.from.source > from.source && last.stance != stance)
+) -> Option<&'c Setting<'a, T>> {
+    settings?.last().filter(|last| last.from.source > from.source && last.stance != stance)
 }

@@ -1,7 +1,12 @@
 //! Intent-Driven Design compositions: recognising, checking, merging and planning them.
 //!
-//! Each form is lowered to one `Composition`, and every rule reads only that. A workspace has tens
-//! of compositions, so all of them are read again when one changes.
+//! A *composition* describes a piece of work for agents in five *primitives*: an intent, triggers,
+//! agents, context and behaviours. Its *form* is YAML, Markdown or JSON. A *bundle* is a folder of
+//! compositions and agents, which may include other bundles.
+//!
+//! `forms` reads a file, `resolve` finds its agents, `rules` checks it, and `merge` combines it with
+//! the rest of its bundle. `catalogue` runs those steps. A workspace has tens of compositions, so all
+//! of them are read again when one changes.
 
 mod bundles;
 mod catalogue;
@@ -9,9 +14,11 @@ pub(crate) mod codes;
 mod composition;
 mod config;
 mod edit;
+mod file_name;
 mod forms;
 mod graph;
 mod merge;
+mod names;
 mod occurrences;
 mod order;
 pub(crate) mod plan;
@@ -19,19 +26,22 @@ mod profile;
 mod recognise;
 mod rename;
 mod resolve;
+mod resolved;
 mod roster;
 mod rules;
 mod stack;
 #[cfg(test)]
 mod tests;
-mod word;
 
 pub(crate) use bundles::is_bundle_file;
-pub(crate) use catalogue::{Catalogue, Checked, CompositionFile, Source};
-pub(crate) use composition::{Behavior, Form};
+pub(crate) use catalogue::{Catalogue, CompositionFile, Source};
+pub(crate) use composition::Form;
 pub(crate) use config::Config;
+pub(crate) use file_name::form_of;
 pub(crate) use forms::markdown::{Section, sections_at};
 pub(crate) use forms::{CONFIRMATIONS, keys_under};
-pub(crate) use profile::Profile;
-pub(crate) use recognise::{form_of, is_composition};
-pub(crate) use word::{Word, norm};
+pub(crate) use names::name_key;
+pub(crate) use profile::AgentProfile;
+pub(crate) use recognise::is_composition;
+pub(crate) use resolved::ResolvedComposition;
+pub(crate) use roster::AgentIndex;

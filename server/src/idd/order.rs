@@ -1,144 +1,199 @@
-//! Who runs before whom: precedence, cycles and waves. Agents are known by their seats.
+//! Works out which agents run before which: precedence, cycles and waves.
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::composition::{Composition, Ordering};
-use super::graph;
-use super::roster::Roster;
-use super::word::Word;
+use super::graph::strong_components;
+use super::names::SpannedText;
+use super::roster::{AgentIndex, Roster};
+
+/// A listed agent, where the sequence names it.
+#[derive(Clone, Copy)]
+pub(super) struct Member<'a> {
+    pub(super) index: AgentIndex,
+    pub(super) name: &'a SpannedText,
+}
+
+/// Agents that run together: a `parallel` list, or a step in Markdown.
+pub(super) struct Group<'a> {
+    pub(super) members: Vec<Member<'a>>,
+    /// For a `parallel` list, which item of `sequence` it is.
+    pub(super) list_index: Option<usize>,
+}
 
 /// An `after` entry, without its unknown names.
-struct Link<'a> {
-    first: Vec<usize>,
-    then: Vec<(usize, &'a Word)>,
+struct AfterEntry<'a> {
+    first: Vec<Member<'a>>,
+    then: Vec<Member<'a>>,
+}
+
+pub(super) struct Cycle<'a> {
+    /// The target of the `after` entry that was written last.
+    pub(super) closed_at: &'a SpannedText,
+    pub(super) agents: Vec<AgentIndex>,
 }
 
 pub(super) struct Order<'a> {
-    /// Each `parallel` list or Markdown step.
-    pub(super) teams: Vec<Vec<(usize, &'a Word)>>,
-    /// For each seat, the teams that it is in, in order.
-    teams_of: Vec<Vec<usize>>,
-    is_stepped: bool,
-    /// Sorted so that a link comes after all those that lead to it.
-    links: Vec<Link<'a>>,
+    pub(super) groups: Vec<Group<'a>>,
+    /// For each agent, the indexes of the groups that it is in, ascending.
+    groups_of: Vec<Vec<usize>>,
+    /// The groups are Markdown's numbered steps, so they run one after another.
+    has_steps: bool,
+    /// Sorted so that an entry comes after all those that lead to it.
+    afters: Vec<AfterEntry<'a>>,
+    /// The agents that the sequence names.
     pub(super) sequenced: FixedBitSet,
-    /// For each cycle, the target of its last-written edge and its members.
-    pub(super) cycles: Vec<(&'a Word, Vec<usize>)>,
+    pub(super) cycles: Vec<Cycle<'a>>,
 }
 
-/// For each seat, a set of other seats.
+/// For each agent, a set of other agents.
 pub(super) type Relation = Vec<FixedBitSet>;
+
+pub(super) fn indexes(members: &[Member]) -> impl Iterator<Item = AgentIndex> {
+    members.iter().map(|member| member.index)
+}
 
 impl<'a> Order<'a> {
     pub(super) fn of(composition: &'a Composition, roster: &Roster) -> Self {
-        let seated = |names: &'a [Word]| -> Vec<_> {
-            names.iter().filter_map(|name| Some((roster.find(name)?, name))).collect()
+        let known = |names: &'a [SpannedText]| -> Vec<_> {
+            names
+                .iter()
+                .filter_map(|name| Some(Member { index: roster.find(name)?, name }))
+                .collect()
         };
         let mut this = Self {
-            teams: Vec::new(),
-            teams_of: vec![Vec::new(); roster.len()],
-            is_stepped: matches!(composition.sequence.first(), Some(Ordering::Step(_))),
-            links: Vec::new(),
+            groups: Vec::new(),
+            groups_of: vec![Vec::new(); roster.len()],
+            has_steps: matches!(composition.sequence.first(), Some(Ordering::Step(_))),
+            afters: Vec::new(),
             sequenced: FixedBitSet::with_capacity(roster.len()),
             cycles: Vec::new(),
         };
         for entry in &composition.sequence {
             this.sequenced.extend(entry.names().filter_map(|name| roster.find(name)));
             match entry {
-                Ordering::Parallel(names) | Ordering::Step(names) => {
-                    let team = seated(names);
-                    team.iter().for_each(|&(seat, _)| this.teams_of[seat].push(this.teams.len()));
-                    this.teams.push(team);
+                Ordering::Parallel { members, list_index } => {
+                    this.add_group(known(members), Some(*list_index));
                 }
+                Ordering::Step(members) => this.add_group(known(members), None),
                 Ordering::After { first, then } => {
-                    let first = seated(first).into_iter().map(|(seat, _)| seat).collect();
-                    this.links.push(Link { first, then: seated(then) });
+                    this.afters.push(AfterEntry { first: known(first), then: known(then) });
                 }
             }
         }
-        this.sort_links(roster.len());
+        this.sort_afters_and_find_cycles();
         this
     }
 
-    /// Each link is a node of its own, so that `[a, b, ...] -> [x, y, ...]` costs a sum of edges
-    /// and not their product.
-    fn sort_links(&mut self, seats: usize) {
-        let mut edges = Vec::new();
-        for (node, link) in (seats..).zip(&self.links) {
-            edges.extend(link.first.iter().map(|&seat| (seat, node)));
-            edges.extend(link.then.iter().map(|&(seat, _)| (node, seat)));
+    fn agent_count(&self) -> usize {
+        self.groups_of.len()
+    }
+
+    fn add_group(&mut self, members: Vec<Member<'a>>, list_index: Option<usize>) {
+        for member in &members {
+            self.groups_of[member.index].push(self.groups.len());
         }
-        let group = graph::groups(seats + self.links.len(), &edges);
+        self.groups.push(Group { members, list_index });
+    }
+
+    /// The graph's nodes are the agents, followed by the `after` entries. With a node for each
+    /// entry, `[a, b, ...] -> [x, y, ...]` needs an edge for each name and not for each pair.
+    fn sort_afters_and_find_cycles(&mut self) {
+        let agent_count = self.agent_count();
+        let mut edges = Vec::new();
+        for (node, after) in (agent_count..).zip(&self.afters) {
+            edges.extend(indexes(&after.first).map(|agent| (agent, node)));
+            edges.extend(indexes(&after.then).map(|agent| (node, agent)));
+        }
+        let components = strong_components(agent_count + self.afters.len(), &edges);
+        let (of_agent, of_after) = components.split_at(agent_count);
+
         let mut cycles = FxHashMap::default();
-        for (node, link) in (seats..).zip(&self.links) {
-            if let Some(&(_, target)) = link.then.iter().rfind(|(to, _)| group[*to] == group[node])
-            {
-                cycles.insert(group[node], (target, Vec::new()));
+        for (after, component) in self.afters.iter().zip(of_after) {
+            if let Some(target) = after.then.iter().rfind(|to| of_agent[to.index] == *component) {
+                cycles.insert(*component, Cycle { closed_at: target.name, agents: Vec::new() });
             }
         }
-        for (seat, group) in group[..seats].iter().enumerate() {
-            cycles.entry(*group).and_modify(|(_, members)| members.push(seat));
+        for (agent, component) in of_agent.iter().enumerate() {
+            cycles.entry(*component).and_modify(|cycle| cycle.agents.push(agent));
         }
         self.cycles = cycles.into_values().collect();
-        let mut numbered: Vec<_> = group[seats..].iter().zip(self.links.drain(..)).collect();
-        numbered.sort_by_key(|(group, _)| **group);
-        self.links = numbered.into_iter().map(|(_, link)| link).collect();
+
+        let mut numbered: Vec<_> = of_after.iter().zip(self.afters.drain(..)).collect();
+        numbered.sort_by_key(|(component, _)| **component);
+        self.afters = numbered.into_iter().map(|(_, after)| after).collect();
     }
 
-    /// For each seat, those that precede it and those that follow it by `after` edges.
-    pub(super) fn closure(&self) -> (Relation, Relation) {
-        let sides = |link: &Link| (link.first.clone(), link.then.iter().map(|to| to.0).collect());
-        let backwards = self.links.iter().rev().map(sides).map(|(first, then)| (then, first));
-        (self.spread(self.links.iter().map(sides)), self.spread(backwards))
+    /// For each agent, those from which a chain of `after` entries leads to it.
+    pub(super) fn predecessors(&self) -> Relation {
+        self.reached_from(self.afters.iter().map(|after| (&after.first[..], &after.then[..])))
     }
 
-    fn spread(&self, links: impl Iterator<Item = (Vec<usize>, Vec<usize>)>) -> Relation {
-        let mut reached_from = vec![FixedBitSet::new(); self.teams_of.len()];
-        for (sources, targets) in links {
-            let mut passed: FixedBitSet = sources.iter().copied().collect();
-            sources.iter().for_each(|&source| passed.union_with(&reached_from[source]));
-            targets.iter().for_each(|&target| reached_from[target].union_with(&passed));
+    /// For each agent, those to which a chain of `after` entries leads from it.
+    pub(super) fn successors(&self) -> Relation {
+        self.reached_from(self.afters.iter().rev().map(|after| (&after.then[..], &after.first[..])))
+    }
+
+    /// For each agent, those that reach it. The edges must be in topological order.
+    fn reached_from<'e>(
+        &self,
+        edges: impl Iterator<Item = (&'e [Member<'e>], &'e [Member<'e>])>,
+    ) -> Relation {
+        let mut relation = vec![FixedBitSet::new(); self.agent_count()];
+        for (sources, targets) in edges {
+            let mut upstream: FixedBitSet = indexes(sources).collect();
+            indexes(sources).for_each(|source| upstream.union_with(&relation[source]));
+            indexes(targets).for_each(|target| relation[target].union_with(&upstream));
         }
-        reached_from
+        relation
     }
 
     /// Whether some step of one agent comes before some step of another.
-    pub(super) fn has_earlier_step(&self, first: usize, then: usize) -> bool {
-        let steps = self.teams_of[first].first().zip(self.teams_of[then].last());
-        self.is_stepped && steps.is_some_and(|(earliest, latest)| earliest < latest)
+    pub(super) fn has_earlier_step(&self, first: AgentIndex, then: AgentIndex) -> bool {
+        let steps = self.groups_of[first].first().zip(self.groups_of[then].last());
+        self.has_steps && steps.is_some_and(|(earliest, latest)| earliest < latest)
     }
 
-    /// The teams that a seat is in.
-    pub(super) fn teams_of(&self, seat: usize) -> &[usize] {
-        &self.teams_of[seat]
+    pub(super) fn groups_of(&self, agent: AgentIndex) -> &[usize] {
+        &self.groups_of[agent]
     }
 
-    pub(super) fn shared_teams(&self, a: usize, b: usize) -> impl Iterator<Item = usize> {
-        let is_shared = move |team: &usize| self.teams_of[b].binary_search(team).is_ok();
-        self.teams_of[a].iter().copied().filter(is_shared)
+    pub(super) fn shared_groups(
+        &self,
+        a: AgentIndex,
+        b: AgentIndex,
+    ) -> impl Iterator<Item = usize> {
+        let is_shared = move |group: &usize| self.groups_of[b].binary_search(group).is_ok();
+        self.groups_of[a].iter().copied().filter(is_shared)
     }
 
-    /// The groups of seats that may run together, the earliest first.
-    pub(super) fn waves(&self) -> Vec<Vec<usize>> {
-        let mut waves: Vec<Vec<usize>> = Vec::new();
-        if self.is_stepped {
-            waves
-                .extend(self.teams.iter().map(|team| team.iter().map(|member| member.0).collect()));
+    /// The sets of agents that may run together, the earliest first.
+    pub(super) fn waves(&self) -> Vec<Vec<AgentIndex>> {
+        let mut waves = if self.has_steps {
+            self.groups.iter().map(|step| indexes(&step.members).collect()).collect()
         } else {
-            let mut depths = vec![0; self.teams_of.len()];
-            for link in &self.links {
-                let next = link.first.iter().map(|&seat| depths[seat] + 1).max().unwrap_or(0);
-                link.then.iter().for_each(|&(seat, _)| depths[seat] = next.max(depths[seat]));
-            }
-            waves.resize(self.links.len() + 1, Vec::new());
-            depths.iter().enumerate().for_each(|(seat, &depth)| waves[depth].push(seat));
-        }
+            self.agents_by_depth()
+        };
         for wave in &mut waves {
             wave.sort_unstable();
             wave.dedup();
         }
         waves.retain(|wave| !wave.is_empty());
         waves
+    }
+
+    /// Groups the agents by the length of the longest chain of `after` entries that leads to each.
+    fn agents_by_depth(&self) -> Vec<Vec<AgentIndex>> {
+        let mut depths = vec![0; self.agent_count()];
+        for after in &self.afters {
+            let depth = indexes(&after.first).map(|agent| depths[agent] + 1).max().unwrap_or(0);
+            indexes(&after.then).for_each(|agent| depths[agent] = depth.max(depths[agent]));
+        }
+        let mut by_depth = vec![Vec::new(); self.afters.len() + 1];
+        for (agent, depth) in depths.into_iter().enumerate() {
+            by_depth[depth].push(agent);
+        }
+        by_depth
     }
 }

@@ -1,4 +1,4 @@
-//! What running some compositions would come to: their waves, flows and stacked behaviours.
+//! Plans a run of some compositions: their waves of agents, flows and effective behaviours.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,22 +6,23 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::composition::{End, Flow, Form};
-use super::merge::{Loaded, Merged, trigger_key};
+use super::catalogue::Catalogue;
+use super::composition::{Flow, FlowEnd, Form};
+use super::file_name::stem;
+use super::merge::{MergeInput, Merged, trigger_key};
+use super::names::SpannedText;
 use super::order::Order;
-use super::recognise::stem;
+use super::resolved::ResolvedComposition;
 use super::stack::Level;
-use super::word::Word;
-use super::{Catalogue, Checked};
 use crate::model::Finding;
 
 /// A finding, and the root of its file's project.
-type Judged = (Arc<Path>, Finding);
+type ProjectFinding = (Arc<Path>, Finding);
 
 pub(crate) struct Plan {
     pub(crate) compositions: Vec<PlannedComposition>,
     /// Each file's own findings and those of this merge.
-    pub(crate) findings: Vec<(PathBuf, Vec<Judged>)>,
+    pub(crate) findings: Vec<(PathBuf, Vec<ProjectFinding>)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -30,7 +31,7 @@ pub(crate) struct PlannedComposition {
     pub(crate) goal: Option<String>,
     pub(crate) values: Vec<String>,
     pub(crate) triggers: Vec<PlannedTrigger>,
-    /// False if the file gives no order that can be read, so that all stand in one wave.
+    /// False if the file gives no order that can be read, so that all agents are in one wave.
     pub(crate) ordered: bool,
     pub(crate) waves: Vec<Vec<String>>,
     pub(crate) flows: Vec<PlannedFlow>,
@@ -82,11 +83,12 @@ impl Catalogue {
             documents().enumerate().flat_map(|(at, (path, document))| document.loaded(at, path));
         let merged = Merged::of(&loaded.collect::<Vec<_>>());
         let findings = documents().map(|(path, document)| {
-            let of_merge = merged.findings.iter().filter(|(at, _)| *at == path).map(|(_, one)| one);
+            let of_merge =
+                merged.findings.iter().filter(|(at, _)| *at == path).map(|(_, finding)| finding);
             let reported = self.reported(document.own_findings.iter().chain(of_merge)).into_iter();
             (
                 path.to_owned(),
-                reported.map(|one| (document.project.as_path().into(), one)).collect(),
+                reported.map(|finding| (document.project.as_path().into(), finding)).collect(),
             )
         });
         Plan {
@@ -96,17 +98,17 @@ impl Catalogue {
     }
 }
 
-fn text(word: &Word) -> String {
-    word.text.to_string()
+fn text(value: &SpannedText) -> String {
+    value.text.to_string()
 }
 
-fn planned<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> PlannedComposition {
-    let Checked { composition, roster, .. } = loaded.checked;
+fn planned<'a>(loaded: MergeInput<'a>, merged: &Merged<'a>) -> PlannedComposition {
+    let ResolvedComposition { composition, roster, .. } = loaded.resolved;
     let intent = merged.intent_of(composition);
     let waves = Order::of(composition, roster).waves().into_iter();
     let is_alone = roster.len() < 2 && composition.form != Form::Json;
     let mut seen = FxHashSet::default();
-    let flows = composition.flows.iter().filter_map(|flow| planned_flow(flow, loaded.checked));
+    let flows = composition.flows.iter().filter_map(|flow| planned_flow(flow, loaded.resolved));
     PlannedComposition {
         name: composition.name.as_ref().map_or_else(|| stem(loaded.path), text),
         goal: intent.and_then(|intent| intent.goal.as_ref()).map(text),
@@ -114,16 +116,16 @@ fn planned<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> PlannedComposition {
         triggers: planned_triggers(loaded, merged),
         ordered: is_alone || !composition.sequence.is_empty(),
         waves: waves
-            .map(|wave| wave.iter().map(|&seat| roster.id(seat).into()).collect())
+            .map(|wave| wave.iter().map(|&index| roster.id(index).into()).collect())
             .collect(),
         flows: flows.filter(|flow| seen.insert(flow.clone())).collect(),
         agents: planned_agents(loaded, merged),
     }
 }
 
-fn planned_triggers<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> Vec<PlannedTrigger> {
+fn planned_triggers<'a>(loaded: MergeInput<'a>, merged: &Merged<'a>) -> Vec<PlannedTrigger> {
     let mut seen = FxHashSet::default();
-    let latest_first = loaded.checked.composition.triggers.iter().rev();
+    let latest_first = loaded.resolved.composition.triggers.iter().rev();
     let distinct = latest_first.filter(|trigger| seen.insert(trigger_key(trigger)));
     let mut triggers: Vec<_> = distinct
         .filter_map(|trigger| {
@@ -138,24 +140,24 @@ fn planned_triggers<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> Vec<PlannedT
     triggers
 }
 
-fn planned_flow(flow: &Flow, checked: &Checked) -> Option<PlannedFlow> {
-    let end = |end: &End| {
-        let seat = checked.roster.find(&end.agent)?;
-        Some((checked.roster.id(seat).to_owned(), end.port.as_ref().map(text)))
+fn planned_flow(flow: &Flow, resolved: &ResolvedComposition) -> Option<PlannedFlow> {
+    let end = |end: &FlowEnd| {
+        let index = resolved.roster.find(&end.agent)?;
+        Some((resolved.roster.id(index).to_owned(), end.port.as_ref().map(text)))
     };
     let ((from, output), (to, input)) = (end(flow.from.as_ref()?)?, end(flow.to.as_ref()?)?);
     Some(PlannedFlow { from, output, to, input })
 }
 
-fn planned_agents<'a>(loaded: Loaded<'a>, merged: &Merged<'a>) -> Vec<PlannedAgent> {
-    let layers = merged.layers_of(loaded);
-    let agents = loaded.checked.agents().enumerate().map(|(seat, agent)| {
-        let stacked = layers.stacked(agent).into_iter();
+fn planned_agents<'a>(loaded: MergeInput<'a>, merged: &Merged<'a>) -> Vec<PlannedAgent> {
+    let lists = merged.behaviors_of(loaded);
+    let agents = loaded.resolved.agents().enumerate().map(|(index, agent)| {
+        let effective = lists.effective_behaviors(agent).into_iter();
         PlannedAgent {
-            id: loaded.checked.roster.id(seat).to_owned(),
+            id: loaded.resolved.roster.id(index).to_owned(),
             reference: agent.reference.as_ref().map(text),
             role: agent.role.as_ref().map(text),
-            behaviors: stacked
+            behaviors: effective
                 .map(|s| PlannedBehavior { behavior: text(&s.behavior.written), level: s.level })
                 .collect(),
         }

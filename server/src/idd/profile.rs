@@ -1,4 +1,4 @@
-//! What an agent's own file says about it, and the three tests that it must pass.
+//! What an agent's own file says about it, and whether that suits a composition.
 
 use std::path::{Path, PathBuf};
 
@@ -7,16 +7,16 @@ use smol_str::SmolStr;
 
 use super::composition::{Agent, Behavior};
 use super::config::Config;
-use super::forms::{Header, behaviors_in, written};
-use super::word::{Word, norm};
+use super::forms::{Header, as_written, behaviors_in};
+use super::names::{SpannedText, name_key};
 use crate::model::{Files, Finding};
 use crate::syntax::Node;
 use crate::text::listed;
 
 #[derive(Debug)]
-pub(crate) struct Profile {
+pub(crate) struct AgentProfile {
     pub(crate) path: PathBuf,
-    pub(super) name: Option<Word>,
+    pub(super) name: Option<SpannedText>,
     pub(crate) description: Option<SmolStr>,
     pub(super) capabilities: Option<FxHashSet<SmolStr>>,
     constraints: Vec<Behavior>,
@@ -24,7 +24,7 @@ pub(crate) struct Profile {
     pub(super) refusal: Option<Finding>,
 }
 
-impl Profile {
+impl AgentProfile {
     pub(crate) fn read(files: &dyn Files, path: &Path) -> Self {
         let Header { text, root: front, refusal } = Header::read(files, path);
         let get = |key| {
@@ -35,19 +35,19 @@ impl Profile {
         Self {
             refusal,
             path: path.to_owned(),
-            name: get("name").map(|name| written(name, &text)),
+            name: get("name").map(|name| as_written(name, &text)),
             description: get("description").and_then(|text| text.as_str()).map(SmolStr::from),
             capabilities: get("capabilities")
-                .map(|list| names(list).iter().map(|name| norm(name)).collect()),
+                .map(|list| names(list).iter().map(|name| name_key(name)).collect()),
             constraints: constraints.iter().flat_map(|item| behaviors_in(item, &text)).collect(),
             tools: get("tools").map(names).unwrap_or_default(),
         }
     }
 
-    /// Why this file cannot serve as the agent, as the rest of a sentence that starts with it.
+    /// Why this file cannot serve as the agent, as a phrase that follows the agent's name.
     ///
     /// A test is skipped when the data for it is absent.
-    pub(super) fn shortfall(
+    pub(super) fn why_unsuitable(
         &self,
         agent: &Agent,
         shared: &FxHashMap<&str, &Behavior>,
@@ -71,7 +71,8 @@ impl Profile {
             }
         }
         let available = config.tools.as_ref()?;
-        let lacking: Vec<_> = self.tools.iter().filter(|t| !available.contains(&norm(t))).collect();
+        let lacking: Vec<_> =
+            self.tools.iter().filter(|t| !available.contains(&name_key(t))).collect();
         (!lacking.is_empty())
             .then(|| format!("uses tools that `idd.tools` lacks: {}", listed(lacking)))
     }

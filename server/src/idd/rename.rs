@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::Catalogue;
+use super::catalogue::Catalogue;
 use super::composition::Form;
-use super::word::norm;
+use super::names::name_key;
 use crate::model::{Change, Files, Occurrence, Symbol};
 use crate::text::{Span, TextEdit};
 
 impl Catalogue {
-    /// The changes, or why the agent cannot have that name.
+    /// The error says why the agent cannot have that name.
     pub(crate) fn rename(
         &self,
         files: &dyn Files,
@@ -17,7 +17,9 @@ impl Catalogue {
         new: &str,
     ) -> Result<Vec<Change>, String> {
         let is_part = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-        if !new.starts_with(char::is_alphabetic) || !new.chars().all(is_part) || norm(new) == "self"
+        if !new.starts_with(char::is_alphabetic)
+            || !new.chars().all(is_part)
+            || name_key(new) == "self"
         {
             return Err(format!(
                 "`{new}` cannot name an agent: use letters, digits and `-`, and not `self`"
@@ -60,18 +62,18 @@ impl Catalogue {
         let document = self.document(path);
         if document.is_some_and(|document| document.is_refused) {
             return Err(format!(
-                "{} names this agent but does not parse; mend it first",
+                "{} names this agent but does not parse; fix that first",
                 path.display()
             ));
         }
         let is_markdown = document.is_some_and(|document| document.form == Form::Markdown);
         let edit = |&span: &Span| {
-            let checked = document.and_then(|document| document.composition_at(span.start()));
-            let is_taken = checked.is_some_and(|checked| checked.roster.has_key(&norm(new)));
-            if is_taken && norm(new) != norm(&symbol.name) {
+            let resolved = document.and_then(|document| document.composition_at(span.start()));
+            let is_taken = resolved.is_some_and(|resolved| resolved.roster.has_key(&name_key(new)));
+            if is_taken && name_key(new) != name_key(&symbol.name) {
                 return Err(format!("{} lists an agent `{new}` already", path.display()));
             }
-            if !norm(&symbol.name).ends_with(norm(span.of(text)).as_str()) {
+            if !name_key(&symbol.name).ends_with(name_key(span.of(text)).as_str()) {
                 return Err(format!(
                     "{} writes this name with escapes; edit it by hand",
                     path.display()
@@ -87,7 +89,7 @@ impl Catalogue {
     }
 }
 
-/// In a sentence, a name is told from the words after it by its capitals or its hyphens.
+/// How to write `new` in a sentence, where only capitals or hyphens show where a name ends.
 fn in_prose(new: &str, old: &str) -> String {
     let stays_an_id = new.contains('-') && !old.starts_with(char::is_uppercase);
     if stays_an_id || !new.split('-').all(|word| word.starts_with(char::is_alphabetic)) {

@@ -1,4 +1,4 @@
-//! From an agent's reference, or its role and needs, to its file.
+//! Finds an agent's file, from its reference or from its role and needs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,18 +6,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::bundles::Reach;
+use super::bundles::VisibleBundles;
 use super::codes;
 use super::composition::{Agent, Behavior};
 use super::config::Config;
-use super::profile::Profile;
-use super::word::{Reference, Word, is_plain, norm};
-use crate::model::{FileKind, Files, Finding, Location, normalized, slashed};
-use crate::text::{Span, listed};
+use super::names::{Reference, SpannedText, name_key, needs_no_quotes};
+use super::profile::AgentProfile;
+use crate::model::{FileKind, Files, Finding, Fix, Location, normalized, slashed};
+use crate::text::{Span, did_you_mean, listed, nearest};
 
 /// An agent that a composition could refer to.
 #[derive(Debug)]
-pub(crate) struct Known {
+pub(crate) struct KnownAgent {
     pub(crate) reference: String,
     /// The reference by its namespace, if its bundle has one.
     pub(crate) qualified: Option<String>,
@@ -29,38 +29,43 @@ pub(crate) struct Known {
 pub(super) struct Resolver<'a> {
     files: &'a dyn Files,
     pub(super) config: Arc<Config>,
-    pub(super) reach: Reach,
+    pub(super) visible: VisibleBundles,
     /// Where `@agents/x` is looked for, in order.
     bases: Vec<PathBuf>,
     /// Sorted by path.
-    pub(super) known: Arc<[Known]>,
-    profiles: FxHashMap<PathBuf, Arc<Profile>>,
+    pub(super) known_agents: Arc<[KnownAgent]>,
+    profiles: FxHashMap<PathBuf, Arc<AgentProfile>>,
 }
 
 #[derive(Default)]
 pub(super) struct Resolution {
-    pub(super) profile: Option<Arc<Profile>>,
+    pub(super) profile: Option<Arc<AgentProfile>>,
     pub(super) finding: Option<Finding>,
 }
 
-type Shared<'a> = FxHashMap<&'a str, &'a Behavior>;
+/// The composition-level behaviours that are in effect, by topic.
+type SharedBehaviors<'a> = FxHashMap<&'a str, &'a Behavior>;
 
 impl<'a> Resolver<'a> {
     pub(super) fn new(
         files: &'a dyn Files,
         config: Arc<Config>,
-        reach: Reach,
+        visible: VisibleBundles,
         workspace: &Path,
     ) -> Self {
-        let own = reach.own.iter().flat_map(|own| [own.root.clone(), own.folder.clone()]);
+        let own = visible.own.iter().flat_map(|own| [own.root.clone(), own.folder.clone()]);
         let mut bases: Vec<_> = own.chain([workspace.to_owned()]).collect();
         bases.dedup();
-        let known = known_agents(files, &bases, &reach).into();
-        Self { files, config, reach, bases, known, profiles: FxHashMap::default() }
+        let known_agents = known_agents(files, &bases, &visible).into();
+        Self { files, config, visible, bases, known_agents, profiles: FxHashMap::default() }
     }
 
-    /// `shared` is the composition-level behaviours in effect, by topic.
-    pub(super) fn resolve(&mut self, path: &Path, agent: &Agent, shared: &Shared) -> Resolution {
+    pub(super) fn resolve(
+        &mut self,
+        path: &Path,
+        agent: &Agent,
+        shared: &SharedBehaviors,
+    ) -> Resolution {
         match (&agent.reference, &agent.role) {
             (Some(reference), _) if reference.key() == "self" => Resolution::default(),
             (Some(reference), _) => self.by_reference(path, agent, reference, shared),
@@ -73,34 +78,39 @@ impl<'a> Resolver<'a> {
         &mut self,
         path: &Path,
         agent: &Agent,
-        word: &Word,
-        shared: &Shared,
+        written: &SpannedText,
+        shared: &SharedBehaviors,
     ) -> Resolution {
-        let reference = Reference::parse(&word.text);
+        let reference = Reference::parse(&written.text);
         let Some(file) = self.agent_file(reference) else {
             return Resolution {
                 profile: None,
-                finding: Some(self.not_found(path, word, reference)),
+                finding: Some(self.not_found(path, written, reference)),
             };
         };
         let profile = self.profile(&file);
-        let finding = profile.shortfall(agent, shared, &self.config).map(|shortfall| {
-            unresolvable(word.span, &format!("`{word}` {shortfall}"))
+        let finding = profile.why_unsuitable(agent, shared, &self.config).map(|reason| {
+            unresolvable(written.span, &format!("`{written}` {reason}"))
                 .with_related(Location::new(file, Span::default()), "the agent's file")
         });
         Resolution { profile: Some(profile), finding }
     }
 
-    fn by_needs(&mut self, agent: &Agent, role: &Word, shared: &Shared) -> Resolution {
+    fn by_needs(
+        &mut self,
+        agent: &Agent,
+        role: &SpannedText,
+        shared: &SharedBehaviors,
+    ) -> Resolution {
         let mut nearest_miss = None;
-        for known in self.known.clone().iter() {
+        for known in self.known_agents.clone().iter() {
             let profile = self.profile(&known.path);
             let Some(capabilities) = &profile.capabilities else { continue };
-            let Some(shortfall) = profile.shortfall(agent, shared, &self.config) else {
+            let Some(reason) = profile.why_unsuitable(agent, shared, &self.config) else {
                 return Resolution { profile: Some(profile), finding: None };
             };
             if agent.needs.iter().all(|need| capabilities.contains(&need.key())) {
-                nearest_miss.get_or_insert(format!("`{}` {shortfall}", known.reference));
+                nearest_miss.get_or_insert(format!("`{}` {reason}", known.reference));
             }
         }
         let why = nearest_miss
@@ -110,25 +120,25 @@ impl<'a> Resolver<'a> {
         Resolution { profile: None, finding: Some(finding) }
     }
 
-    pub(super) fn profile(&mut self, path: &Path) -> Arc<Profile> {
-        let read = || Arc::new(Profile::read(self.files, path));
+    pub(super) fn profile(&mut self, path: &Path) -> Arc<AgentProfile> {
+        let read = || Arc::new(AgentProfile::read(self.files, path));
         self.profiles.entry(path.to_owned()).or_insert_with(read).clone()
     }
 
-    /// The files that were looked into and are past a limit.
+    /// The bundle and agent files that were needed but are too large.
     pub(super) fn refusals(&self) -> impl Iterator<Item = (&PathBuf, &Finding)> {
-        let bundles = self.reach.own.iter().chain(&self.reach.included);
+        let bundles = self.visible.own.iter().chain(&self.visible.included);
         let bundles = bundles.map(|bundle| (&bundle.file, &bundle.refusal));
         let agents = self.profiles.iter().map(|(path, profile)| (path, &profile.refusal));
         bundles.chain(agents).filter_map(|(path, refusal)| Some((path, refusal.as_ref()?)))
     }
 
-    /// The folders that a reference is read against. Nothing if its namespace is unknown.
+    /// The folders in which to look for a reference. `None` if its namespace is unknown.
     fn roots(&self, reference: Reference) -> Option<Vec<&Path>> {
         if let Some(namespace) = reference.namespace {
-            return Some(vec![&self.reach.namespaces.get(&norm(namespace))?.root]);
+            return Some(vec![&self.visible.namespaces.get(&name_key(namespace))?.root]);
         }
-        let included = self.reach.included.iter().rev().filter(|_| reference.is_bare());
+        let included = self.visible.included.iter().rev().filter(|_| reference.is_bare());
         Some(
             self.bases
                 .iter()
@@ -141,7 +151,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn agent_file(&self, reference: Reference) -> Option<PathBuf> {
         let mut names = vec![format!("agents/{}.md", reference.inner_path())];
         if reference.is_bare() {
-            names.insert(0, format!("agents/{}.md", norm(reference.name)));
+            names.insert(0, format!("agents/{}.md", name_key(reference.name)));
         } else if reference.path != reference.name {
             names.push(format!("{}.md", reference.path));
         }
@@ -166,43 +176,42 @@ impl<'a> Resolver<'a> {
         paths.find(|path| self.files.is_file(path))
     }
 
-    fn not_found(&self, path: &Path, word: &Word, reference: Reference) -> Finding {
+    fn not_found(&self, path: &Path, written: &SpannedText, reference: Reference) -> Finding {
         let unverified = |why: String| {
-            let message = format!("`{word}` was not checked: {why}");
-            Finding::new(codes::AGENT_UNVERIFIED, word.span, message)
+            let message = format!("`{written}` was not checked: {why}");
+            Finding::new(codes::AGENT_UNVERIFIED, written.span, message)
         };
         let Some(roots) = self.roots(reference) else {
-            let namespace = word.part(reference.namespace.unwrap_or_default());
+            let namespace = written.part(reference.namespace.unwrap_or_default());
             return unverified(format!(
                 "the bundle `{namespace}` is not on disk or in `idd.bundles`"
             ));
         };
         let is_bare = reference.is_bare();
-        let finding = if is_bare && self.reach.is_partial {
+        let mut finding = if is_bare && self.visible.has_missing_include {
             unverified("it may live in an included bundle that is not on disk".to_owned())
         } else {
-            let name = if is_bare { norm(reference.name) } else { reference.inner_path().into() };
+            let name =
+                if is_bare { name_key(reference.name) } else { reference.inner_path().into() };
             let workspace = self.bases.last().map_or(path, AsRef::as_ref);
             let under = listed(roots.iter().map(|root| slashed(root, workspace)));
-            unresolvable(word.span, &format!("there is no `agents/{name}.md` under {under}"))
+            unresolvable(written.span, &format!("there is no `agents/{name}.md` under {under}"))
         };
-        let is_in_reach =
-            |known: &&Known| roots.iter().any(|r| known.path.starts_with(r.join("agents")));
-        let names = self
-            .known
-            .iter()
-            .filter(is_in_reach)
-            .map(|known| &known.name)
-            .filter(|name| is_plain(name));
-        let (span, name) = (finding.span, word.part(reference.name));
-        if word.text.len() != span.len() {
+        let has_escapes = written.text.len() != written.span.len();
+        if has_escapes {
             return finding;
         }
-        // The fix changes the name alone, while the finding marks the whole reference.
-        Finding {
-            span,
-            ..Finding { span: name.span, ..finding }.suggesting(path, &name.text, names)
+        let is_visible = |agent: &&KnownAgent| {
+            roots.iter().any(|root| agent.path.starts_with(root.join("agents")))
+        };
+        let names = self.known_agents.iter().filter(is_visible).map(|agent| &agent.name);
+        let name = written.part(reference.name);
+        if let Some(meant) = nearest(&name.text, names.filter(|name| needs_no_quotes(name))) {
+            finding.message += &did_you_mean(Some(meant));
+            // Only a guess: the name may be right, and its file not written yet.
+            finding.fixes.push(Fix::change_to(path, name.span, meant));
         }
+        finding
     }
 }
 
@@ -210,12 +219,12 @@ fn unresolvable(span: Span, why: &str) -> Finding {
     Finding::new(codes::UNRESOLVABLE_AGENT, span, format!("unresolvable_agent: {why}"))
 }
 
-fn known_agents(files: &dyn Files, bases: &[PathBuf], reach: &Reach) -> Vec<Known> {
-    let mut namespaces: Vec<_> = reach.namespaces.iter().collect();
+fn known_agents(files: &dyn Files, bases: &[PathBuf], visible: &VisibleBundles) -> Vec<KnownAgent> {
+    let mut namespaces: Vec<_> = visible.namespaces.iter().collect();
     namespaces.sort_by_key(|(namespace, _)| *namespace);
     let local = bases.iter().map(|base| ("@agents/".to_owned(), base));
     let named = namespaces.into_iter().map(|(name, bundle)| (format!("{name}:"), &bundle.root));
-    let included = reach.included.iter().map(|bundle| (String::new(), &bundle.root));
+    let included = visible.included.iter().map(|bundle| (String::new(), &bundle.root));
     let mut known = BTreeMap::new();
     for (prefix, root) in local.chain(named).chain(included) {
         let folder = root.join("agents");
@@ -223,7 +232,7 @@ fn known_agents(files: &dyn Files, bases: &[PathBuf], reach: &Reach) -> Vec<Know
             let name = entry.name.to_str().and_then(|name| name.strip_suffix(".md"));
             if let Some(name) = name.filter(|_| entry.kind == FileKind::File) {
                 let agent =
-                    known.entry(folder.join(&entry.name)).or_insert_with_key(|path| Known {
+                    known.entry(folder.join(&entry.name)).or_insert_with_key(|path| KnownAgent {
                         reference: format!("{prefix}{name}"),
                         name: name.to_owned(),
                         path: path.clone(),

@@ -4,37 +4,43 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::composition::{Composition, Form};
-use super::word::{Reference, Word, norm};
+use super::names::{Reference, SpannedText, name_key};
 use crate::text::nearest;
 
 /// Past this many agents, searching them all for each unknown name would take too long.
-const MOST_SEARCHED: usize = 500;
+const MAX_AGENTS_SEARCHED: usize = 500;
+/// How many trailing words of an id may stand for it.
+const MAX_ENDING_WORDS: usize = 8;
 
-/// Agents are numbered in the order of their first entries. That number is their seat.
+/// An agent's number in its roster.
+pub(crate) type AgentIndex = usize;
+
+/// The agents are numbered from zero, in the order of their first entries.
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
-    /// For each seat, its entry among the composition's agents.
+    /// For each agent, the index of its first entry among the composition's agents.
     pub(super) entries: Vec<usize>,
     ids: Vec<SmolStr>,
-    seats: FxHashMap<SmolStr, usize>,
-    /// Markdown may shorten an id to its last words. No seat means that several ids end so.
-    endings: FxHashMap<SmolStr, Option<usize>>,
+    by_key: FxHashMap<SmolStr, AgentIndex>,
+    /// Markdown may shorten an id to its last words. `None` means that several ids end that way.
+    endings: FxHashMap<SmolStr, Option<AgentIndex>>,
 }
 
 impl Roster {
     pub(super) fn of(composition: &Composition) -> Self {
         let mut this = Self::default();
         for (entry, agent) in composition.agents.iter().enumerate() {
-            let (key, seat) = (agent.id.key(), this.len());
-            if *this.seats.entry(key.clone()).or_insert(seat) != seat {
+            let (key, index) = (agent.id.key(), this.len());
+            if this.has_key(&key) {
                 continue;
             }
+            this.by_key.insert(key.clone(), index);
             this.entries.push(entry);
             this.ids.push(agent.shown_id(composition.form).into());
             if composition.form == Form::Markdown {
-                for (at, _) in key.rmatch_indices('-').take(8) {
+                for (at, _) in key.rmatch_indices('-').take(MAX_ENDING_WORDS) {
                     let ending = this.endings.entry(key[at + 1..].into());
-                    ending.and_modify(|seat| *seat = None).or_insert(Some(seat));
+                    ending.and_modify(|index| *index = None).or_insert(Some(index));
                 }
             }
         }
@@ -45,32 +51,41 @@ impl Roster {
         self.entries.len()
     }
 
-    pub(crate) fn id(&self, seat: usize) -> &str {
-        &self.ids[seat]
+    pub(crate) fn id(&self, index: AgentIndex) -> &str {
+        &self.ids[index]
     }
 
-    pub(crate) fn find(&self, name: &Word) -> Option<usize> {
+    pub(crate) fn find(&self, name: &SpannedText) -> Option<AgentIndex> {
         self.find_key(&name.key())
     }
 
-    pub(crate) fn find_key(&self, key: &str) -> Option<usize> {
-        self.seats.get(key).copied().or_else(|| *self.endings.get(key)?)
+    pub(crate) fn find_key(&self, key: &str) -> Option<AgentIndex> {
+        self.by_key.get(key).copied().or_else(|| *self.endings.get(key)?)
     }
 
     pub(super) fn has_key(&self, key: &str) -> bool {
-        self.seats.contains_key(key)
+        self.by_key.contains_key(key)
     }
 
     /// Whether several ids end in the name.
-    pub(super) fn is_ambiguous(&self, name: &Word) -> bool {
+    pub(super) fn is_ambiguous(&self, name: &SpannedText) -> bool {
         self.endings.get(&name.key()) == Some(&None)
     }
 
-    /// The seat that an unknown name was probably meant for.
-    pub(super) fn nearest(&self, name: &Word) -> Option<usize> {
-        let key = norm(Reference::parse(&name.text).name);
-        let known = self.seats.keys().chain(self.endings.keys());
-        let searched = known.take(if self.len() > MOST_SEARCHED { 0 } else { usize::MAX });
-        self.find_key(&key).or_else(|| self.find_key(nearest(&key, searched)?))
+    /// The agent that an unknown name was probably meant for.
+    pub(super) fn nearest(&self, name: &SpannedText) -> Option<AgentIndex> {
+        if let Some(index) = self.find_as_reference(name) {
+            return Some(index);
+        }
+        if self.len() > MAX_AGENTS_SEARCHED {
+            return None;
+        }
+        let key = name_key(Reference::parse(&name.text).name);
+        self.find_key(nearest(&key, self.by_key.keys().chain(self.endings.keys()))?)
+    }
+
+    /// The agent whose id is the last segment of a reference, such as `@agents/writer`.
+    pub(super) fn find_as_reference(&self, name: &SpannedText) -> Option<AgentIndex> {
+        self.find_key(&name_key(Reference::parse(&name.text).name))
     }
 }

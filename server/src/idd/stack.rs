@@ -1,4 +1,4 @@
-//! Behaviour stacking: the composition's, then the role's, then the agent's own.
+//! Works out an agent's behaviours: the composition's, overridden by its role's, then by its own.
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -23,24 +23,29 @@ impl Level {
     }
 }
 
-/// A level, and the role or the agent's id that it applies to.
-pub(super) type Target = (Level, SmolStr);
+/// The agents that a list of behaviours applies to.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Target {
+    pub(super) level: Level,
+    /// The key of the role or of the agent's id. Empty at the composition level.
+    pub(super) name: SmolStr,
+}
 
 /// A behaviour that is in effect for an agent.
 #[derive(Debug)]
-pub(crate) struct Stacked<'a> {
+pub(crate) struct EffectiveBehavior<'a> {
     pub(crate) behavior: &'a Behavior,
     pub(crate) level: Level,
-    /// What it took the place of, the widest first.
+    /// The behaviours that it replaced, the widest first.
     pub(crate) overrode: Vec<(&'a Behavior, Level)>,
 }
 
 /// The behaviours that were written for each target.
-pub(super) struct Layers<'a> {
-    pub(super) lists: FxHashMap<Target, Vec<&'a Behavior>>,
+pub(super) struct BehaviorLists<'a> {
+    pub(super) by_target: FxHashMap<Target, Vec<&'a Behavior>>,
 }
 
-impl<'a> Layers<'a> {
+impl<'a> BehaviorLists<'a> {
     pub(super) fn of(composition: &'a Composition) -> Self {
         let mut lists: FxHashMap<Target, Vec<_>> = FxHashMap::default();
         lists.insert(everyone(), composition.behaviors.iter().collect());
@@ -50,27 +55,30 @@ impl<'a> Layers<'a> {
         ];
         for (level, targets) in levels {
             for (name, behaviors) in targets {
-                lists.entry((level, name.key())).or_default().extend(behaviors);
+                lists.entry(Target { level, name: name.key() }).or_default().extend(behaviors);
             }
         }
-        Self { lists }
+        Self { by_target: lists }
     }
 
-    /// An agent's effective set, the widest level first.
-    pub(super) fn stacked(&self, agent: &Agent) -> Vec<Stacked<'a>> {
-        let (mut stack, mut places) = (Vec::<Option<Stacked>>::new(), FxHashMap::default());
+    /// The behaviours in effect for an agent, the widest level first.
+    pub(super) fn effective_behaviors(&self, agent: &Agent) -> Vec<EffectiveBehavior<'a>> {
+        // An overridden behaviour leaves `None` behind, so that the positions stay valid.
+        let mut stack = Vec::<Option<EffectiveBehavior>>::new();
+        let mut position_of_topic = FxHashMap::<&str, usize>::default();
         for target in targets(agent) {
-            for &behavior in self.lists.get(&target).into_iter().flatten() {
+            for &behavior in self.by_target.get(&target).into_iter().flatten() {
                 let mut overrode = Vec::new();
-                if let Some(held) = places.get(&behavior.topic).map(|&at: &usize| &mut stack[at]) {
-                    let is_overridden =
-                        |held: &mut Stacked| held.behavior.stance != behavior.stance;
-                    let Some(lost) = held.take_if(is_overridden) else { continue };
-                    overrode = lost.overrode;
-                    overrode.push((lost.behavior, lost.level));
+                if let Some(&position) = position_of_topic.get(behavior.topic.as_str()) {
+                    let differs = |earlier: &mut EffectiveBehavior| {
+                        earlier.behavior.stance != behavior.stance
+                    };
+                    let Some(earlier) = stack[position].take_if(differs) else { continue };
+                    overrode = earlier.overrode;
+                    overrode.push((earlier.behavior, earlier.level));
                 }
-                places.insert(&behavior.topic, stack.len());
-                stack.push(Some(Stacked { behavior, level: target.0, overrode }));
+                position_of_topic.insert(&behavior.topic, stack.len());
+                stack.push(Some(EffectiveBehavior { behavior, level: target.level, overrode }));
             }
         }
         stack.into_iter().flatten().collect()
@@ -78,25 +86,29 @@ impl<'a> Layers<'a> {
 }
 
 pub(super) fn everyone() -> Target {
-    (Level::Composition, SmolStr::default())
+    Target { level: Level::Composition, name: SmolStr::default() }
+}
+
+pub(super) fn only(agent: &Agent) -> Target {
+    Target { level: Level::Agent, name: agent.id.key() }
 }
 
 /// The targets that apply to an agent, the widest first.
 pub(super) fn targets(agent: &Agent) -> Vec<Target> {
-    let role = agent.role.as_ref().map(|role| (Level::Role, role.key()));
-    [Some(everyone()), role, Some((Level::Agent, agent.id.key()))].into_iter().flatten().collect()
+    let role = agent.role.as_ref().map(|role| Target { level: Level::Role, name: role.key() });
+    [Some(everyone()), role, Some(only(agent))].into_iter().flatten().collect()
 }
 
-/// The entry of each topic that holds at the end of one list.
+/// For each topic in one list, the behaviour that wins. A later stance replaces an earlier one.
 pub(super) fn winners<'a>(
     list: impl IntoIterator<Item = &'a Behavior>,
 ) -> FxHashMap<&'a str, &'a Behavior> {
-    let mut held = FxHashMap::default();
+    let mut by_topic = FxHashMap::default();
     for behavior in list {
-        let winner = held.entry(behavior.topic.as_str()).or_insert(behavior);
+        let winner = by_topic.entry(behavior.topic.as_str()).or_insert(behavior);
         if winner.stance != behavior.stance {
             *winner = behavior;
         }
     }
-    held
+    by_topic
 }

@@ -1,4 +1,4 @@
-//! One issue of the `bd` tracker, in either shape that `bd` prints.
+//! One issue of the `bd` tracker, read from the JSON of `bd export` or `bd show`.
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
@@ -27,6 +27,7 @@ impl Bead {
     pub(super) fn from_json(json: &Value) -> Option<Self> {
         let id = json["id"].as_str().filter(|id| !id.is_empty())?;
         let text = |key: &str| json[key].as_str().unwrap_or_default().trim();
+        // `metadata` is an object, or a string that holds one.
         let embedded = json["metadata"].as_str().and_then(|text| serde_json::from_str(text).ok());
         let metadata: &Value = embedded.as_ref().unwrap_or(&json["metadata"]);
         let declared = |key: &str| match &metadata[key] {
@@ -36,14 +37,14 @@ impl Bead {
         };
         let mut seen = FxHashSet::from_iter([id]);
         let edges = json["dependencies"].as_array().into_iter().flatten();
-        let awaited = edges.filter_map(|edge| awaited(edge, id)).filter(|id| seen.insert(id));
+        let blockers = edges.filter_map(|edge| blocker(edge, id)).filter(|id| seen.insert(id));
         Some(Self {
             id: id.into(),
             title: text("title").to_owned(),
             status: text("status").to_owned(),
             description: text("description").replace("\\n", "\n"),
             is_coordinator: metadata["coordinator"] == true,
-            dependencies: awaited.map(SmolStr::from).collect(),
+            dependencies: blockers.map(SmolStr::from).collect(),
             declared_entry_point: declared("entry_point"),
             declared_output: declared("output"),
         })
@@ -54,43 +55,46 @@ impl Bead {
     }
 
     pub(crate) fn entry_point(&self) -> Option<String> {
-        let labelled = || self.labelled(&["entry point"]).into_iter().next();
+        let labelled = || self.values_labelled(&["entry point"]).into_iter().next();
         self.declared_entry_point.clone().or_else(labelled)
     }
 
-    /// What the bead promises, from the most exact source that it has.
+    /// What the bead promises to produce: its `metadata.output`, or else its `Output:` lines, its
+    /// description or its title.
     pub(crate) fn output(&self) -> String {
         let declared = self.declared_output.clone().unwrap_or_default();
         let sources =
-            [declared, self.labelled(&OUTPUT_LABELS).join("; "), self.description.clone()];
+            [declared, self.values_labelled(&OUTPUT_LABELS).join("; "), self.description.clone()];
         sources.into_iter().find(|text| !text.is_empty()).unwrap_or_else(|| self.title.clone())
     }
 
     /// The values of the description's `Label: value` lines. A bare label takes the list below it.
-    fn labelled(&self, labels: &[&str]) -> Vec<String> {
-        let (mut values, mut is_awaiting) = (Vec::new(), false);
+    fn values_labelled(&self, labels: &[&str]) -> Vec<String> {
+        let is_wanted = |label: &str| {
+            let label = label.trim_matches(['*', '_', ' ']);
+            labels.iter().any(|wanted| label.eq_ignore_ascii_case(wanted))
+        };
+        let (mut values, mut is_under_bare_label) = (Vec::new(), false);
         for line in self.description.lines() {
             let item = without_bullet(line);
-            let labelled = item.split_once(':').filter(|(label, _)| {
-                labels
-                    .iter()
-                    .any(|known| label.trim_matches(['*', '_', ' ']).eq_ignore_ascii_case(known))
-            });
-            match labelled.map(|(label, value)| after_label(label, value)) {
-                Some(value) => {
-                    is_awaiting = value.is_empty();
+            let has_bullet = item.len() < line.trim().len();
+            match item.split_once(':') {
+                Some((label, value)) if is_wanted(label) => {
+                    let value = without_bold_ending(label, value);
+                    is_under_bare_label = value.is_empty();
                     values.push(value);
                 }
-                None if is_awaiting && item.len() < line.trim().len() => values.push(item),
-                None => is_awaiting = false,
+                _ if is_under_bare_label && has_bullet => values.push(item),
+                _ => is_under_bare_label = false,
             }
         }
         values.into_iter().filter(|value| !value.is_empty()).map(without_backticks).collect()
     }
 }
 
-/// The bead that an edge makes `own` wait for. `show` prints whole beads in place of edges.
-fn awaited<'a>(edge: &'a Value, own: &str) -> Option<&'a str> {
+/// The id of the bead that `own` must wait for, if this edge names one. In the output of `bd show`,
+/// an edge is a whole bead.
+fn blocker<'a>(edge: &'a Value, own: &str) -> Option<&'a str> {
     let (kind, id) = match edge.get("depends_on_id") {
         Some(id) => (&edge["type"], id),
         None => (&edge["dependency_type"], &edge["id"]),
@@ -108,8 +112,8 @@ fn without_bullet(line: &str) -> &str {
     line.split_once(' ').filter(|(mark, _)| is_bullet(mark)).map_or(line, |(_, rest)| rest.trim())
 }
 
-/// Drops the marks that close a bold label, wherever they stand.
-fn after_label<'a>(label: &str, value: &'a str) -> &'a str {
+/// The value without the `**` or `__` that closes a bold label, as in `**Output:** x`.
+fn without_bold_ending<'a>(label: &str, value: &'a str) -> &'a str {
     let open =
         ["**", "__"].into_iter().find(|mark| label.starts_with(mark) && !label.ends_with(mark));
     open.and_then(|mark| value.strip_prefix(mark).or(value.strip_suffix(mark)))
@@ -127,7 +131,7 @@ fn without_backticks(value: &str) -> String {
 pub(crate) struct ShowOutput {
     /// `bd` matches partial ids, so these may not be what was asked for.
     pub(crate) beads: Vec<Bead>,
-    /// The whole beads that stood among their dependencies.
+    /// The dependencies that were printed as whole beads.
     pub(crate) dependencies: Vec<Bead>,
     pub(crate) error: Option<String>,
 }

@@ -12,13 +12,13 @@ const KEYS: [&str; 4] = ["generator", "command", "dir", "prompt"];
 pub(crate) struct Config {
     /// The program and arguments that write a test.
     pub(crate) generator: Option<Vec<String>>,
-    /// The program and arguments that run one, in place of the runner's.
+    /// The program and arguments that run a test, instead of the runner's own command.
     pub(crate) command: Option<Vec<String>>,
     /// The folder that a test is put in.
     pub(crate) dir: Option<PathBuf>,
     /// The file that replaces the prompt.
     pub(crate) prompt: Option<PathBuf>,
-    /// Faults of the table, which belong to `flowline.toml`.
+    /// Errors in the table. Their spans are in `flowline.toml`.
     pub(crate) findings: Vec<Finding>,
 }
 
@@ -45,8 +45,8 @@ impl Config {
 
     fn arguments(&mut self, entry: &Entry) -> Option<Vec<String>> {
         let items = entry.value.items();
-        if let Some(stray) = items.iter().find(|item| item.as_str().is_none()) {
-            return self.refuse(entry, stray.span, "a list of text; put this in quotes");
+        if let Some(non_text) = items.iter().find(|item| item.as_str().is_none()) {
+            return self.refuse(entry, non_text.span, "a list of text; put this in quotes");
         }
         if items.first().is_none_or(|program| program.text().is_empty()) {
             let expected = "a list of a program and its arguments; no shell is used";

@@ -1,6 +1,11 @@
-//! The composition probe: beads, tags, the prompt, and the verdict on a test's runs.
+//! The composition probe, which tests that separately built parts of a program fit together.
 //!
-//! Nothing here starts a process or writes a file. `load::probe` does.
+//! A *bead* is an issue in the `bd` tracker, and the *export* is the tracker's JSONL file. A
+//! *coordinator* is a bead that joins the outputs of the beads it depends on. A *probe* is a test of
+//! a coordinator, and a *tag* such as `probe: ID` asks for one.
+//!
+//! This module reads beads, writes the prompt for a test, and judges the test's runs. It starts no
+//! process and writes no file.
 
 mod bead;
 pub(crate) mod codes;

@@ -1,4 +1,4 @@
-//! What the generator is asked, and how the test is taken from its reply.
+//! Writes the prompt for the command that generates a test, and extracts the test from its reply.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use super::subject::{Dependency, Subject};
 
 const DEFAULT_TEMPLATE: &str = include_str!("prompt.txt");
 
-/// The test that is wanted.
+/// The values of the prompt's placeholders.
 pub(crate) struct PromptInputs<'a> {
     pub(crate) subject: &'a Subject,
     pub(crate) language: &'a str,
@@ -21,7 +21,7 @@ impl PromptInputs<'_> {
         let Subject { bead, entry_point, dependencies } = self.subject;
         let description = if bead.description.is_empty() { &bead.title } else { &bead.description };
         let entry_point = entry_point.as_deref().unwrap_or("the code that the bead describes");
-        let dependencies: Vec<_> = dependencies.iter().map(promise).collect();
+        let dependencies: Vec<_> = dependencies.iter().map(describe_dependency).collect();
         let command: Vec<_> = self.command.iter().map(|word| quoted_if_spaced(word)).collect();
         let values = [
             ("language", self.language),
@@ -32,11 +32,11 @@ impl PromptInputs<'_> {
             ("description", description),
             ("dependencies", &dependencies.join("\n")),
         ];
-        filled(template.unwrap_or(DEFAULT_TEMPLATE), &values)
+        fill_placeholders(template.unwrap_or(DEFAULT_TEMPLATE), &values)
     }
 }
 
-fn promise(Dependency { id, bead }: &Dependency) -> String {
+fn describe_dependency(Dependency { id, bead }: &Dependency) -> String {
     match bead {
         Some(bead) => format!("- {id} ({}): {}", bead.title, bead.output().replace('\n', "\n  ")),
         None => format!("- {id}: this bead could not be read"),
@@ -48,7 +48,7 @@ fn quoted_if_spaced(word: &str) -> String {
 }
 
 /// Replaces each known `{name}` in one pass, so that a value is never taken for a placeholder.
-pub(super) fn filled(template: &str, values: &[(&str, &str)]) -> String {
+pub(super) fn fill_placeholders(template: &str, values: &[(&str, &str)]) -> String {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([a-z_]+)\}").unwrap());
     let value = |found: &Captures| {
         let known = values.iter().find(|(name, _)| *name == &found[1]);
@@ -57,26 +57,28 @@ pub(super) fn filled(template: &str, values: &[(&str, &str)]) -> String {
     PLACEHOLDER.replace_all(template, value).into_owned()
 }
 
-/// The last fenced block of a reply, or all of it if it has none. Nothing if that is blank.
+/// The last fenced block of a reply, or all of it if it has none. `None` if that is blank.
 pub(crate) fn test_in_reply(reply: &str) -> Option<String> {
-    let (mut last, mut open) = (None::<String>, None::<(&str, usize)>);
+    let mut last_block = None::<String>;
+    // The marks and the indentation of the fence that is open.
+    let mut open = None::<(&str, usize)>;
     for line in reply.split_inclusive('\n') {
         let indent = line.len() - line.trim_start_matches(' ').len();
-        match (open, fence(line.trim())) {
-            (None, Some((marks, _))) if indent < 4 => {
+        let fence = fence(line.trim()).filter(|_| indent < 4);
+        match (open, fence) {
+            (None, Some((marks, _))) => {
                 open = Some((marks, indent));
-                last = Some(String::new());
+                last_block = Some(String::new());
             }
-            (None, _) => {}
-            (Some((opening, _)), Some((marks, ""))) if indent < 4 && marks.starts_with(opening) => {
-                open = None;
-            }
-            (Some((_, margin)), _) => {
-                last.get_or_insert_default().push_str(&line[margin.min(indent)..])
+            (None, None) => {}
+            (Some((opening, _)), Some((marks, ""))) if marks.starts_with(opening) => open = None,
+            (Some((_, fence_indent)), _) => {
+                last_block.get_or_insert_default().push_str(&line[fence_indent.min(indent)..]);
             }
         }
     }
-    Some(last.unwrap_or_else(|| reply.to_owned())).filter(|test| !test.trim().is_empty())
+    let test = last_block.unwrap_or_else(|| reply.to_owned());
+    (!test.trim().is_empty()).then_some(test)
 }
 
 /// A fence's marks and the text after them.

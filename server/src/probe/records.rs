@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-/// The objects with a boolean `ok`, and how many other lines are not blank.
+/// Returns the records, which are objects with a boolean `ok`, and the number of lines that are not.
 pub(super) fn parse(report: &str) -> (Vec<Value>, usize) {
     // Some writers start each appended piece with a byte order mark.
     let lines = report.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
@@ -20,7 +20,8 @@ pub(super) fn parse(report: &str) -> (Vec<Value>, usize) {
     (records, unparsable)
 }
 
-/// Python and Java write a bare `NaN` or `Infinity`, which is no JSON but a likely broken promise.
+/// Quotes a bare `NaN` or `Infinity`, as Python and Java write them. They are not valid JSON, but
+/// the record should count: such a value is often the very failure.
 fn with_quoted_non_numbers(line: &str) -> Cow<'_, str> {
     static STRING_OR_NON_NUMBER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).unwrap());

@@ -1,4 +1,4 @@
-//! From a series of runs to a verdict, and how that is told.
+//! Reaches a verdict from a test's runs, and reports it as text or JSON.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -9,15 +9,20 @@ use super::runner::Runner;
 use super::subject::{Dependency, Subject};
 use crate::text::{counted, escape};
 
-const SERIES: usize = 3;
+/// How often a test is run to tell a failure from a flaky test.
+const MAX_RUNS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Verdict {
     Pass,
+    /// Every run failed, and blamed the same dependency.
     Fail,
+    /// Every run failed, but they do not agree on one dependency.
     FailUnattributed,
+    /// Some runs passed and some failed.
     Flaky,
+    /// There was no test, or it could not run.
     Advisory,
 }
 
@@ -42,7 +47,7 @@ pub(crate) struct ProbeReport {
     pub(crate) generator_failure: Option<String>,
     pub(crate) seconds: f64,
     pub(crate) warnings: Vec<String>,
-    /// The test's copy, if it was asked to stay.
+    /// The path of the test's copy, if `--keep` was given.
     pub(crate) kept: Option<String>,
 }
 
@@ -52,7 +57,7 @@ impl ProbeReport {
         match &self.runs[..] {
             [.., last] if last.result == Outcome::Void => false,
             [only] if only.result == Outcome::Pass => is_repeated,
-            runs => runs.len() < SERIES,
+            runs => runs.len() < MAX_RUNS,
         }
     }
 
@@ -70,24 +75,28 @@ impl ProbeReport {
     }
 
     pub(crate) fn verdict(&self) -> Verdict {
-        match (self.count(Outcome::Pass), self.count(Outcome::Fail), self.count(Outcome::Void)) {
-            (0, 0, _) | (_, _, 1..) => Verdict::Advisory,
-            (_, 0, _) => Verdict::Pass,
-            (1.., _, _) => Verdict::Flaky,
-            _ if self.blamed().is_some() => Verdict::Fail,
-            _ => Verdict::FailUnattributed,
+        if self.runs.is_empty() || self.count(Outcome::Void) > 0 {
+            Verdict::Advisory
+        } else if self.count(Outcome::Fail) == 0 {
+            Verdict::Pass
+        } else if self.count(Outcome::Pass) > 0 {
+            Verdict::Flaky
+        } else if self.blamed().is_some() {
+            Verdict::Fail
+        } else {
+            Verdict::FailUnattributed
         }
     }
 
-    /// The dependency that every run failed on.
+    /// The dependency that every run blames.
     fn blamed(&self) -> Option<&Dependency> {
-        let accused = self.runs.first()?.accused()?;
-        let agrees = |run: &Run| run.result == Outcome::Fail && run.accused() == Some(accused);
-        self.subject.dependency(accused).filter(|_| self.runs.iter().all(agrees))
+        let id = self.runs.first()?.blamed_id()?;
+        let agrees = |run: &Run| run.result == Outcome::Fail && run.blamed_id() == Some(id);
+        self.subject.dependency(id).filter(|_| self.runs.iter().all(agrees))
     }
 
     fn reason(&self) -> Option<&str> {
-        self.generator_failure.as_deref().or_else(|| self.runs.last()?.void_because.as_deref())
+        self.generator_failure.as_deref().or_else(|| self.runs.last()?.void_reason.as_deref())
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -141,11 +150,12 @@ impl ProbeReport {
         for record in self.runs.iter().take(1).flat_map(Run::failures) {
             write_failure(f, record)?;
         }
-        match self.blamed().and_then(|blamed| blamed.bead.as_ref()).filter(|bead| bead.is_closed())
+        if let Some(Dependency { bead: Some(bead), .. }) = self.blamed()
+            && bead.is_closed()
         {
-            Some(bead) => writeln!(f, "\nSuggested: bd reopen {}", escape::one_line(&bead.id)),
-            None => Ok(()),
+            writeln!(f, "\nSuggested: bd reopen {}", escape::one_line(&bead.id))?;
         }
+        Ok(())
     }
 
     fn write_runs(&self, f: &mut Formatter<'_>, advice: &str) -> fmt::Result {
@@ -163,7 +173,7 @@ impl ProbeReport {
     }
 }
 
-/// A null is shown where it is a value that was compared.
+/// Writes one failed check. A null is shown only as an expected or actual value.
 fn write_failure(f: &mut Formatter<'_>, record: &Value) -> fmt::Result {
     writeln!(f)?;
     for key in ["check", "at", "expected", "actual"] {
@@ -178,7 +188,7 @@ fn write_failure(f: &mut Formatter<'_>, record: &Value) -> fmt::Result {
     Ok(())
 }
 
-/// The whole report as text, fit for a terminal. The warnings are not part of it.
+/// The report as text that is safe to print in a terminal. It leaves out the warnings.
 impl Display for ProbeReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;

@@ -1,4 +1,4 @@
-//! One run of a test: whether it passed, and whom it blames.
+//! One run of a test: whether it passed, and which dependency it blames.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use super::runner::{Runner, passed_in_summary, passed_in_xml};
 /// How a process ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
-    /// Without a code if a signal ended it.
+    /// The code is `None` if a signal ended the process.
     Exited(Option<i32>),
     TimedOut(Duration),
     NotStarted(String),
@@ -34,7 +34,7 @@ impl std::fmt::Display for Ending {
 pub(crate) enum Outcome {
     Pass,
     Fail,
-    /// It says nothing about the code.
+    /// The test did not run to its end, so the run says nothing about the code under test.
     Void,
 }
 
@@ -46,7 +46,7 @@ pub(crate) struct Run {
     pub(super) records: Vec<Value>,
     pub(super) output: String,
     #[serde(skip)]
-    pub(super) void_because: Option<String>,
+    pub(super) void_reason: Option<String>,
     #[serde(skip)]
     pub(super) passed_tests: usize,
     /// How many lines of the report were not records.
@@ -72,12 +72,12 @@ impl Run {
             records,
             passed_tests: passed_in_xml(xml).max(passed_in_summary(&output)),
             output,
-            void_because: None,
+            void_reason: None,
         };
         if run.exit == Some(0) && run.failures().next().is_none() && run.checks() > 0 {
             run.result = Outcome::Pass;
         } else if let Some(why) = run.why_void(runner, ending) {
-            (run.result, run.void_because) = (Outcome::Void, Some(why));
+            (run.result, run.void_reason) = (Outcome::Void, Some(why));
         }
         run
     }
@@ -108,8 +108,8 @@ impl Run {
         self.records.iter().filter(|record| record["ok"] == false)
     }
 
-    /// The bead that every failed check names. Nothing else in the output counts.
-    pub(super) fn accused(&self) -> Option<&str> {
+    /// The dependency that every failed check names. The run's output is never searched for one.
+    pub(super) fn blamed_id(&self) -> Option<&str> {
         let first = self.failures().next()?["dep"].as_str()?;
         self.failures().all(|record| record["dep"] == first).then_some(first)
     }

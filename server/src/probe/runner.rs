@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prompt::filled;
+use super::prompt::fill_placeholders;
 use crate::model::Files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -60,13 +60,14 @@ impl Runner {
         }
     }
 
-    pub(crate) fn command(self, invocation: &RunnerInputs) -> Vec<String> {
-        let &RunnerInputs { custom, file, xml, has_uv, has_pyproject } = invocation;
+    pub(crate) fn command(self, inputs: &RunnerInputs) -> Vec<String> {
+        let &RunnerInputs { custom, file, xml, has_uv, has_pyproject } = inputs;
         let class = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
-        let values = [("file", file), ("class", &class), ("xml", xml)];
         if let Some(custom) = custom {
-            return custom.iter().map(|word| filled(word, &values[..2])).collect();
+            let values = [("file", file), ("class", &class)];
+            return custom.iter().map(|word| fill_placeholders(word, &values)).collect();
         }
+        let values = [("file", file), ("class", &class), ("xml", xml)];
         let parts: &[&str] = match self {
             Self::Pytest => &[
                 if has_uv { "uv run pytest" } else { "python3 -m pytest" },
@@ -81,32 +82,37 @@ impl Runner {
         parts
             .iter()
             .flat_map(|part| part.split_whitespace())
-            .map(|word| filled(word, &values))
+            .map(|word| fill_placeholders(word, &values))
             .collect()
     }
 
     /// The line in which the runner, or what launches it, says that it is not installed.
     pub(super) fn start_failure(self, output: &str) -> Option<&str> {
-        static PYTEST: LazyLock<Regex> = lines_like!(
+        static PYTEST: LazyLock<Regex> = any_line_of!(
             r"(?:\S.*: )?No module named '?pytest'?",
             r"error: Failed to spawn: `pytest`",
         );
-        static MVN: LazyLock<Regex> = lines_like!(
+        static MVN: LazyLock<Regex> = any_line_of!(
             r"\[ERROR\] Plugin \S+ or one of its dependencies could not be resolved.*",
             r"The JAVA_HOME environment variable is not defined correctly.*",
         );
-        static NPM: LazyLock<Regex> = lines_like!(
+        static NPM: LazyLock<Regex> = any_line_of!(
             r#"npm (?:error|ERR!) Missing script: "?test"?"#,
             r"Error: no test specified.*",
             r"(?:\S*/)?(?:ba|da)?sh: (?:(?:line )?\d+: )?\S+: (?:command )?not found",
         );
-        self.pick([&PYTEST, &MVN, &NPM]).find(output).map(|line| line.as_str())
+        let pattern = match self {
+            Self::Pytest => &PYTEST,
+            Self::Mvn => &MVN,
+            Self::Npm => &NPM,
+        };
+        pattern.find(output).map(|line| line.as_str())
     }
 
     pub(super) fn found_no_tests(self, exit: Option<i32>, output: &str) -> bool {
         static MVN: LazyLock<Regex> =
-            lines_like!(r"(?:\[ERROR\] .*)?No tests (?:were executed|matching pattern).*");
-        static NPM: LazyLock<Regex> = lines_like!(
+            any_line_of!(r"(?:\[ERROR\] .*)?No tests (?:were executed|matching pattern).*");
+        static NPM: LazyLock<Regex> = any_line_of!(
             r"No test(?:s| files) found.*",
             r"\s*Your test suite must contain at least one test.*",
             r"\s*Error: No test (?:suite found in file|found in suite).*",
@@ -117,39 +123,32 @@ impl Runner {
             Self::Npm => NPM.is_match(output),
         }
     }
-
-    fn pick(self, [pytest, mvn, npm]: [&'static Regex; 3]) -> &'static Regex {
-        match self {
-            Self::Pytest => pytest,
-            Self::Mvn => mvn,
-            Self::Npm => npm,
-        }
-    }
 }
 
-/// A pattern for whole lines of any of these shapes.
-macro_rules! lines_like {
+/// A regex that matches a whole line against any of these patterns.
+macro_rules! any_line_of {
     ($($shape:literal),+ $(,)?) => {
         LazyLock::new(|| Regex::new(&format!("(?mR)^(?:{})$", [$($shape),+].join("|"))).unwrap())
     };
 }
-use lines_like;
+use any_line_of;
 
 /// How many tests passed, by the summary line of pytest, Surefire, Jest, Vitest, Mocha or Node.
 pub(super) fn passed_in_summary(output: &str) -> usize {
-    static PASSED: LazyLock<Regex> = lines_like!(
+    static PASSED: LazyLock<Regex> = any_line_of!(
         r"=* ?(?:\d+ \w+, )*(\d+) passed\b.* in \d.*",
         r"\s*Tests:?\s.*?\b(\d+) passed\b.*",
         r"\s*(\d+) passing\b.*",
         r"[#ℹ] pass (\d+)",
     );
-    static SUREFIRE: LazyLock<Regex> = lines_like!(
+    static SUREFIRE: LazyLock<Regex> = any_line_of!(
         r"(?:\[\w+\] )?Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+).*"
     );
     let summaries = PASSED.captures_iter(output).chain(SUREFIRE.captures_iter(output));
     let passed = summaries.filter_map(|found| {
         let numbers =
             found.iter().skip(1).flatten().filter_map(|number| number.as_str().parse().ok());
+        // Surefire gives the total and then those that did not pass. The others give one number.
         numbers.reduce(usize::saturating_sub)
     });
     passed.max().unwrap_or(0)
@@ -170,7 +169,7 @@ pub(crate) fn slug(id: &str) -> String {
     id.replace(|c: char| !c.is_alphanumeric(), "_")
 }
 
-/// The `.test.ts` of a file that a JavaScript runner would take for a test.
+/// The ending, such as `.test.ts`, that makes a JavaScript runner treat a file as a test.
 pub(crate) fn test_ending(name: &str) -> Option<&str> {
     let (rest, extension) = name.rsplit_once('.')?;
     let (stem, kind) = rest.rsplit_once('.')?;

@@ -15,7 +15,7 @@ pub(crate) struct Subject {
 #[derive(Clone, Debug)]
 pub(crate) struct Dependency {
     pub(crate) id: SmolStr,
-    /// Nothing if it could not be read.
+    /// `None` if it could not be read.
     pub(crate) bead: Option<Bead>,
 }
 
@@ -30,7 +30,7 @@ impl Subject {
         self.dependencies.iter().find(|dependency| dependency.id == id)
     }
 
-    /// What is odd about it, though the probe can go on.
+    /// Problems with the bead that do not stop the probe.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let (id, mut warnings) = (&self.bead.id, Vec::new());
         if !self.bead.is_coordinator {
@@ -59,7 +59,7 @@ impl Subject {
 }
 
 impl ShowOutput {
-    /// The bead with this id, or the only one that has it after a prefix.
+    /// The bead with this id, or else the only one that has this id after its prefix.
     pub(crate) fn find(&self, asked: &str) -> Option<&Bead> {
         let mut shortened = self.beads.iter().filter(|bead| is_shortened_to(&bead.id, asked));
         let only = shortened.next().filter(|_| shortened.next().is_none());

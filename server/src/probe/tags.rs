@@ -1,4 +1,4 @@
-//! Bead ids and `probe:` tags in any text, and what is wrong with a tag.
+//! Finds bead ids and `probe:` tags in any text, and checks the tags.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -11,11 +11,11 @@ use super::export::Export;
 use crate::model::Finding;
 use crate::text::{Span, counted, line_at};
 
-/// How many ids may be compared with one file's unknown ids, in search of near ones.
-const SUGGESTION_BUDGET: usize = 200_000;
+/// How many comparisons of ids may be spent on suggestions in one file.
+const MAX_COMPARISONS: usize = 200_000;
 
-/// What stands before the id in a tag.
-static LEAD: LazyLock<Regex> = LazyLock::new(|| {
+/// The part of a tag before its id.
+static TAG_START: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:[Pp]robe(?:\*\*|`)?:|/(?:nx|conexus):composition-probe[` \t])[`* \t]*").unwrap()
 });
 
@@ -29,8 +29,9 @@ pub(crate) struct Tag {
 
 impl Export {
     pub(crate) fn tags(&self, text: &str) -> Vec<Tag> {
-        let leads = LEAD.find_iter(text).filter(|lead| starts_token(text, lead.start()));
-        let ids = leads.map(|lead| token_at(text, lead.end()));
+        let starts =
+            TAG_START.find_iter(text).filter(|tag_start| starts_token(text, tag_start.start()));
+        let ids = starts.map(|tag_start| token_at(text, tag_start.end()));
         let ids = ids.filter(|id| self.has(id.of(text)) || self.looks_like_id(id.of(text)));
         ids.map(|span| Tag { span, id: span.of(text).into() }).collect()
     }
@@ -48,7 +49,7 @@ impl Export {
         tokens.filter(move |token| self.has(token.of(text)) && starts_token(text, token.start()))
     }
 
-    /// Each whole token of a text that is one id. This is quick enough for the export itself.
+    /// Each place where one id is a whole token. This is fast enough to search the export itself.
     pub(crate) fn mentions_of<'a>(id: &'a str, text: &'a str) -> impl Iterator<Item = Span> {
         let starts = memchr::memmem::find_iter(text.as_bytes(), id.as_bytes());
         let tokens = starts.filter(|&at| starts_token(text, at)).map(|at| token_at(text, at));
@@ -56,14 +57,14 @@ impl Export {
     }
 
     pub(crate) fn judge(&self, path: &Path, text: &str) -> Vec<Finding> {
-        let mut budget = SUGGESTION_BUDGET;
+        let mut budget = MAX_COMPARISONS;
         self.tags(text).iter().flat_map(|tag| self.judge_tag(path, tag, &mut budget)).collect()
     }
 
     fn judge_tag(&self, path: &Path, tag: &Tag, budget: &mut usize) -> Vec<Finding> {
         let Tag { span, id } = tag;
         let Some(bead) = self.bead(id) else {
-            let message = format!("the export, which may be stale, has no bead `{id}`");
+            let message = format!("there is no bead `{id}` in the export, which may be stale");
             let searched = if self.ids().len() <= *budget { self.ids().len() } else { 0 };
             *budget -= searched;
             let finding = Finding::new(codes::UNKNOWN_BEAD, *span, message);
@@ -76,21 +77,21 @@ impl Export {
             findings.push(Finding::new(codes::NOT_COORDINATOR, *span, message));
         }
         if bead.dependencies.len() < 2 {
-            let awaited = counted(bead.dependencies.len(), "bead");
+            let count = counted(bead.dependencies.len(), "bead");
             let message =
-                format!("`{id}` depends on {awaited}, and a composition takes two or more");
+                format!("`{id}` depends on {count}, but a probe is meant for two or more");
             findings.push(Finding::new(codes::FEW_DEPENDENCIES, *span, message));
         }
         findings.into_iter().map(|finding| finding.about(id.clone())).collect()
     }
 }
 
-/// The id, perhaps still empty, of the tag that a cursor is in.
+/// The span of the id in the tag at the cursor. It is empty if no id has been typed yet.
 pub(crate) fn tag_being_typed(text: &str, offset: usize) -> Option<Span> {
     let start = text.get(..offset)?.trim_end_matches(is_token_part).len();
     let line = line_at(text, start).start();
-    let lead = LEAD.find_iter(&text[line..start]).last()?;
-    let is_in_tag = line + lead.end() == start && starts_token(text, line + lead.start());
+    let tag_start = TAG_START.find_iter(&text[line..start]).last()?;
+    let is_in_tag = line + tag_start.end() == start && starts_token(text, line + tag_start.start());
     is_in_tag.then(|| token_at(text, start).cover(Span::empty(offset)))
 }
 
@@ -98,14 +99,14 @@ fn is_token_part(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '-' | '_' | '.')
 }
 
-/// The token that starts at an offset, less any final full stop.
+/// The token that starts at an offset, without any final full stop.
 fn token_at(text: &str, start: usize) -> Span {
     let rest = &text[start..];
     let token = &rest[..rest.find(|c| !is_token_part(c)).unwrap_or(rest.len())];
     Span::at(start, token.trim_end_matches('.').len())
 }
 
-/// Whether the letter at an offset is that of `\n`, `\r` or `\t`, as JSON writes white space.
+/// Whether the letter at an offset belongs to a JSON escape: `\n`, `\r` or `\t`.
 fn is_escape(text: &str, offset: usize) -> bool {
     text[..offset].ends_with('\\') && text[offset..].starts_with(['n', 'r', 't'])
 }

@@ -61,7 +61,7 @@ fn the_last_line_wins_and_other_records_are_skipped() {
 fn a_broken_line_is_skipped_with_a_warning() {
     let export = Export::parse("{\"id\": \"a-1\"}\r\n\r\n{\"id\": \n[\"a-2\", 1, 2, 3]\n".into());
     assert_eq!(export.ids().len(), 1);
-    let warning = "line 3 of x is not a valid bead and was skipped, like 1 later line";
+    let warning = "line 3 of x is not a valid bead and was skipped, along with 1 later line";
     assert_eq!(export.warning("x").unwrap(), warning);
 }
 
@@ -146,9 +146,9 @@ fn the_nearest_bead_is_only_a_guess_because_the_export_may_be_stale() {
 fn placeholders_are_filled_in_one_pass() {
     let mut subject = subject();
     subject.bead.description = "see {id} and $1".into();
-    let assignment = PromptInputs { subject: &subject, language: "Java", path: "P", command: &[] };
+    let inputs = PromptInputs { subject: &subject, language: "Java", path: "P", command: &[] };
     assert_eq!(
-        assignment.prompt(Some("{description} {other} {entry_point}\n{dependencies}")),
+        inputs.prompt(Some("{description} {other} {entry_point}\n{dependencies}")),
         "see {id} and $1 {other} mill:bake\n- mill-w1 (Weigh): grams\n- mill-g2.1 (Grind): Grind"
     );
 }

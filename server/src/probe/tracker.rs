@@ -1,4 +1,4 @@
-//! A project's beads as the editor and `check` know them: from the export alone.
+//! A project's beads for the editor and `check`, which read only the export and never run `bd`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ pub(crate) struct Tracker {
     /// The folder that holds `.beads`.
     pub(crate) root: Arc<Path>,
     pub(crate) path: PathBuf,
-    /// Empty if there is none, which keeps every feature silent.
+    /// Empty if the file does not exist, so that no feature finds anything.
     pub(crate) export: Export,
     pub(crate) written: Option<SystemTime>,
     error: Option<ReadError>,
@@ -35,7 +35,7 @@ impl Tracker {
         }
     }
 
-    /// The text of a file of the project, or nothing if no bead could be named in it.
+    /// The text to search for bead ids. If there are no beads, the file is not read.
     pub(crate) fn text(&self, files: &dyn Files, path: &Path) -> Arc<str> {
         if path == self.path || self.export.ids().len() == 0 {
             return self.export.text.clone();

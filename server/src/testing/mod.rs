@@ -8,7 +8,7 @@ pub(crate) use memory::Memory;
 
 use crate::text::{Span, line_at};
 
-/// The folder that a fixture's files lie in.
+/// The folder that contains a fixture's files.
 pub(crate) const ROOT: &str = "/ws";
 
 pub(crate) fn path(relative: &str) -> PathBuf {

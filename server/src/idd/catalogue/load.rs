@@ -1,4 +1,4 @@
-//! Fills a catalogue: reads and judges each file, and then merges each bundle's files.
+//! Fills a catalogue: reads and checks each file, and then merges each bundle's files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -6,22 +6,20 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Catalogue, Checked, CompositionFile, Source};
+use super::{Catalogue, CompositionFile, Source};
 use crate::idd::bundles::{Bundles, nearest_root};
-use crate::idd::composition::Composition;
 use crate::idd::config::Config;
+use crate::idd::file_name::form_of;
 use crate::idd::forms::{self, Lowered};
 use crate::idd::merge::Merged;
-use crate::idd::recognise::{form_of, is_composition};
+use crate::idd::recognise::is_composition;
 use crate::idd::resolve::Resolver;
-use crate::idd::roster::Roster;
+use crate::idd::resolved::ResolvedComposition;
 use crate::idd::rules;
-use crate::idd::stack::winners;
 use crate::model::{Files, Finding, Settings};
 
 impl Catalogue {
-    /// `sources` are the recognised compositions and `bundle_files` the bundles, as far as they were
-    /// found by searching the `searched` folders.
+    /// `sources` and `bundle_files` are the compositions and bundles found in the `searched` folders.
     pub(crate) fn load(
         files: &dyn Files,
         settings: &Settings,
@@ -37,14 +35,14 @@ impl Catalogue {
             catalogue: Self { is_strict: settings.is_strict, ..Self::default() },
         };
         sources.iter().for_each(|source| loader.add(source));
-        for ((root, workspace, _), resolver) in &mut loader.resolvers {
+        for (ResolverKey { bundle_root, workspace, .. }, resolver) in &mut loader.resolvers {
             loader.catalogue.occurrences.add_bundles(resolver);
-            let project = root.as_ref().unwrap_or(workspace);
+            let project = bundle_root.as_ref().unwrap_or(workspace);
             for (path, refusal) in resolver.refusals() {
                 loader.catalogue.refusals.insert(path.clone(), (project.clone(), refusal.clone()));
             }
         }
-        loader.catalogue.occurrences.tidy();
+        loader.catalogue.occurrences.sort_and_dedup();
         loader.merge(sources, searched);
         loader.catalogue
     }
@@ -53,45 +51,57 @@ impl Catalogue {
 struct Loader<'a> {
     files: &'a dyn Files,
     bundles: Bundles<'a>,
-    /// By bundle root, workspace folder and configuration.
-    resolvers: FxHashMap<(Option<PathBuf>, PathBuf, *const Config), Resolver<'a>>,
+    resolvers: FxHashMap<ResolverKey, Resolver<'a>>,
     /// The files of each bundle root.
     members: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
     catalogue: Catalogue,
+}
+
+/// Files that agree on these find their agents in the same way, and share a resolver.
+#[derive(PartialEq, Eq, Hash)]
+struct ResolverKey {
+    bundle_root: Option<PathBuf>,
+    workspace: PathBuf,
+    config: *const Config,
 }
 
 /// The bundle roots that one bundle loads, itself last.
 struct LoadOrder<'a> {
     roots: Vec<PathBuf>,
     /// A file whose settings apply to them.
-    near: &'a Source,
+    settings_from: &'a Source,
 }
 
 impl Loader<'_> {
     fn add(&mut self, source: &Source) {
         let Source { path, workspace, config } = source;
         let root = path.parent().and_then(|folder| nearest_root(self.files, folder));
-        let key = (root.clone(), workspace.clone(), Arc::as_ptr(config));
+        let key = ResolverKey {
+            bundle_root: root.clone(),
+            workspace: workspace.clone(),
+            config: Arc::as_ptr(config),
+        };
         let resolver = self.resolvers.entry(key).or_insert_with(|| {
-            let reach = self.bundles.reach(root.as_deref(), config);
-            Resolver::new(self.files, config.clone(), reach, workspace)
+            let visible = self.bundles.visible_from(root.as_deref(), config);
+            Resolver::new(self.files, config.clone(), visible, workspace)
         });
         let project = root.clone().unwrap_or_else(|| workspace.clone());
         let document = CompositionFile::read(self.files, source, project, resolver);
-        for (index, checked) in document.compositions.iter().enumerate() {
-            self.catalogue.occurrences.add(path, index, checked, resolver);
+        for (index, resolved) in document.compositions.iter().enumerate() {
+            self.catalogue.occurrences.add(path, index, resolved, resolver);
         }
         // A file outside any bundle is merged with nothing but itself.
         self.members.entry(root.unwrap_or_else(|| path.clone())).or_default().insert(path.clone());
         self.catalogue.documents.insert(path.clone(), document);
     }
 
-    /// Outsiders take part in the merge, and leave neither documents nor occurrences behind.
+    /// Adds the findings of merging. Bundles outside the searched folders take part, but their files
+    /// are dropped again afterwards.
     fn merge(&mut self, sources: &[Source], searched: &[PathBuf]) {
         let orders = self.load_orders(sources);
         let own: BTreeSet<_> = self.catalogue.documents.keys().cloned().collect();
         let occurrences = std::mem::take(&mut self.catalogue.occurrences);
-        self.add_outsiders(&orders, searched);
+        self.add_external_bundles(&orders, searched);
         let mut found = self.merge_findings(&orders);
         self.catalogue.occurrences = occurrences;
         self.catalogue.documents.retain(|path, _| own.contains(path));
@@ -118,25 +128,25 @@ impl Loader<'_> {
     /// One for each bundle, and for each file outside any.
     fn load_orders<'s>(&mut self, sources: &'s [Source]) -> Vec<LoadOrder<'s>> {
         let roots: BTreeSet<_> =
-            self.members.keys().chain(&self.bundles.surveyed).cloned().collect();
+            self.members.keys().chain(&self.bundles.workspace_roots).cloned().collect();
         let by_path: BTreeMap<_, _> = sources.iter().map(|source| (&source.path, source)).collect();
         let order = |root: PathBuf| {
-            if let Some(&loose) = by_path.get(&root) {
-                return Some(LoadOrder { roots: vec![root], near: loose });
+            if let Some(&file) = by_path.get(&root) {
+                return Some(LoadOrder { roots: vec![root], settings_from: file });
             }
             let member = self.members.get(&root).and_then(|paths| by_path.get(paths.first()?));
-            let near = member.copied().or(sources.first())?;
-            let reach = self.bundles.reach(Some(&root), &near.config);
-            let roots = reach.load_order().into_iter().map(Path::to_owned).collect();
-            Some(LoadOrder { roots, near })
+            let settings_from = member.copied().or(sources.first())?;
+            let visible = self.bundles.visible_from(Some(&root), &settings_from.config);
+            let roots = visible.load_order().into_iter().map(Path::to_owned).collect();
+            Some(LoadOrder { roots, settings_from })
         };
         roots.into_iter().filter_map(order).collect()
     }
 
     /// Reads the bundles that lie outside the searched folders, only to merge with them.
-    fn add_outsiders(&mut self, orders: &[LoadOrder], searched: &[PathBuf]) {
+    fn add_external_bundles(&mut self, orders: &[LoadOrder], searched: &[PathBuf]) {
         let mut seen = BTreeSet::new();
-        for LoadOrder { roots, near } in orders {
+        for LoadOrder { roots, settings_from } in orders {
             let is_outside =
                 |root: &&PathBuf| !searched.iter().any(|folder| root.starts_with(folder));
             for root in roots.iter().filter(is_outside).filter(|root| seen.insert(*root)) {
@@ -144,7 +154,7 @@ impl Loader<'_> {
                     if !self.catalogue.documents.contains_key(&path)
                         && is_composition(self.files, &path)
                     {
-                        self.add(&Source { path, ..Source::clone(near) });
+                        self.add(&Source { path, ..Source::clone(settings_from) });
                     }
                 }
             }
@@ -164,9 +174,10 @@ impl CompositionFile {
         };
         let mut compositions = Vec::new();
         for composition in lowered.compositions {
-            let checked = Checked::resolve(path, composition, resolver, &mut lowered.findings);
-            lowered.findings.extend(rules::judge(path, &text, &checked, resolver));
-            compositions.push(checked);
+            let resolved =
+                ResolvedComposition::new(path, composition, resolver, &mut lowered.findings);
+            lowered.findings.extend(rules::check(path, &text, &resolved, resolver));
+            compositions.push(resolved);
         }
         let is_refused = lowered.refusal.is_some();
         let own_findings = match lowered.refusal {
@@ -178,7 +189,7 @@ impl CompositionFile {
             form,
             text,
             compositions,
-            known: resolver.known.clone(),
+            known_agents: resolver.known_agents.clone(),
             is_refused,
             own_findings,
             merge_findings: Vec::new(),
@@ -186,25 +197,7 @@ impl CompositionFile {
     }
 }
 
-impl Checked {
-    fn resolve(
-        path: &Path,
-        composition: Composition,
-        resolver: &mut Resolver,
-        findings: &mut Vec<Finding>,
-    ) -> Self {
-        let (roster, shared) = (Roster::of(&composition), winners(&composition.behaviors));
-        let mut profiles = Vec::new();
-        for &entry in &roster.entries {
-            let resolution = resolver.resolve(path, &composition.agents[entry], &shared);
-            findings.extend(resolution.finding);
-            profiles.push(resolution.profile);
-        }
-        Self { composition, roster, profiles }
-    }
-}
-
-/// An alias makes one piece of text count several times, and so does being included twice.
+/// Drops repeated findings, which come from YAML aliases and from bundles that are included twice.
 fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings
         .sort_by(|a, b| (a.span, a.rule.code, &a.message).cmp(&(b.span, b.rule.code, &b.message)));

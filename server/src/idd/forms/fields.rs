@@ -4,17 +4,19 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::written;
+use super::keys::usual_spelling;
+use super::lowered::second_intent;
+use super::values::as_written;
 use crate::idd::codes;
-use crate::idd::composition::Form;
-use crate::idd::word::Word;
+use crate::idd::composition::{Composition, Form, Part};
+use crate::idd::names::SpannedText;
 use crate::model::{Finding, Location, Rule};
 use crate::syntax::yaml::RepeatedKey;
 use crate::syntax::{Entry, Node, Value};
 use crate::text::Span;
 
-/// Keys that belong to one primitive, and whom they belong to.
-const OWNED: [(&str, &str); 7] = [
+/// Keys that are valid in only one place, each with that place.
+const HOME_OF_KEY: [(&str, &str); 7] = [
     ("goal", "the intent"),
     ("objective", "the intent"),
     ("success_criteria", "the intent"),
@@ -24,34 +26,48 @@ const OWNED: [(&str, &str); 7] = [
     ("agents", "the composition"),
 ];
 
-/// One key and its value. Unlike an `Entry`, it may stand for a value that YAML would drop.
+/// One key and its value. Unlike an `Entry`, it may be the earlier copy of a repeated key.
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
     pub(super) name: &'a str,
     pub(super) key: Span,
     pub(super) value: &'a Node,
+    /// The mapping that the key is in.
+    parent: &'a Node,
 }
 
-/// A value of the wrong type, which has been reported.
-pub(super) struct Unread;
+/// The error for a value of the wrong type. It has already been reported.
+pub(super) struct WrongType;
 
 pub(super) struct Reader<'a> {
     pub(super) path: &'a Path,
     pub(super) text: &'a str,
     pub(super) form: Form,
-    /// The `after` values that were masked, in order.
-    pub(super) unquoted: Vec<Span>,
-    /// By the span of the later key.
+    /// The `after` values that need quotes to be valid YAML, in order.
+    pub(super) unquoted_afters: Vec<Span>,
+    /// The repeated keys, by the span of the later copy.
     repeats: FxHashMap<Span, &'a RepeatedKey>,
     pub(super) findings: Vec<Finding>,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(path: &'a Path, text: &'a str, form: Form, unquoted: Vec<Span>) -> Self {
-        Self { path, text, form, unquoted, repeats: FxHashMap::default(), findings: Vec::new() }
+    pub(super) fn new(
+        path: &'a Path,
+        text: &'a str,
+        form: Form,
+        unquoted_afters: Vec<Span>,
+    ) -> Self {
+        Self {
+            path,
+            text,
+            form,
+            unquoted_afters,
+            repeats: FxHashMap::default(),
+            findings: Vec::new(),
+        }
     }
 
-    pub(super) fn remember(&mut self, repeats: impl Iterator<Item = &'a RepeatedKey>) {
+    pub(super) fn add_repeated_keys(&mut self, repeats: impl Iterator<Item = &'a RepeatedKey>) {
         self.repeats.extend(repeats.map(|repeat| (repeat.key.span, repeat)));
     }
 
@@ -59,9 +75,9 @@ impl<'a> Reader<'a> {
         self.findings.push(Finding::new(rule, span, message));
     }
 
-    /// A mapping's fields. Of a key that is written again, the first counts.
+    /// A mapping's fields. If a key is repeated, the first copy counts and the others are reported.
     pub(super) fn fields(&mut self, map: &'a Node) -> Vec<Field<'a>> {
-        let all: Vec<_> = map.entries().iter().flat_map(|entry| self.writings(entry)).collect();
+        let all: Vec<_> = map.entries().iter().flat_map(|entry| self.copies(map, entry)).collect();
         let (mut fields, mut first_keys) = (Vec::new(), FxHashMap::default());
         for field in all {
             let Some(&first) = first_keys.get(field.name) else {
@@ -81,16 +97,16 @@ impl<'a> Reader<'a> {
         fields
     }
 
-    /// Each time that an entry's key was written, in order.
-    fn writings(&self, entry: &'a Entry) -> Vec<Field<'a>> {
+    /// Every copy of an entry's key in its mapping, in the order of the file.
+    fn copies(&self, parent: &'a Node, entry: &'a Entry) -> Vec<Field<'a>> {
         let name = entry.key.as_str().unwrap_or(entry.key.span.of(self.text));
-        let mut found = vec![Field { name, key: entry.key.span, value: &entry.value }];
+        let mut found = vec![Field { name, key: entry.key.span, value: &entry.value, parent }];
         // Aliases can give two keys one span.
         let mut seen = FxHashSet::default();
         while let Some(repeat) = found.last().and_then(|last| self.repeats.get(&last.key))
             && seen.insert(repeat.earlier)
         {
-            found.push(Field { name, key: repeat.earlier, value: &repeat.lost });
+            found.push(Field { name, key: repeat.earlier, value: &repeat.lost, parent });
         }
         found.reverse();
         found
@@ -104,13 +120,14 @@ impl<'a> Reader<'a> {
         if !field.name.starts_with("x-") {
             let message = format!("{owner} has no field `{}`", field.name);
             let finding = Finding::new(codes::UNKNOWN_FIELD, field.key, message);
-            self.findings.push(finding.suggesting(self.path, field.name, known));
+            let siblings = field.parent.keys().flat_map(|key| [key, usual_spelling(key)]);
+            self.findings.push(finding.suggesting_key(self.path, field.name, known, siblings));
         }
     }
 
-    /// For a key that an intent, a trigger or an agent does not have.
-    pub(super) fn foreign(&mut self, field: Field, primitive: &str, known: &[&str]) {
-        match OWNED.iter().find(|(key, _)| *key == field.name) {
+    /// Reports a key that an intent, a trigger or an agent does not have.
+    pub(super) fn unknown_or_misplaced(&mut self, field: Field, primitive: &str, known: &[&str]) {
+        match HOME_OF_KEY.iter().find(|(key, _)| *key == field.name) {
             Some((key, owner)) => {
                 let message = format!("`{key}` belongs to {owner}, not to {primitive}");
                 self.report(codes::MISPLACED_FIELD, field.key, message);
@@ -119,41 +136,42 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn refuse(&mut self, what: &str, node: &Node, expected: &str) -> Unread {
+    pub(super) fn refuse(&mut self, what: &str, node: &Node, expected: &str) -> WrongType {
         let message = format!("{what} must be {expected}, but it is {}", node.kind());
         self.report(codes::INVALID_FIELD, node.span, message);
-        Unread
+        WrongType
     }
 
-    fn refuse_field(&mut self, field: Field, expected: &str) -> Unread {
+    fn refuse_field(&mut self, field: Field, expected: &str) -> WrongType {
         self.refuse(&format!("`{}`", field.name), field.value, expected)
     }
 
-    /// Text that is not blank. A date or a word such as `no` is text to whoever wrote it.
-    pub(super) fn text(&mut self, field: Field) -> Result<Option<Word>, Unread> {
-        let word = written(field.value, self.text);
+    /// The value as text, or `None` if it is blank. A date or a value such as `no` counts as text.
+    pub(super) fn text(&mut self, field: Field) -> Result<Option<SpannedText>, WrongType> {
+        let value = as_written(field.value, self.text);
         match field.value.value {
             Value::Null => Ok(None),
-            Value::Bool(_) if !matches!(word.key().as_str(), "true" | "false") => Ok(Some(word)),
+            Value::Bool(_) if !matches!(value.key().as_str(), "true" | "false") => Ok(Some(value)),
             Value::Str(_) | Value::Date(_) | Value::Timestamp(_) => {
-                Ok(Some(word).filter(|word| !word.text.is_empty()))
+                Ok(Some(value).filter(|value| !value.text.is_empty()))
             }
             _ => Err(self.refuse_field(field, "text")),
         }
     }
 
     /// Like `text`, but with the file's own line breaks, so that every part of it has a span.
-    pub(super) fn prose(&mut self, field: Field) -> Result<Option<Word>, Unread> {
-        Ok(self.text(field)?.map(|word| self.verbatim(word)))
+    pub(super) fn prose(&mut self, field: Field) -> Result<Option<SpannedText>, WrongType> {
+        Ok(self.text(field)?.map(|value| self.verbatim(value)))
     }
 
-    pub(super) fn verbatim(&self, word: Word) -> Word {
-        let source = word.span.of(self.text);
-        let is_literal = source.split_whitespace().eq(word.text.split_whitespace());
-        if is_literal { Word::within(self.text, source) } else { word }
+    /// The text as it is in the file, if that differs from the parsed value only in white space.
+    pub(super) fn verbatim(&self, value: SpannedText) -> SpannedText {
+        let source = value.span.of(self.text);
+        let is_literal = source.split_whitespace().eq(value.text.split_whitespace());
+        if is_literal { SpannedText::within(self.text, source) } else { value }
     }
 
-    pub(super) fn list(&mut self, field: Field<'a>) -> Result<&'a [Node], Unread> {
+    pub(super) fn list(&mut self, field: Field<'a>) -> Result<&'a [Node], WrongType> {
         match &field.value.value {
             Value::Null => Ok(&[]),
             Value::List(items) => Ok(items),
@@ -162,8 +180,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A list of mappings, where one mapping stands for a list of one.
-    pub(super) fn one_or_more(&mut self, field: Field<'a>) -> Result<&'a [Node], Unread> {
+    /// A list of mappings. A single mapping is read as a list of one.
+    pub(super) fn one_or_more(&mut self, field: Field<'a>) -> Result<&'a [Node], WrongType> {
         match &field.value.value {
             Value::Null => Ok(&[]),
             Value::List(items) => Ok(items),
@@ -172,34 +190,42 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn mapping(&mut self, what: &str, node: &'a Node) -> Result<Vec<Field<'a>>, Unread> {
+    pub(super) fn mapping(
+        &mut self,
+        what: &str,
+        node: &'a Node,
+    ) -> Result<Vec<Field<'a>>, WrongType> {
         match node.value {
             Value::Null | Value::Map(_) => Ok(self.fields(node)),
             _ => Err(self.refuse(what, node, "a mapping")),
         }
     }
 
-    /// The entries of a list of text that are not blank.
-    pub(super) fn words(&mut self, field: Field<'a>) -> Result<Vec<Word>, Unread> {
-        let (mut words, mut fault) = (Vec::new(), None);
+    /// The items of a list of text, without the blank ones.
+    pub(super) fn texts(&mut self, field: Field<'a>) -> Result<Vec<SpannedText>, WrongType> {
+        let (mut values, mut error) = (Vec::new(), None);
         for item in self.list(field)?.iter().filter(|item| !item.is_null()) {
             if item.is_collection() {
-                fault = Some(self.refuse(&format!("an entry of `{}`", field.name), item, "text"));
+                error = Some(self.refuse(&format!("an entry of `{}`", field.name), item, "text"));
             } else {
-                words.push(written(item, self.text));
+                values.push(as_written(item, self.text));
             }
         }
-        words.retain(|word| !word.text.is_empty());
-        match fault {
-            Some(fault) if words.is_empty() => Err(fault),
-            _ => Ok(words),
+        values.retain(|value| !value.text.is_empty());
+        match error {
+            Some(error) if values.is_empty() => Err(error),
+            _ => Ok(values),
         }
     }
 }
 
-pub(super) fn second_intent(path: &Path, span: Span, first: Span) -> Finding {
-    let message =
-        "a composition has one intent with one goal; move this to a composition of its own";
-    Finding::new(codes::MULTIPLE_INTENTS, span, message)
-        .with_related(Location::new(path, first), "the first")
+impl Composition {
+    /// The value that was read. If there is none, marks `part` as unreadable and returns a default.
+    pub(super) fn or_mark_unreadable<T: Default>(
+        &mut self,
+        part: Part,
+        read: Result<T, WrongType>,
+    ) -> T {
+        read.inspect_err(|_| self.mark_unreadable(part)).unwrap_or_default()
+    }
 }

@@ -1,102 +1,105 @@
-//! Who: the list of agents, the names that refer to it, and orthogonality.
+//! Checks the list of agents, the names that refer to them, and that no other part depends on one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Judge;
+use super::{Checker, MAX_CANDIDATES};
 use crate::idd::codes;
-use crate::idd::composition::{Form, Part};
-use crate::idd::word::{Reference, Word, is_plain, norm, words};
+use crate::idd::composition::{Form, IdSource, Part};
+use crate::idd::names::{Reference, SpannedText, name_key, needs_no_quotes, words};
+use crate::idd::profile::AgentProfile;
 use crate::model::{Finding, Fix};
 use crate::text::did_you_mean;
 
-impl Judge<'_> {
-    pub(super) fn agents(&mut self) {
+impl Checker<'_> {
+    pub(super) fn check_agents(&mut self) {
         let composition = self.composition;
-        if composition.agents.is_empty() && !composition.is_unread(Part::Agents) {
+        if composition.agents.is_empty() && !composition.is_unreadable(Part::Agents) {
             let span = composition.agents_label.unwrap_or(composition.head);
             self.report(codes::MISSING_AGENTS, span, "this composition lists no agents");
         }
-        self.entries();
-        self.references_in_other_primitives();
+        self.check_entries();
+        self.check_references_in_other_primitives();
         if self.knows_every_agent() {
-            composition.mentions().for_each(|name| self.mention(name));
-            self.roles();
+            composition.mentions().for_each(|name| self.check_mention(name));
+            self.check_roles();
         }
     }
 
-    fn entries(&mut self) {
+    fn check_entries(&mut self) {
         for (entry, agent) in self.composition.agents.iter().enumerate() {
-            let seat =
-                self.roster.find(&agent.id).filter(|&seat| self.roster.entries[seat] != entry);
-            match seat.map(|seat| self.agent(seat)) {
-                Some(first) if self.composition.form == Form::Yaml => {
-                    let id = &agent.id;
-                    let message = format!("`{id}` is listed already; give one of the two an `as`");
-                    self.report_against(
-                        codes::DUPLICATE_AGENT,
-                        (agent.span(), first.span()),
-                        message,
-                    );
-                    continue;
-                }
-                Some(_) => {}
-                None => self.manner_words(&agent.id),
+            let Some(index) = self.roster.find(&agent.id) else { continue };
+            let is_first_entry = self.roster.entries[index] == entry;
+            if is_first_entry {
+                self.check_manner_words(&agent.id);
+            } else if self.composition.form == Form::Yaml {
+                let id = &agent.id;
+                let message = format!("`{id}` is listed already; give one of the two an `as`");
+                let first = self.agent(index).span();
+                self.report_with_earlier(codes::DUPLICATE_AGENT, agent.span(), first, message);
+                continue;
             }
-            if let Some(role) = agent.role.as_ref().filter(|role| role.span != agent.id.span) {
-                self.manner_words(role);
+            if let Some(role) = &agent.role
+                && agent.id_source != IdSource::Role
+            {
+                self.check_manner_words(role);
             }
         }
     }
 
-    fn manner_words(&mut self, name: &Word) {
+    fn check_manner_words(&mut self, name: &SpannedText) {
         let manners = &self.resolver.config.manner_words;
-        for word in words(&name.text).filter(|word| manners.contains(&norm(word))) {
+        for word in words(&name.text).filter(|word| manners.contains(&name_key(word))) {
             let word = name.part(word);
             let message = format!("`{word}` says how the agent works; make that a behaviour");
             self.report(codes::AGENT_NAME_HAS_BEHAVIOR, word.span, message);
         }
     }
 
-    fn references_in_other_primitives(&mut self) {
+    /// Reports a goal or a shared behaviour that refers to one of the listed agents.
+    fn check_references_in_other_primitives(&mut self) {
         let composition = self.composition;
-        let mut listed: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (agent, profile) in self.checked.agents().zip(&self.checked.profiles) {
-            if let Some(reference) =
-                agent.reference.as_ref().map(|word| Reference::parse(&word.text))
-            {
-                listed.entry(norm(reference.name)).or_default().push((reference, profile));
-            }
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (agent, profile) in self.resolved.agents().zip(&self.resolved.profiles) {
+            let Some(written) = &agent.reference else { continue };
+            let reference = Reference::parse(&written.text);
+            by_name
+                .entry(name_key(reference.name))
+                .or_default()
+                .push((reference, profile.as_deref()));
         }
-        let resolver = self.resolver;
-        let is_listed = |named: Reference| {
-            listed.get(&norm(named.name)).into_iter().flatten().any(|(reference, profile)| {
-                let is_same_file = || {
-                    profile
-                        .as_ref()
-                        .is_some_and(|p| resolver.agent_file(named).as_ref() == Some(&p.path))
-                };
-                let is_alike = norm(named.inner_path()) == norm(reference.inner_path())
-                    && named
-                        .namespace
-                        .is_none_or(|ns| Some(norm(ns)) == reference.namespace.map(norm));
-                is_alike || is_same_file()
-            })
-        };
         let goal = composition.intent.iter().flat_map(|intent| &intent.goal);
         let behaviors = composition.behaviors.iter().map(|b| (&b.written, "a shared behaviour"));
         for (text, what) in goal.map(|goal| (goal, "the goal")).chain(behaviors) {
-            for found in
-                references_in(&text.text).filter(|found| is_listed(Reference::parse(found)))
-            {
-                let found = text.part(found);
-                let message =
-                    format!("{what} names `{found}`, so it would have to change with the agent");
-                self.report(codes::PRIMITIVE_NAMES_AGENT, found.span, message);
+            for found in references_in(&text.text) {
+                let reference = Reference::parse(found);
+                let mut namesakes = by_name.get(&name_key(reference.name)).into_iter().flatten();
+                if namesakes.any(|&(listed, file)| self.is_same_agent(reference, listed, file)) {
+                    let found = text.part(found);
+                    let message = format!(
+                        "{what} names `{found}`, so it would have to change with the agent"
+                    );
+                    self.report(codes::PRIMITIVE_NAMES_AGENT, found.span, message);
+                }
             }
         }
     }
 
-    fn mention(&mut self, name: &Word) {
+    /// Whether a reference in prose means the agent that is listed as `listed`, and defined in `file`.
+    fn is_same_agent(
+        &self,
+        found: Reference,
+        listed: Reference,
+        file: Option<&AgentProfile>,
+    ) -> bool {
+        let namespace_fits = found.namespace.is_none()
+            || found.namespace.map(name_key) == listed.namespace.map(name_key);
+        if namespace_fits && name_key(found.inner_path()) == name_key(listed.inner_path()) {
+            return true;
+        }
+        file.is_some_and(|file| self.resolver.agent_file(found).as_ref() == Some(&file.path))
+    }
+
+    fn check_mention(&mut self, name: &SpannedText) {
         if self.roster.find(name).is_some() {
             return;
         }
@@ -105,33 +108,41 @@ impl Judge<'_> {
             self.report(codes::UNKNOWN_AGENT, name.span, message);
             return;
         }
-        let meant = self.roster.nearest(name).map(|seat| self.agent(seat).id.text.as_str());
+        let meant = self.roster.nearest(name).map(|index| self.agent(index).id.text.as_str());
         let message = format!("this composition lists no agent `{name}`{}", did_you_mean(meant));
-        let meant = meant.filter(|id| is_plain(id) && name.span.of(self.text) == name.text);
-        let fix = meant.map(|id| Fix::change_to(self.path, name.span, id));
-        self.report(codes::UNKNOWN_AGENT, name.span, message).fixes.extend(fix);
+        let mut finding = Finding::new(codes::UNKNOWN_AGENT, name.span, message);
+        if let Some(id) = meant
+            && needs_no_quotes(id)
+            && name.is_verbatim(self.text)
+        {
+            // An agent's own reference plainly means its id. Any other name may be right, and its
+            // agent missing from the list.
+            let is_own_reference = self.roster.find_as_reference(name).is_some_and(|index| {
+                self.agent(index).reference.as_ref().is_some_and(|own| own.text == name.text)
+            });
+            finding.fixes.push(Fix::change_to(self.path, name.span, id).safe_if(is_own_reference));
+        }
+        self.findings.push(finding);
     }
 
-    fn roles(&mut self) {
-        let roles = || self.checked.agents().filter_map(|agent| agent.role.as_ref());
-        let keys: FxHashSet<_> = roles().map(Word::key).collect();
-        let unknown =
-            self.composition.role_behaviors.iter().filter(|(r, _)| !keys.contains(&r.key()));
-        let findings: Vec<_> = unknown
-            .map(|(role, _)| {
-                let names = roles()
-                    .map(|role| &role.text)
-                    .filter(|role| is_plain(role))
-                    .take(super::MOST_SUGGESTED);
-                Finding::new(
-                    codes::UNKNOWN_ROLE,
-                    role.span,
-                    format!("no agent has the role `{role}`"),
-                )
-                .suggesting(self.path, &role.text, names)
-            })
-            .collect();
-        self.findings.extend(findings);
+    /// Reports each key of `role_specific` that is no agent's role.
+    fn check_roles(&mut self) {
+        let (resolved, composition) = (self.resolved, self.composition);
+        let roles = || resolved.agents().filter_map(|agent| agent.role.as_ref());
+        let keys: FxHashSet<_> = roles().map(SpannedText::key).collect();
+        let written = || composition.role_behaviors.iter().map(|(role, _)| role);
+        for role in written().filter(|role| !keys.contains(&role.key())) {
+            let message = format!("no agent has the role `{role}`");
+            let finding = Finding::new(codes::UNKNOWN_ROLE, role.span, message);
+            let known = roles().map(|role| &role.text).filter(|role| needs_no_quotes(role));
+            let siblings = written().map(|role| role.text.as_str());
+            self.findings.push(self.with_suggestion(
+                finding,
+                role,
+                known.take(MAX_CANDIDATES),
+                siblings,
+            ));
+        }
     }
 }
 

@@ -1,117 +1,144 @@
-//! How: behaviours that repeat, contradict each other, or should be inherited.
+//! Checks for behaviours that repeat, contradict each other, or should be inherited.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Judge;
+use super::Checker;
 use crate::idd::codes;
 use crate::idd::composition::Behavior;
-use crate::idd::stack::{Layers, Level, Target, everyone, targets, winners};
+use crate::idd::stack::{BehaviorLists, Level, Target, everyone, only, targets, winners};
+use crate::model::Fix;
 
-/// A fix goes through all the behaviours, so only this many findings of a composition get one.
-const MOST_MENDED: usize = 200;
+/// Building a fix visits every behaviour, so only this many findings of a composition get one.
+const MAX_FINDINGS_WITH_FIXES: usize = 200;
 
-/// For each target, its list's last word on each topic.
-type Held<'a> = FxHashMap<&'a Target, FxHashMap<&'a str, &'a Behavior>>;
+/// For each target and topic, the behaviour that wins in that target's list.
+type Winners<'a> = FxHashMap<&'a Target, FxHashMap<&'a str, &'a Behavior>>;
 
-impl Judge<'_> {
-    pub(super) fn behaviors(&mut self) {
-        let layers = Layers::of(self.composition);
-        let held: Held = layers
-            .lists
+impl Checker<'_> {
+    pub(super) fn check_behaviors(&mut self) {
+        let lists = BehaviorLists::of(self.composition);
+        let winners: Winners = lists
+            .by_target
             .iter()
             .map(|(target, list)| (target, winners(list.iter().copied())))
             .collect();
-        for (target, list) in &layers.lists {
-            self.list(list, &self.wider_than(target), &held);
+        for (target, list) in &lists.by_target {
+            self.check_behavior_list(list, &self.wider_than(target), &winners);
         }
         if self.roster.len() >= 2 && self.knows_every_agent() {
-            self.copies(&held);
+            self.check_copies(&winners);
         }
     }
 
     /// The targets that a list inherits from, the widest first.
-    fn wider_than(&self, (level, name): &Target) -> Vec<Target> {
-        match (level, self.roster.find_key(name)) {
+    fn wider_than(&self, target: &Target) -> Vec<Target> {
+        match (target.level, self.roster.find_key(&target.name)) {
             (Level::Composition, _) => Vec::new(),
             (Level::Role, _) | (Level::Agent, None) => vec![everyone()],
-            (Level::Agent, Some(seat)) => {
-                targets(self.agent(seat)).into_iter().filter(|(own, _)| own != level).collect()
+            (Level::Agent, Some(index)) => {
+                let mut wider = targets(self.agent(index));
+                wider.retain(|target| target.level != Level::Agent);
+                wider
             }
         }
     }
 
-    fn list(&mut self, list: &[&Behavior], wider: &[Target], held: &Held) {
-        let mut own = FxHashMap::<&str, &Behavior>::default();
+    fn check_behavior_list(&mut self, list: &[&Behavior], wider: &[Target], winners: &Winners) {
+        let mut latest_by_topic = FxHashMap::<&str, &Behavior>::default();
         for &behavior in list {
-            let earlier = own.get(behavior.topic.as_str()).copied();
-            let (written, span) = (&behavior.written, behavior.written.span);
-            match earlier.or_else(|| inherited(behavior, wider, held)) {
-                Some(other) if other.stance == behavior.stance => {
-                    let how = if earlier.is_some() { "in this list" } else { "inherited" };
-                    let message = format!("`{written}` is {how} already");
-                    let fix = (self.findings.len() < MOST_MENDED)
-                        .then(|| self.editor().remove_behavior(span));
-                    self.report_against(
-                        codes::DUPLICATE_BEHAVIOR,
-                        (span, other.written.span),
-                        message,
-                    )
-                    .fixes
-                    .extend(fix.flatten());
+            let written = &behavior.written;
+            let is_same = |other: &&Behavior| other.stance == behavior.stance;
+            match latest_by_topic.insert(&behavior.topic, behavior) {
+                Some(earlier) if is_same(&earlier) => {
+                    let message = format!("`{written}` is in this list already");
+                    // An alias elsewhere may need an anchor on the item that is removed.
+                    let is_safe = !self.editor().may_have_anchors_in_behaviors();
+                    let fix = self.remove_fix(behavior).map(|fix| fix.safe_if(is_safe));
+                    self.report_duplicate(behavior, earlier, message, fix);
                 }
-                Some(other) if earlier.is_some() => {
+                Some(earlier) => {
                     let message =
-                        format!("`{written}` conflicts with `{}`, and wins", other.written);
-                    self.report_against(
-                        codes::BEHAVIOR_CONFLICT,
-                        (span, other.written.span),
-                        message,
-                    );
+                        format!("`{written}` conflicts with `{}`, and wins", earlier.written);
+                    let rule = codes::BEHAVIOR_CONFLICT;
+                    self.report_with_earlier(rule, written.span, earlier.written.span, message);
                 }
-                _ => {}
+                None => {
+                    if let Some(inherited) = narrowest(behavior, wider, winners).filter(is_same) {
+                        let message = format!("`{written}` is inherited already");
+                        // Only a guess: the repeat may guard against a change at the wider level.
+                        let fix = self.remove_fix(behavior);
+                        self.report_duplicate(behavior, inherited, message, fix);
+                    }
+                }
             }
-            own.insert(&behavior.topic, behavior);
         }
     }
 
-    /// Reports what every agent has for itself.
-    fn copies(&mut self, held: &Held) {
-        let owners: Vec<_> = self.checked.agents().map(|a| (Level::Agent, a.id.key())).collect();
-        let wider: Vec<_> = owners.iter().map(|owner| self.wider_than(owner)).collect();
-        let first = self.composition.agent_behaviors.iter().flat_map(|(_, list)| list);
+    fn remove_fix(&self, behavior: &Behavior) -> Option<Fix> {
+        if self.findings.len() >= MAX_FINDINGS_WITH_FIXES {
+            return None;
+        }
+        self.editor().remove_behavior(behavior)
+    }
+
+    fn report_duplicate(
+        &mut self,
+        repeat: &Behavior,
+        first: &Behavior,
+        message: String,
+        fix: Option<Fix>,
+    ) {
+        let (span, earlier) = (repeat.written.span, first.written.span);
+        self.report_with_earlier(codes::DUPLICATE_BEHAVIOR, span, earlier, message)
+            .fixes
+            .extend(fix);
+    }
+
+    /// Reports a behaviour that every agent declares for itself.
+    fn check_copies(&mut self, winners: &Winners) {
+        let agents: Vec<_> = self.resolved.agents().map(only).collect();
+        let wider: Vec<_> = agents.iter().map(|agent| self.wider_than(agent)).collect();
+        let declared = self.composition.agent_behaviors.iter().flat_map(|(_, list)| list);
         let mut seen = FxHashSet::default();
-        for behavior in first.filter(|b| seen.insert((&b.topic, &b.stance))) {
+        for behavior in declared.filter(|behavior| seen.insert((&behavior.topic, &behavior.stance)))
+        {
             let is_same = |other: &&Behavior| other.stance == behavior.stance;
-            let copy =
-                |owner| inherited(behavior, std::slice::from_ref(owner), held).filter(is_same);
-            let Some(copies) = owners.iter().map(copy).collect::<Option<Vec<_>>>() else {
+            let copy_of = |agent| winner(behavior, agent, winners).filter(is_same);
+            let Some(copies) = agents.iter().map(copy_of).collect::<Option<Vec<_>>>() else {
                 continue;
             };
             let overridden: Vec<_> =
-                wider.iter().filter_map(|w| inherited(behavior, w, held)).collect();
+                wider.iter().filter_map(|targets| narrowest(behavior, targets, winners)).collect();
             if overridden.iter().any(is_same) {
                 continue;
             }
             // A role's own stance would win over the hoisted one, which changes the meaning.
-            let shared = inherited(behavior, &[everyone()], held).map(|shared| shared.written.span);
-            let is_safe = overridden.iter().all(|other| Some(other.written.span) == shared);
-            let spans: Vec<_> = copies.iter().map(|copy| copy.written.span).collect();
-            let fix = (is_safe && self.findings.len() + spans.len() < MOST_MENDED)
-                .then(|| self.editor().hoist(&spans, shared));
-            for copy in copies {
-                let message = format!(
-                    "every agent has `{}`; declare it once, for the composition",
-                    copy.written
-                );
-                let finding =
-                    self.report(codes::BEHAVIOR_NOT_INHERITED, copy.written.span, message);
-                finding.fixes.extend(fix.clone().flatten());
+            let shared = winner(behavior, &everyone(), winners);
+            let is_shared =
+                |other: &&Behavior| shared.is_some_and(|shared| std::ptr::eq(shared, *other));
+            let can_hoist = overridden.iter().all(is_shared)
+                && self.findings.len() + copies.len() < MAX_FINDINGS_WITH_FIXES;
+            let fix = if can_hoist { self.editor().hoist(&copies, shared) } else { None };
+            for Behavior { written, .. } in copies {
+                let message =
+                    format!("every agent has `{written}`; declare it once, for the composition");
+                let finding = self.report(codes::BEHAVIOR_NOT_INHERITED, written.span, message);
+                finding.fixes.extend(fix.clone());
             }
         }
     }
 }
 
-/// What the narrowest of the targets says on a behaviour's topic.
-fn inherited<'a>(behavior: &Behavior, targets: &[Target], held: &Held<'a>) -> Option<&'a Behavior> {
-    targets.iter().rev().find_map(|target| held.get(target)?.get(behavior.topic.as_str()).copied())
+/// The behaviour that wins on the same topic in one target's list.
+fn winner<'a>(behavior: &Behavior, target: &Target, winners: &Winners<'a>) -> Option<&'a Behavior> {
+    winners.get(target)?.get(behavior.topic.as_str()).copied()
+}
+
+/// The behaviour on the same topic from the narrowest of `targets` that has one.
+fn narrowest<'a>(
+    behavior: &Behavior,
+    targets: &[Target],
+    winners: &Winners<'a>,
+) -> Option<&'a Behavior> {
+    targets.iter().rev().find_map(|target| winner(behavior, target, winners))
 }

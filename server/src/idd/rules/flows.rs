@@ -1,115 +1,142 @@
-//! What: flows of context, against the ports that agents declare and mention.
+//! Checks the flows between agents against the ports that they declare and mention.
+
+use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Judge, MOST_SUGGESTED};
+use super::{Checker, MAX_CANDIDATES};
 use crate::idd::codes;
-use crate::idd::composition::{Agent, End, Form, Part};
-use crate::idd::word::{Word, is_plain, norm, outputs_in};
+use crate::idd::composition::{Agent, FlowEnd, Form, Part};
+use crate::idd::names::{SpannedText, name_key, needs_no_quotes, outputs_in};
+use crate::idd::roster::AgentIndex;
 use crate::model::Finding;
 use crate::text::{Span, listed};
 
-/// A flow between two listed agents, by their seats.
-pub(super) struct Wire {
-    pub(super) from: usize,
-    pub(super) to: usize,
-    /// The consumer's name in the flow.
-    pub(super) consumer: Span,
+/// A flow between two listed agents.
+pub(super) struct ResolvedFlow {
+    pub(super) from: AgentIndex,
+    pub(super) to: AgentIndex,
+    /// Where the flow names `to`.
+    pub(super) consumer_span: Span,
 }
 
-/// An agent's seat, and the key of one of its ports.
-type Socket = (usize, SmolStr);
+/// One input or output of a listed agent.
+#[derive(PartialEq, Eq, Hash)]
+struct Port {
+    agent: AgentIndex,
+    /// Empty in Markdown, which names no ports.
+    key: SmolStr,
+}
 
-/// One side of every agent: its inputs or its outputs.
+/// The inputs of all agents, or their outputs.
 struct Ports {
+    /// "input" or "output".
     noun: &'static str,
-    list: fn(&Agent) -> &Option<Vec<Word>>,
-    declared: FxHashSet<Socket>,
+    list_of: fn(&Agent) -> &Option<Vec<SpannedText>>,
+    declared: FxHashSet<Port>,
 }
 
-impl Judge<'_> {
-    /// Gives each distinct flow whose two agents are known.
-    pub(super) fn flows(&mut self) -> Vec<Wire> {
+impl Checker<'_> {
+    /// Returns each distinct flow whose two agents are known.
+    pub(super) fn check_flows(&mut self) -> Vec<ResolvedFlow> {
         let outputs = self.ports("output", |agent| &agent.outputs);
         let inputs = self.ports("input", |agent| &agent.inputs);
-        let (mut wires, mut seen) = (Vec::new(), FxHashMap::default());
-        let mut are_all_sound = !self.composition.is_unread(Part::Flows);
+        let (mut resolved, mut seen) = (Vec::new(), FxHashMap::default());
+        let mut are_all_valid = !self.composition.is_unreadable(Part::Flows);
         for flow in &self.composition.flows {
-            are_all_sound &= self.is_sound(flow.from.as_ref(), &outputs);
-            are_all_sound &= self.is_sound(flow.to.as_ref(), &inputs);
+            are_all_valid &= self.check_end(flow.from.as_ref(), &outputs);
+            are_all_valid &= self.check_end(flow.to.as_ref(), &inputs);
             let (Some(from), Some(to)) = (&flow.from, &flow.to) else { continue };
-            let (Some(source), Some(target)) = (self.socket(from), self.socket(to)) else {
-                continue;
-            };
-            let wire = Wire { from: source.0, to: target.0, consumer: to.agent.span };
-            match seen.get(&(source.clone(), target.clone())) {
-                Some(&first) => {
+            let (Some(source), Some(target)) = (self.port(from), self.port(to)) else { continue };
+            let found =
+                ResolvedFlow { from: source.agent, to: target.agent, consumer_span: to.agent.span };
+            match seen.entry((source, target)) {
+                Entry::Occupied(first) => {
                     let message = "this flow is declared already".to_owned();
-                    self.report_against(codes::DUPLICATE_FLOW, (flow.span, first), message);
+                    self.report_with_earlier(
+                        codes::DUPLICATE_FLOW,
+                        flow.span,
+                        *first.get(),
+                        message,
+                    );
                 }
-                None => {
-                    seen.insert((source, target), flow.span);
-                    wires.push(wire);
+                Entry::Vacant(entry) => {
+                    entry.insert(flow.span);
+                    resolved.push(found);
                 }
             }
         }
-        if are_all_sound && self.composition.form == Form::Yaml {
-            self.unfed_inputs(&seen.keys().map(|(_, target)| target).collect());
-            self.unfed_mentions(&seen.keys().map(|(source, target)| (source, target.0)).collect());
+        if are_all_valid && self.composition.form == Form::Yaml {
+            let fed = seen.keys().map(|(_, target)| target).collect();
+            self.check_inputs(&fed);
+            let delivered = seen.keys().map(|(source, target)| (source, target.agent)).collect();
+            self.check_instructions(&delivered);
         }
-        wires
+        resolved
     }
 
-    fn ports(&self, noun: &'static str, list: fn(&Agent) -> &Option<Vec<Word>>) -> Ports {
-        let agents = self.checked.agents().enumerate();
-        let declared =
-            agents.flat_map(|(seat, a)| list(a).iter().flatten().map(move |p| (seat, p.key())));
-        Ports { noun, list, declared: declared.collect() }
+    fn ports(&self, noun: &'static str, list_of: fn(&Agent) -> &Option<Vec<SpannedText>>) -> Ports {
+        let mut declared = FxHashSet::default();
+        for (index, agent) in self.resolved.agents().enumerate() {
+            let names = list_of(agent).iter().flatten();
+            declared.extend(names.map(|name| Port { agent: index, key: name.key() }));
+        }
+        Ports { noun, list_of, declared }
     }
 
-    fn socket(&self, end: &End) -> Option<Socket> {
-        Some((self.roster.find(&end.agent)?, end.port.as_ref().map(Word::key).unwrap_or_default()))
+    fn port(&self, end: &FlowEnd) -> Option<Port> {
+        let key = end.port.as_ref().map(SpannedText::key).unwrap_or_default();
+        Some(Port { agent: self.roster.find(&end.agent)?, key })
     }
 
-    /// Whether an end names a known agent and port. Reports a port that is not known.
-    fn is_sound(&mut self, end: Option<&End>, ports: &Ports) -> bool {
-        let Some((end, socket)) = end.and_then(|end| Some((end, self.socket(end)?))) else {
-            return false;
-        };
-        let agent = self.agent(socket.0);
-        let (Some(port), Some(list)) = (&end.port, (ports.list)(agent)) else { return true };
-        if ports.declared.contains(&socket) {
+    /// Reports a port that its agent does not declare. Returns whether agent and port are both known.
+    fn check_end(&mut self, end: Option<&FlowEnd>, ports: &Ports) -> bool {
+        let Some(end) = end else { return false };
+        let Some(port) = self.port(end) else { return false };
+        let agent = self.agent(port.agent);
+        let (Some(name), Some(list)) = (&end.port, (ports.list_of)(agent)) else { return true };
+        if ports.declared.contains(&port) {
             return true;
         }
         let (id, noun) = (&agent.id, ports.noun);
-        let message = format!("`{id}` has no {noun} `{port}` (its {noun}s: {})", listed(list));
-        let names =
-            list.iter().map(|port| &port.text).filter(|port| is_plain(port)).take(MOST_SUGGESTED);
-        let finding = Finding::new(codes::UNKNOWN_PORT, port.span, message);
-        self.findings.push(finding.suggesting(self.path, &port.text, names));
+        let message = format!("`{id}` has no {noun} `{name}` (its {noun}s: {})", listed(list));
+        let known = list
+            .iter()
+            .map(|port| &port.text)
+            .filter(|port| needs_no_quotes(port))
+            .take(MAX_CANDIDATES);
+        let finding = Finding::new(codes::UNKNOWN_PORT, name.span, message);
+        self.findings.push(self.with_suggestion(finding, name, known, []));
         false
     }
 
-    fn unfed_inputs(&mut self, fed: &FxHashSet<&Socket>) {
-        let checked = self.checked;
-        for (seat, agent) in checked.agents().enumerate() {
-            for input in agent.inputs.iter().flatten().filter(|p| !fed.contains(&(seat, p.key()))) {
-                let message = format!("no flow feeds `{}.input.{input}`", agent.id);
-                self.report(codes::UNDECLARED_FLOW, input.span, message);
+    /// Reports each declared input that no flow feeds.
+    fn check_inputs(&mut self, fed: &FxHashSet<&Port>) {
+        let resolved = self.resolved;
+        for (index, agent) in resolved.agents().enumerate() {
+            for input in agent.inputs.iter().flatten() {
+                if !fed.contains(&Port { agent: index, key: input.key() }) {
+                    let message = format!("no flow feeds `{}.input.{input}`", agent.id);
+                    self.report(codes::UNDECLARED_FLOW, input.span, message);
+                }
             }
         }
     }
 
-    /// An agent may speak of its own outputs: no flow could bring it those.
-    fn unfed_mentions(&mut self, brought: &FxHashSet<(&Socket, usize)>) {
-        let checked = self.checked;
-        for (seat, agent) in checked.agents().enumerate() {
+    /// Reports an instruction that mentions another agent's output, if no flow delivers it.
+    /// `delivered` pairs each output with an agent that receives it.
+    fn check_instructions(&mut self, delivered: &FxHashSet<(&Port, AgentIndex)>) {
+        let resolved = self.resolved;
+        for (index, agent) in resolved.agents().enumerate() {
             let Some(instruction) = &agent.instruction else { continue };
-            for (all, [id, port]) in outputs_in(&instruction.text) {
-                let producer = self.roster.find_key(&norm(id)).filter(|&producer| producer != seat);
-                if producer.is_some_and(|from| !brought.contains(&(&(from, norm(port)), seat))) {
-                    let mention = instruction.part(all);
+            for mention in outputs_in(&instruction.text) {
+                let Some(producer) = self.roster.find_key(&name_key(mention.agent)) else {
+                    continue;
+                };
+                let output = Port { agent: producer, key: name_key(mention.port) };
+                if producer != index && !delivered.contains(&(&output, index)) {
+                    let mention = instruction.part(mention.whole);
                     let message = format!("no flow brings `{mention}` to `{}`", agent.id);
                     self.report(codes::UNDECLARED_FLOW, mention.span, message);
                 }

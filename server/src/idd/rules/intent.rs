@@ -1,43 +1,43 @@
-//! Why and when: the intent with its scope and values, the triggers, and confidence.
+//! Checks the intent with its scope and values, the triggers, and each confidence.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::Judge;
+use super::Checker;
 use crate::idd::composition::{Flow, Intent, Part};
-use crate::idd::word::{Word, norm};
+use crate::idd::names::{SpannedText, name_key};
 use crate::idd::{codes, graph};
 use crate::text::Span;
 
 const LOW_BELOW: f64 = 0.7;
 const MEDIUM_BELOW: f64 = 0.9;
 
-impl Judge<'_> {
-    pub(super) fn intent(&mut self) {
+impl Checker<'_> {
+    pub(super) fn check_intent(&mut self) {
         let composition = self.composition;
         let label = composition.intent_label.unwrap_or(composition.head);
         let Some(intent) = &composition.intent else {
-            if !composition.is_unread(Part::Intent) {
+            if !composition.is_unreadable(Part::Intent) {
                 let message = "this composition has no intent; say what it is for";
                 self.report(codes::MISSING_INTENT, label, message);
             }
             return;
         };
-        if intent.goal.is_none() && !composition.is_unread(Part::Goal) {
+        if intent.goal.is_none() && !composition.is_unreadable(Part::Goal) {
             self.report(codes::MISSING_INTENT, label, "this intent has no goal");
         }
-        if intent.success_criteria.is_empty() && !composition.is_unread(Part::SuccessCriteria) {
+        if intent.success_criteria.is_empty() && !composition.is_unreadable(Part::SuccessCriteria) {
             let message = "this intent has no success criteria, so nobody can tell when it is met";
             self.report(codes::MISSING_SUCCESS_CRITERIA, label, message);
         }
-        if !composition.is_unread(Part::Scope) {
-            self.missing_scope(intent, label);
-            self.scope(intent);
+        if !composition.is_unreadable(Part::Scope) {
+            self.check_missing_scope(intent, label);
+            self.check_scope(intent);
         }
-        self.values(&intent.values);
+        self.check_values(&intent.values);
     }
 
-    fn missing_scope(&mut self, intent: &Intent, label: Span) {
+    fn check_missing_scope(&mut self, intent: &Intent, label: Span) {
         let lacking = match (intent.scope_in.is_empty(), intent.scope_out.is_empty()) {
             (false, false) => return,
             (true, false) => "what is in scope (`scope_in`)",
@@ -47,38 +47,44 @@ impl Judge<'_> {
         self.report(codes::MISSING_SCOPE, label, format!("this intent does not say {lacking}"));
     }
 
-    fn scope(&mut self, intent: &Intent) {
-        let by_key = |list: &[Word]| -> FxHashMap<_, _> {
+    fn check_scope(&mut self, intent: &Intent) {
+        let by_key = |list: &[SpannedText]| -> FxHashMap<_, _> {
             list.iter().rev().map(|entry| (entry.key(), entry.span)).collect()
         };
         let (inside, outside) = (by_key(&intent.scope_in), by_key(&intent.scope_out));
         for entry in &intent.scope_out {
             if let Some(&other) = inside.get(&entry.key()) {
                 let message = format!("`{entry}` is both in scope and out of scope");
-                self.report_against(codes::SCOPE_OVERLAP, (entry.span, other), message);
+                self.report_with_earlier(codes::SCOPE_OVERLAP, entry.span, other, message);
             }
         }
-        let checked = self.checked;
-        let claims = checked.agents().flat_map(|agent| &agent.scope).map(|entry| (entry, true));
+        let resolved = self.resolved;
+        let agent_scopes = || resolved.agents().flat_map(|agent| &agent.scope);
         let ends = self.composition.flows.iter().flat_map(Flow::ends);
-        let ports = ends.filter_map(|end| end.port.as_ref()).map(|port| (port, false));
-        for (entry, must_be_listed) in claims.chain(ports) {
+        for entry in agent_scopes().chain(ends.filter_map(|end| end.port.as_ref())) {
             if let Some(&excluded) = outside.get(&entry.key()) {
                 let message = format!("`{entry}` is out of this intent's scope");
-                self.report_against(codes::OUT_OF_SCOPE, (entry.span, excluded), message);
-            } else if must_be_listed && !inside.contains_key(&entry.key()) {
+                self.report_with_earlier(codes::OUT_OF_SCOPE, entry.span, excluded, message);
+            }
+        }
+        for entry in agent_scopes() {
+            let key = entry.key();
+            if !inside.contains_key(&key) && !outside.contains_key(&key) {
                 let message = format!("`{entry}` is in neither `scope_in` nor `scope_out`");
                 self.report(codes::SCOPE_UNLISTED, entry.span, message);
             }
         }
     }
 
-    fn values(&mut self, values: &[Word]) {
+    fn check_values(&mut self, values: &[SpannedText]) {
+        // A graph with a node for each term, and an edge from each term to the next lower one.
         let (mut numbers, mut seen) = (FxHashMap::default(), FxHashSet::default());
         let (mut edges, mut written_in) = (Vec::new(), Vec::new());
         for value in values {
             let Some(ranking) = ranking(&value.text) else {
-                let message = format!("`{value}` settles no trade-off; write it as `A over B`");
+                let message = format!(
+                    "`{value}` does not rank one thing above another; write it as `A over B`"
+                );
                 self.report(codes::VALUE_NOT_ORDERING, value.span, message);
                 continue;
             };
@@ -94,18 +100,20 @@ impl Judge<'_> {
                 }
             }
         }
-        let (group, mut reported) = (graph::groups(numbers.len(), &edges), FxHashSet::default());
+        let (component, mut reported) =
+            (graph::strong_components(numbers.len(), &edges), FxHashSet::default());
         for (&(higher, lower), value) in edges.iter().zip(written_in).rev() {
-            if group[higher] == group[lower] && reported.insert(group[higher]) {
-                let message = format!("`{value}` closes a circle of values, so none comes first");
+            if component[higher] == component[lower] && reported.insert(component[higher]) {
+                let message =
+                    format!("`{value}` completes a cycle of values, so none of them comes first");
                 self.report(codes::VALUE_CYCLE, value.span, message);
             }
         }
     }
 
-    pub(super) fn triggers(&mut self) {
+    pub(super) fn check_triggers(&mut self) {
         let composition = self.composition;
-        if composition.triggers.is_empty() && !composition.is_unread(Part::Triggers) {
+        if composition.triggers.is_empty() && !composition.is_unreadable(Part::Triggers) {
             let message = "this composition has no trigger; say when it runs, even if that is now";
             self.report(codes::MISSING_TRIGGER, composition.head, message);
         }
@@ -114,9 +122,10 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn scores(&mut self) {
-        for score in &self.composition.scores {
-            let (rule, message) = match score.value.filter(|value| (0.0..=1.0).contains(value)) {
+    pub(super) fn check_confidences(&mut self) {
+        for confidence in &self.composition.confidences {
+            let (rule, message) = match confidence.value.filter(|value| (0.0..=1.0).contains(value))
+            {
                 None => (codes::CONFIDENCE_INVALID, "a confidence is a number from 0 to 1".into()),
                 Some(value) if value < LOW_BELOW => (
                     codes::CONFIDENCE_LOW,
@@ -128,7 +137,7 @@ impl Judge<'_> {
                 ),
                 Some(_) => continue,
             };
-            self.report(rule, score.span, message);
+            self.report(rule, confidence.span, message);
         }
     }
 }
@@ -137,6 +146,6 @@ impl Judge<'_> {
 fn ranking(value: &str) -> Option<Vec<SmolStr>> {
     let words: Vec<_> = value.split_whitespace().collect();
     let terms = words.split(|word| word.eq_ignore_ascii_case("over"));
-    let terms: Vec<_> = terms.map(|term| norm(&term.join(" "))).collect();
+    let terms: Vec<_> = terms.map(|term| name_key(&term.join(" "))).collect();
     (terms.len() >= 2 && terms.iter().all(|term| !term.is_empty())).then_some(terms)
 }

@@ -9,49 +9,50 @@ mod sequence;
 
 use std::path::Path;
 
-use super::Checked;
 use super::composition::{Agent, Composition, Part};
 use super::edit::Editor;
+use super::names::SpannedText;
 use super::resolve::Resolver;
-use super::roster::Roster;
+use super::resolved::ResolvedComposition;
+use super::roster::{AgentIndex, Roster};
 use crate::model::{Finding, Location, Rule};
 use crate::text::Span;
 
 /// How many names are searched for one that is near a misspelt name.
-const MOST_SUGGESTED: usize = 500;
+const MAX_CANDIDATES: usize = 500;
 
-struct Judge<'a> {
+struct Checker<'a> {
     path: &'a Path,
     text: &'a str,
-    checked: &'a Checked,
+    resolved: &'a ResolvedComposition,
     composition: &'a Composition,
     roster: &'a Roster,
     resolver: &'a Resolver<'a>,
     findings: Vec<Finding>,
 }
 
-pub(super) fn judge(
+pub(super) fn check(
     path: &Path,
     text: &str,
-    checked: &Checked,
+    resolved: &ResolvedComposition,
     resolver: &Resolver,
 ) -> Vec<Finding> {
-    let Checked { composition, roster, .. } = checked;
-    let mut judge =
-        Judge { path, text, checked, composition, roster, resolver, findings: Vec::new() };
-    judge.intent();
-    judge.triggers();
-    judge.scores();
-    judge.agents();
-    judge.behaviors();
+    let ResolvedComposition { composition, roster, .. } = resolved;
+    let mut checker =
+        Checker { path, text, resolved, composition, roster, resolver, findings: Vec::new() };
+    checker.check_intent();
+    checker.check_triggers();
+    checker.check_confidences();
+    checker.check_agents();
+    checker.check_behaviors();
     if roster.len() > 0 {
-        let flows = judge.flows();
-        judge.sequence(&flows);
+        let flows = checker.check_flows();
+        checker.check_sequence(&flows);
     }
-    judge.findings
+    checker.findings
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Checker<'a> {
     fn report(
         &mut self,
         rule: &'static Rule,
@@ -62,10 +63,11 @@ impl<'a> Judge<'a> {
     }
 
     /// Reports something that repeats or contradicts an earlier place in the file.
-    fn report_against(
+    fn report_with_earlier(
         &mut self,
         rule: &'static Rule,
-        (span, earlier): (Span, Span),
+        span: Span,
+        earlier: Span,
         message: String,
     ) -> &mut Finding {
         let related = (Location::new(self.path, earlier), "the earlier one".to_owned());
@@ -74,13 +76,29 @@ impl<'a> Judge<'a> {
         finding
     }
 
-    fn agent(&self, seat: usize) -> &'a Agent {
-        self.checked.agent(seat)
+    /// Suggests the nearest known name. `sibling_keys` are the keys that the fix must not repeat.
+    fn with_suggestion<'k>(
+        &self,
+        finding: Finding,
+        typed: &SpannedText,
+        known: impl Iterator<Item: AsRef<str>>,
+        sibling_keys: impl IntoIterator<Item = &'k str>,
+    ) -> Finding {
+        if typed.is_verbatim(self.text) {
+            finding.suggesting_key(self.path, &typed.text, known, sibling_keys)
+        } else {
+            // With escapes, the span covers more than the name, and a fix would replace it all.
+            Finding { fixes: Vec::new(), ..finding.guessing(self.path, &typed.text, known) }
+        }
     }
 
-    /// Whether a name that is not on the roster is surely not an agent of the composition.
+    fn agent(&self, index: AgentIndex) -> &'a Agent {
+        self.resolved.agent(index)
+    }
+
+    /// Whether the list of agents was read in full, so that any other name is certainly unknown.
     fn knows_every_agent(&self) -> bool {
-        self.roster.len() > 0 && !self.composition.is_unread(Part::Agents)
+        self.roster.len() > 0 && !self.composition.is_unreadable(Part::Agents)
     }
 
     fn editor(&self) -> Editor<'a> {

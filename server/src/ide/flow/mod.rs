@@ -28,8 +28,8 @@ pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
     })
 }
 
-/// The jumps that depend on more than a name: a role leads to its carrier of that very duty, and
-/// a line of a generated file to the line that it came from.
+/// The jumps that a name alone does not decide. A role in a declaration leads to that role's
+/// `carries` marker for the duty, and a line of a generated file leads to its fragment.
 pub(super) fn definition(
     world: &World,
     path: &Path,

@@ -1,43 +1,47 @@
-//! What an agent is, and how it behaves in this composition.
+//! The hover on an agent: its file, and the behaviours that apply to it in this composition.
 
-use crate::idd::{Checked, CompositionFile};
+use crate::idd::{AgentIndex, CompositionFile, ResolvedComposition};
 use crate::model::{Hover, slashed};
 use crate::text::escape::{code, markdown};
 use crate::text::shortened;
 
 pub(super) fn hover(document: &CompositionFile, offset: usize) -> Option<Hover> {
-    let checked = document.composition_at(offset)?;
+    let resolved = document.composition_at(offset)?;
     let entries =
-        checked.composition.agents.iter().filter_map(|a| Some((a, checked.roster.find(&a.id)?)));
-    let declared = entries.flat_map(|(agent, seat)| {
-        let words = [agent.reference.as_ref(), Some(&agent.id), agent.role.as_ref()];
-        words.into_iter().flatten().map(move |word| (word.span, seat))
+        resolved.composition.agents.iter().filter_map(|a| Some((a, resolved.roster.find(&a.id)?)));
+    let declared = entries.flat_map(|(agent, index)| {
+        let parts = [agent.reference.as_ref(), Some(&agent.id), agent.role.as_ref()];
+        parts.into_iter().flatten().map(move |part| (part.span, index))
     });
-    let named = checked.names().map(|(name, seat)| (name.span, seat));
-    let (span, seat) = declared.chain(named).find(|(span, _)| span.touches(offset))?;
-    Some(Hover { span, markdown: described(document, checked, seat).join("\n\n") })
+    let named = resolved.name_uses().map(|(name, index)| (name.span, index));
+    let (span, index) = declared.chain(named).find(|(span, _)| span.touches(offset))?;
+    Some(Hover { span, markdown: paragraphs_on(document, resolved, index).join("\n\n") })
 }
 
-fn described(document: &CompositionFile, checked: &Checked, seat: usize) -> Vec<String> {
-    let (agent, profile) = (checked.agent(seat), &checked.profiles[seat]);
+fn paragraphs_on(
+    document: &CompositionFile,
+    resolved: &ResolvedComposition,
+    index: AgentIndex,
+) -> Vec<String> {
+    let (agent, profile) = (resolved.agent(index), &resolved.profiles[index]);
     let role = agent.role.as_ref().map(|role| format!(", role {}", code(&role.text)));
     let mut paragraphs =
-        vec![format!("Agent {}{}", code(checked.roster.id(seat)), role.unwrap_or_default())];
+        vec![format!("Agent {}{}", code(resolved.roster.id(index)), role.unwrap_or_default())];
     if let Some(profile) = profile {
         paragraphs.extend(profile.description.iter().map(|text| markdown(&shortened(text, 300))));
         paragraphs.push(format!("Defined in {}", code(&slashed(&profile.path, &document.project))));
     }
-    let behaviors = checked.stacked(seat).into_iter().map(|stacked| {
-        let lost = stacked.overrode.iter().rev().map(|(behavior, level)| {
+    let behaviors = resolved.effective_behaviors(index).into_iter().map(|effective| {
+        let overridden = effective.overrode.iter().rev().map(|(behavior, level)| {
             format!(", overrides {} ({})", code(&behavior.written.text), level.name())
         });
-        let (written, level) = (code(&stacked.behavior.written.text), stacked.level.name());
-        format!("{written} ({level}){}", lost.collect::<String>())
+        let (written, level) = (code(&effective.behavior.written.text), effective.level.name());
+        format!("{written} ({level}){}", overridden.collect::<String>())
     });
     paragraphs.push(
         titled_list("Behaviours", behaviors).unwrap_or_else(|| "No behaviours apply.".into()),
     );
-    let values = checked.composition.intent.iter().flat_map(|intent| &intent.values);
+    let values = resolved.composition.intent.iter().flat_map(|intent| &intent.values);
     paragraphs.extend(titled_list("Values", values.map(|value| markdown(&value.text))));
     paragraphs
 }

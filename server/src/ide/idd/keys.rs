@@ -32,35 +32,42 @@ pub(super) fn enclosing_keys(text: &str, form: Form) -> Vec<&str> {
 impl<'a> Scan<'a> {
     fn line(&mut self, line: &'a str) {
         if self.form == Form::Yaml && self.depth == 0 {
-            // A list may stand at its key's own column.
+            // A list may start in the same column as its key.
             let content = line.trim_start();
             let column = line.len() - content.len() + usize::from(content.starts_with('-'));
             while self.keys.pop_if(|key| key.column >= column).is_some() {}
         }
         let first = line.len() - line.trim_start_matches([' ', '-']).len();
-        let (mut start, mut quote, mut is_fresh) = (first, None, true);
+        // Where the current key or value starts, and whether it has had only white space so far.
+        let (mut start, mut is_at_start) = (first, true);
+        let mut open_quote = None;
         for (at, c) in line.char_indices().skip(first) {
             let ends_key =
                 self.form == Form::Json || line[at..].starts_with(": ") || at + 1 == line.len();
-            match (c, quote) {
-                (_, Some(open)) => {
-                    quote = quote.filter(|_| c != open || line[..at].ends_with('\\'))
-                }
-                ('"' | '\'', _) if is_fresh => quote = Some(c),
-                ('#', _) if line[..at].ends_with(' ') => return,
-                (':', _) if ends_key => {
+            match c {
+                _ if open_quote == Some(c) && !line[..at].ends_with('\\') => open_quote = None,
+                _ if open_quote.is_some() => {}
+                '"' | '\'' if is_at_start => open_quote = Some(c),
+                '#' if line[..at].ends_with(' ') => return,
+                ':' if ends_key => {
                     let name = line[start..at].trim_matches([' ', '\t', '"', '\'']);
                     self.keys.push(OpenKey { name, column: start, depth: self.depth });
                     start = at + 1;
                 }
-                ('[' | '{', _) if is_fresh => (self.depth, start) = (self.depth + 1, at + 1),
-                (',' | ']' | '}', _) if self.depth > 0 => {
+                '[' | '{' if is_at_start => {
+                    self.depth += 1;
+                    start = at + 1;
+                }
+                ',' | ']' | '}' if self.depth > 0 => {
                     while self.keys.pop_if(|key| key.depth >= self.depth).is_some() {}
-                    (self.depth, start) = (self.depth - usize::from(c != ','), at + 1);
+                    if c != ',' {
+                        self.depth -= 1;
+                    }
+                    start = at + 1;
                 }
                 _ => {}
             }
-            is_fresh = start > at || is_fresh && c.is_whitespace();
+            is_at_start = start > at || is_at_start && c.is_whitespace();
         }
     }
 }

@@ -18,9 +18,9 @@ pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
 
 /// A cursor anywhere in `@agents/writer` means the name at its end.
 pub(super) fn name_offset(world: &World, path: &Path, offset: usize) -> Option<usize> {
-    let checked = world.compositions()?.document(path)?.composition_at(offset)?;
+    let resolved = world.compositions()?.document(path)?.composition_at(offset)?;
     let mut references =
-        checked.composition.agents.iter().filter_map(|agent| agent.reference.as_ref());
+        resolved.composition.agents.iter().filter_map(|agent| agent.reference.as_ref());
     Some(references.find(|reference| reference.span.touches(offset))?.last_segment().span.start())
 }
 

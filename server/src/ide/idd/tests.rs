@@ -34,12 +34,31 @@ fn a_hover_shows_where_each_behaviour_came_from() {
     composition: [cite commits, {tone: formal}]
     role_specific: {author: [{tone: plain}]}
   sequence: [after: tester -> wri$0ter]";
-    assert_eq!(
-        hover(&format!("{BUNDLE}{START}{rest}")),
-        "Agent `writer`, role `author`\n\nDrafts \\<b>notes\\</b>.\n\nDefined in `agents/writer.md`\n\n\
-         **Behaviours**\n\n- `cite commits` (composition)\n\
-         - `tone: plain` (role), overrides `tone: formal` (composition)\n\n**Values**\n\n- accuracy over speed"
-    );
+    insta::assert_snapshot!(hover(&format!("{BUNDLE}{START}{rest}")), @r"
+    Agent `writer`, role `author`
+
+    Drafts \<b>notes\</b>.
+
+    Defined in `agents/writer.md`
+
+    **Behaviours**
+
+    - `cite commits` (composition)
+    - `tone: plain` (role), overrides `tone: formal` (composition)
+
+    **Values**
+
+    - accuracy over speed
+    ");
+}
+
+#[test]
+fn a_hover_on_an_agent_without_a_file_says_what_it_can() {
+    insta::assert_snapshot!(hover("//- a.idd.md\n## Agents\n- Lead Wri$0ter (author)"), @r"
+    Agent `lead-writer`, role `author`
+
+    No behaviours apply.
+    ");
 }
 
 #[test]

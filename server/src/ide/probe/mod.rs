@@ -17,7 +17,7 @@ use crate::world::World;
 pub(crate) const RUN_PROBE: &str = "flowline.probe";
 pub(crate) const SHOW_PROMPT: &str = "flowline.probePrompt";
 
-const MOST_OFFERED: usize = 200;
+const MAX_COMPLETIONS: usize = 200;
 
 pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
     let tracker = world.tracker(path)?;
@@ -27,7 +27,7 @@ pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
         tracker.export.mentions(line.of(&text)).map(|span| span.shifted(line.start()));
     let span = mentions.find(|span| span.touches(offset))?;
     let subject = Subject::new(tracker.export.bead(span.of(&text))?, |id| tracker.export.bead(id));
-    let mut paragraphs = described(&subject);
+    let mut paragraphs = paragraphs_on(&subject);
     let elapsed = tracker.written.map(|written| written.elapsed().unwrap_or_default());
     paragraphs.extend(elapsed.map(|elapsed| format!("The export is {} old.", age(elapsed))));
     let verdict = world.last_verdict(&tracker.root, &subject.bead.id);
@@ -35,14 +35,14 @@ pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
     Some(Hover { span, markdown: paragraphs.join("\n\n") })
 }
 
-fn described(Subject { bead, entry_point, dependencies }: &Subject) -> Vec<String> {
+fn paragraphs_on(Subject { bead, entry_point, dependencies }: &Subject) -> Vec<String> {
     let kind = if bead.is_coordinator { "Coordinator" } else { "Not a coordinator" };
-    let mut paragraphs = vec![headed(bead), kind.to_owned()];
+    let mut paragraphs = vec![summary_line(bead), kind.to_owned()];
     paragraphs.extend(entry_point.iter().map(|entry| format!("Entry point: {}", code(entry))));
     let item = |Dependency { id, bead }: &Dependency| match bead {
         Some(bead) => format!(
             "\n- {}  \n  Output: {}",
-            headed(bead),
+            summary_line(bead),
             markdown(&shortened(&bead.output(), 400))
         ),
         None => format!("\n- {} is not in the export", code(id)),
@@ -52,7 +52,7 @@ fn described(Subject { bead, entry_point, dependencies }: &Subject) -> Vec<Strin
     paragraphs
 }
 
-fn headed(bead: &Bead) -> String {
+fn summary_line(bead: &Bead) -> String {
     let status = if bead.status.is_empty() {
         String::new()
     } else {
@@ -67,16 +67,18 @@ pub(super) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
     let coordinators =
         if path == tracker.path { tracker.export.coordinators() } else { Vec::new() };
     let tags = tracker.export.tags(&text).into_iter();
-    // A coordinator's description often holds its own tag, and one pair on a line is enough.
+    // A coordinator's description often holds its own tag, so each id gets lenses once per line.
     let mut seen = FxHashSet::default();
     let spans = coordinators.into_iter().chain(tags.map(|tag| tag.span));
     let distinct = spans.filter(|span| seen.insert((line_at(&text, span.start()), span.of(&text))));
     distinct
-        .flat_map(|span| offers(tracker, span.of(&text)).map(|command| Lens { span, command }))
+        .flat_map(|span| {
+            commands_for(tracker, span.of(&text)).map(|command| Lens { span, command })
+        })
         .collect()
 }
 
-fn offers(tracker: &Tracker, id: &str) -> [Command; 2] {
+fn commands_for(tracker: &Tracker, id: &str) -> [Command; 2] {
     [("Run probe", RUN_PROBE), ("Show prompt", SHOW_PROMPT)].map(|(title, name)| Command {
         title: title.to_owned(),
         name,
@@ -102,7 +104,7 @@ pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Comp
     let mut seen = FxHashSet::default();
     let ids =
         coordinators.filter(|id| id.contains(typed)).chain(others).filter(|id| seen.insert(*id));
-    let items = ids.take(MOST_OFFERED).filter_map(|id| {
+    let items = ids.take(MAX_COMPLETIONS).filter_map(|id| {
         let title = shortened(&export.bead(id)?.title, 80);
         Some(Completion::new(CompletionKind::Reference, id).with_detail(title))
     });

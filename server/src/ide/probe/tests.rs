@@ -10,10 +10,22 @@ const EXPORT: &str = r#"//- .beads/issues.jsonl
 #[test]
 fn a_hover_shows_what_each_dependency_promises() {
     let shown = hover(&format!("{EXPORT}//- docs/plan.md\nSee mill-b$03."));
-    let expected = "`mill-b3` Bake (open)\n\nCoordinator\n\nEntry point: `bake`\n\n**Dependencies**\n\n\
-                    - `mill-w1` Weigh \\[it\\](x) (closed)  \n  Output: grams\n\
-                    - `mill-x9` is not in the export\n\nThe export is ";
-    assert!(shown.starts_with(expected), "{shown}");
+    let (stable, age) = shown.rsplit_once("\n\n").unwrap();
+    assert!(age.starts_with("The export is ") && age.ends_with(" days old."), "{age}");
+    // Two spaces at the end of a line are a line break in Markdown.
+    insta::assert_snapshot!(stable.replace("  \n", "<br>\n"), @r"
+    `mill-b3` Bake (open)
+
+    Coordinator
+
+    Entry point: `bake`
+
+    **Dependencies**
+
+    - `mill-w1` Weigh \[it\](x) (closed)<br>
+      Output: grams
+    - `mill-x9` is not in the export
+    ");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The Markdown form: sibling headings, one for each primitive.
+//! Reads the Markdown form, in which sibling headings such as Intent and Agents make a composition.
 
 mod names;
 mod outline;
@@ -11,34 +11,34 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::fields::second_intent;
-use super::{Lowered, parse_front_matter};
+use super::header::parse_front_matter;
+use super::lowered::{Lowered, second_intent};
 use crate::idd::composition::{
-    Agent, Behavior, Composition, End, Flow, Form, Intent, Ordering, Score, Trigger,
+    Agent, Behavior, Composition, Confidence, Flow, FlowEnd, Form, Intent, Ordering, Trigger,
 };
-use crate::idd::recognise::stem;
+use crate::idd::file_name::stem;
+use crate::idd::names::{Reference, SpannedText, range_in};
 use crate::idd::roster::Roster;
-use crate::idd::word::{Reference, Word, range_in};
 use crate::model::Finding;
 use crate::text::Span;
 use outline::{Block, Kind, blocks};
 use section::{Contents, Field, Item};
 pub(crate) use vocabulary::Section;
-use vocabulary::{Label, is_none, label, plain, sections, split_at_colon};
+use vocabulary::{Label, label, says_none, sections, split_at_colon, without_markup};
 
-/// Whether a file that is not named as a composition is one.
-pub(in crate::idd) fn qualifies(text: &str) -> bool {
+/// Whether the text is a composition, for a file whose name does not say so.
+pub(in crate::idd) fn looks_like_composition(text: &str) -> bool {
     static AGENTS_HEADING: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"[^a-z\r\n]{0,16}(?:agent|who)";
         Regex::new(&format!(r"(?imR)#{name}|^{name}.*[\r\n]+ *[-=]")).unwrap()
     });
     AGENTS_HEADING.is_match(text)
-        && families(&blocks(text)).iter().any(Family::is_complete)
-        && !only_explains(text)
+        && sibling_groups(&blocks(text)).iter().any(SiblingHeadings::is_complete)
+        && !has_other_front_matter(text)
 }
 
-/// Agents, skills, modes and bundles explain IDD under the same headings.
-fn only_explains(text: &str) -> bool {
+/// Whether the file is an agent, a skill, a mode or a bundle. Those may use the same headings.
+fn has_other_front_matter(text: &str) -> bool {
     let front = parse_front_matter(text);
     let has = |key| front.entry(key).is_some();
     has("meta") || has("bundle") || has("mode") || has("name") && has("description")
@@ -52,16 +52,17 @@ pub(crate) fn sections_at(text: &str, offset: usize) -> &'static [Section] {
     headings.map(|heading| sections(heading.text)).rfind(|found| !found.is_empty()).unwrap_or(&[])
 }
 
-/// Sibling headings, each with the blocks under it.
+/// Headings of one level under one parent heading. They may make a composition.
 #[derive(Default)]
-struct Family<'b, 'a> {
+struct SiblingHeadings<'b, 'a> {
     parent: Option<&'a str>,
-    /// What stands between the parent and the first of them.
+    /// The blocks between the parent heading and the first sibling.
     preamble: &'b [Block<'a>],
+    /// Each heading, followed by the blocks under it.
     members: Vec<&'b [Block<'a>]>,
 }
 
-impl Family<'_, '_> {
+impl SiblingHeadings<'_, '_> {
     fn sections(&self) -> BTreeSet<Section> {
         self.members.iter().flat_map(|member| sections(member[0].text)).copied().collect()
     }
@@ -72,46 +73,59 @@ impl Family<'_, '_> {
     }
 }
 
-fn families<'b, 'a>(blocks: &'b [Block<'a>]) -> Vec<Family<'b, 'a>> {
-    let (mut families, mut above) = (BTreeMap::new(), Vec::<(usize, usize)>::new());
-    for (at, level) in blocks.iter().enumerate().filter_map(|(at, b)| Some((at, b.level()?))) {
-        while above.pop_if(|(_, higher)| *higher >= level).is_some() {}
-        let parent = above.last().map(|&(at, _)| at);
-        let family = families.entry((parent, level)).or_insert_with(|| Family {
+fn sibling_groups<'b, 'a>(blocks: &'b [Block<'a>]) -> Vec<SiblingHeadings<'b, 'a>> {
+    let mut groups = BTreeMap::new();
+    // The indexes of the headings that enclose the current one, the outermost first.
+    let mut ancestors = Vec::<usize>::new();
+    for (at, block) in blocks.iter().enumerate() {
+        let Some(level) = block.level() else { continue };
+        while ancestors.pop_if(|ancestor| blocks[*ancestor].level() >= Some(level)).is_some() {}
+        let parent = ancestors.last().copied();
+        let group = groups.entry((parent, level)).or_insert_with(|| SiblingHeadings {
             parent: parent.map(|at| blocks[at].text),
             preamble: &blocks[parent.map_or(0, |at| at + 1)..at],
             members: Vec::new(),
         });
-        let under = blocks[at + 1..].iter().take_while(|b| b.level().is_none_or(|own| own > level));
-        family.members.push(&blocks[at..=at + under.count()]);
-        above.push((at, level));
+        let is_under = |block: &&Block| block.level().is_none_or(|own| own > level);
+        let body_len = blocks[at + 1..].iter().take_while(is_under).count();
+        group.members.push(&blocks[at..=at + body_len]);
+        ancestors.push(at);
     }
-    families.into_values().collect()
+    groups.into_values().collect()
 }
 
 pub(super) fn lower(path: &Path, text: &str) -> Lowered {
     let blocks = blocks(text);
     let (mut chosen, partial): (Vec<_>, Vec<_>) =
-        families(&blocks).into_iter().partition(Family::is_complete);
+        sibling_groups(&blocks).into_iter().partition(SiblingHeadings::is_complete);
     if chosen.is_empty() {
-        let fullest = partial.into_iter().rev().max_by_key(|family| family.sections().len());
+        let fullest = partial.into_iter().rev().max_by_key(|siblings| siblings.sections().len());
         chosen.push(fullest.unwrap_or_default());
     }
     let first_heading = blocks.iter().find(|block| block.level().is_some());
-    let head = first_heading.map(|block| Word::within(text, block.text).span).unwrap_or_default();
+    let head =
+        first_heading.map(|block| SpannedText::within(text, block.text).span).unwrap_or_default();
     let title = blocks.iter().find(|b| b.kind == Kind::Heading(1) && sections(b.text).is_empty());
     let mut lowered = Lowered::default();
-    for (index, family) in chosen.iter().enumerate() {
-        let title = if index == 0 { title.map(|block| block.text) } else { family.parent };
-        let name = title.map(|title| Word::within(text, plain(title)));
+    for (index, siblings) in chosen.iter().enumerate() {
+        let title = if index == 0 { title.map(|block| block.text) } else { siblings.parent };
+        let name = title.map(|title| SpannedText::within(text, without_markup(title)));
         let head = name.as_ref().filter(|_| index > 0).map_or(head, |name| name.span);
-        let name = Some(name.unwrap_or_else(|| Word { text: stem(path).into(), span: head }));
+        let name =
+            Some(name.unwrap_or_else(|| SpannedText { text: stem(path).into(), span: head }));
         let into = Composition { form: Form::Markdown, head, name, ..Composition::default() };
         let mut reader = Reader { path, text, into, findings: &mut lowered.findings };
-        reader.family(family);
+        reader.siblings(siblings);
         lowered.compositions.push(reader.into);
     }
     lowered
+}
+
+/// A goal or an activation.
+struct Statement {
+    /// Its label, or its text if it has no label.
+    span: Span,
+    value: Option<SpannedText>,
 }
 
 struct Reader<'a, 'f> {
@@ -122,18 +136,18 @@ struct Reader<'a, 'f> {
 }
 
 impl<'a> Reader<'a, '_> {
-    fn word(&self, part: &str) -> Word {
-        Word::within(self.text, part)
+    fn spanned(&self, part: &str) -> SpannedText {
+        SpannedText::within(self.text, part)
     }
 
     fn span(&self, part: &str) -> Span {
         range_in(self.text, part).into()
     }
 
-    fn family(&mut self, family: &Family<'_, 'a>) {
-        let (mut orders, mut beside) = (Vec::new(), Vec::new());
-        Contents::of(family.preamble).fields.iter().for_each(|field| self.score(field));
-        for member in &family.members {
+    fn siblings(&mut self, siblings: &SiblingHeadings<'_, 'a>) {
+        let (mut sequences, mut sibling_fields) = (Vec::new(), Vec::new());
+        Contents::of(siblings.preamble).fields.iter().for_each(|field| self.confidence(field));
+        for member in &siblings.members {
             let heading = member[0].text;
             let mut contents = Contents::of(&member[1..]);
             match sections(heading) {
@@ -151,23 +165,23 @@ impl<'a> Reader<'a, '_> {
             {
                 let items = if *first == Section::Sequence { contents.items } else { Vec::new() };
                 let prose = contents.paragraphs;
-                orders.push(Field { label: Label::Sequence, name: heading, prose, items });
+                sequences.push(Field { label: Label::Sequence, name: heading, prose, items });
             }
             for field in contents.fields {
-                self.score(&field);
+                self.confidence(&field);
                 if field.label == Label::Sequence {
-                    orders.push(field);
+                    sequences.push(field);
                 } else if sections(heading).is_empty() {
-                    beside.push(field);
+                    sibling_fields.push(field);
                 }
             }
         }
-        self.fields_beside_sections(&beside);
-        self.orders(&orders);
+        self.sibling_fields(&sibling_fields);
+        self.sequences(&sequences);
     }
 
-    /// Reads a heading such as `Success criteria` that stands beside `Intent`, not under it.
-    fn fields_beside_sections(&mut self, fields: &[Field]) {
+    /// Reads headings such as `Success criteria` that are siblings of `Intent`, not its children.
+    fn sibling_fields(&mut self, fields: &[Field]) {
         if let Some(mut intent) = self.into.intent.take() {
             fields.iter().for_each(|field| self.intent_list(field, &mut intent));
             self.into.intent = Some(intent);
@@ -183,11 +197,14 @@ impl<'a> Reader<'a, '_> {
         self.into.intent_label = Some(self.span(heading));
         let mut goals = self.statements(contents, Label::Goal).into_iter();
         let first = goals.next();
-        if let Some((first, _)) = first {
-            self.findings.extend(goals.map(|(span, _)| second_intent(self.path, span, first)));
+        if let Some(first) = &first {
+            self.findings
+                .extend(goals.map(|extra| second_intent(self.path, extra.span, first.span)));
         }
-        let bulleted = contents.items.first().map(|item| self.word(plain(item.block.text)));
-        let goal = first.map_or(bulleted, |(_, goal)| goal).filter(|goal| !is_none(&goal.text));
+        let bulleted =
+            contents.items.first().map(|item| self.spanned(without_markup(item.block.text)));
+        let goal =
+            first.map_or(bulleted, |first| first.value).filter(|goal| !says_none(&goal.text));
         if goal.is_some() || !contents.fields.is_empty() {
             let mut intent = Intent { goal, ..Intent::default() };
             contents.fields.iter().for_each(|field| self.intent_list(field, &mut intent));
@@ -195,16 +212,20 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// The fields with a label, after the opening paragraph if that comes before them all.
-    fn statements(&self, contents: &Contents, label: Label) -> Vec<(Span, Option<Word>)> {
+    /// The values written for a label. A section's opening paragraph counts too, if it comes first.
+    fn statements(&self, contents: &Contents, label: Label) -> Vec<Statement> {
         let fields = contents.fields.iter().filter(|field| field.label == label);
         let mut found: Vec<_> = fields
-            .map(|field| (self.span(field.name), field.texts().next().map(|text| self.word(text))))
+            .map(|field| Statement {
+                span: self.span(field.name),
+                value: field.texts().next().map(|text| self.spanned(text)),
+            })
             .collect();
-        if let Some(opening) = contents.paragraphs.first().filter(|text| !is_none(text))
-            && found.first().is_none_or(|(first, _)| self.span(opening) < *first)
+        if let Some(opening) = contents.paragraphs.first().filter(|text| !says_none(text))
+            && found.first().is_none_or(|first| self.span(opening) < first.span)
         {
-            found.insert(0, (self.span(opening), Some(self.word(plain(opening)))));
+            let value = Some(self.spanned(without_markup(opening)));
+            found.insert(0, Statement { span: self.span(opening), value });
         }
         found
     }
@@ -217,30 +238,36 @@ impl<'a> Reader<'a, '_> {
             Label::Values => &mut intent.values,
             _ => return,
         };
-        list.extend(field.entries().map(|entry| self.word(entry)));
+        list.extend(field.entries().map(|entry| self.spanned(entry)));
     }
 
     fn triggers(&mut self, heading: &str, contents: &Contents) {
-        let mut starts = self.statements(contents, Label::Activation);
-        if starts.is_empty() {
-            let items = contents.items.iter().map(|item| plain(item.block.text));
-            let items = items.filter(|text| !is_none(text));
-            starts.extend(items.map(|text| (self.span(text), Some(self.word(text)))));
+        let mut activations = self.statements(contents, Label::Activation);
+        if activations.is_empty() {
+            let items = contents.items.iter().map(|item| without_markup(item.block.text));
+            let items = items.filter(|text| !says_none(text));
+            activations.extend(
+                items.map(|text| Statement {
+                    span: self.span(text),
+                    value: Some(self.spanned(text)),
+                }),
+            );
         }
-        if starts.is_empty() {
-            starts.push((self.span(heading), None));
+        if activations.is_empty() {
+            activations.push(Statement { span: self.span(heading), value: None });
         }
-        let started = |(span, activation)| Trigger { span, activation, ..Trigger::default() };
-        let mut triggers: Vec<_> = starts.into_iter().map(started).collect();
+        let trigger =
+            |Statement { span, value }| Trigger { span, activation: value, ..Trigger::default() };
+        let mut triggers: Vec<_> = activations.into_iter().map(trigger).collect();
         for field in &contents.fields {
             let before = triggers.partition_point(|trigger| trigger.span < self.span(field.name));
             let trigger = &mut triggers[before.saturating_sub(1)];
             match field.label {
                 Label::PreConditions => {
-                    trigger.conditions.extend(field.entries().map(|entry| self.word(entry)));
+                    trigger.conditions.extend(field.entries().map(|entry| self.spanned(entry)));
                 }
                 Label::Confirmation => {
-                    trigger.confirmation = field.texts().next().map(|text| self.word(text));
+                    trigger.confirmation = field.texts().next().map(|text| self.spanned(text));
                 }
                 _ => {}
             }
@@ -252,8 +279,8 @@ impl<'a> Reader<'a, '_> {
         let heading = self.span(heading);
         self.into.agents_label.get_or_insert(heading);
         for named in items.iter().flat_map(names::agents_in) {
-            let role = named.role.map(|role| self.word(role));
-            self.into.agents.push(Agent { role, ..Agent::referring_to(self.word(named.name)) });
+            let role = named.role.map(|role| self.spanned(role));
+            self.into.agents.push(Agent { role, ..Agent::referring_to(self.spanned(named.name)) });
         }
         for step in names::steps(items) {
             let named = step.into_iter().flat_map(names::agents_in);
@@ -264,25 +291,26 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn id(&self, name: &str) -> Word {
-        self.word(Reference::parse(name).name)
+    fn id(&self, name: &str) -> SpannedText {
+        self.spanned(Reference::parse(name).name)
     }
 
-    /// Reads what stands under `Sequence`. All but a numbered list of agents is prose.
-    fn orders(&mut self, orders: &[Field]) {
+    /// Reads each `Sequence` section or field. Anything but a numbered list of agents is prose.
+    fn sequences(&mut self, sequences: &[Field]) {
         let roster = Roster::of(&self.into);
-        for order in orders.iter().filter(|order| order.texts().next().is_some()) {
-            let steps = self.listed_steps(&order.items, &roster).filter(|steps| !steps.is_empty());
+        for sequence in sequences.iter().filter(|sequence| sequence.texts().next().is_some()) {
+            let steps =
+                self.listed_steps(&sequence.items, &roster).filter(|steps| !steps.is_empty());
             let steps = steps.filter(|_| self.into.sequence.is_empty());
-            if steps.is_none() || !order.prose.is_empty() {
-                let label = self.span(order.name);
+            if steps.is_none() || !sequence.prose.is_empty() {
+                let label = self.span(sequence.name);
                 self.into.sequence_prose.get_or_insert(label);
             }
             self.into.sequence.extend(steps.into_iter().flatten());
         }
     }
 
-    /// The steps, if each item starts with agents that are listed or nearly so.
+    /// The steps, if every item starts with the names of listed agents. A misspelt name counts.
     fn listed_steps(&self, items: &[Item], roster: &Roster) -> Option<Vec<Ordering>> {
         let ids_of = |item: &Item| {
             let mut found: Vec<_> = names::agents_in(item).iter().map(|named| named.name).collect();
@@ -301,31 +329,31 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn flows(&mut self, text: &str) {
-        for [all, from, to] in names::flows_in(text) {
-            let end = |name| Some(End { agent: self.id(name), port: None });
-            let flow = Flow { span: self.span(all), from: end(from), to: end(to) };
+        for names::FlowSentence { whole, from, to } in names::flows_in(text) {
+            let end = |name| Some(FlowEnd { agent: self.id(name), port: None });
+            let flow = Flow { span: self.span(whole), from: end(from), to: end(to) };
             self.into.flows.push(flow);
         }
     }
 
     fn behaviors(&mut self, items: &[Item]) {
-        for text in items.iter().map(|item| item.block.text).filter(|text| !is_none(text)) {
-            let name = plain(split_at_colon(text).map_or(text, |(name, _)| name));
-            self.into.behaviors.push(Behavior::from_text(self.word(name)));
+        for text in items.iter().map(|item| item.block.text).filter(|text| !says_none(text)) {
+            let name = without_markup(split_at_colon(text).map_or(text, |(name, _)| name));
+            self.into.behaviors.push(Behavior::from_text(self.spanned(name)));
         }
     }
 
-    fn score(&mut self, field: &Field) {
+    fn confidence(&mut self, field: &Field) {
         let text = field.texts().next().filter(|_| field.label == Label::Confidence);
         let Some(text) = text else { return };
         // Words may follow the number, as in `0.85 (medium)`.
         let first =
             text.split_whitespace().next().unwrap_or(text).trim_end_matches(['.', ',', ';']);
-        let first = plain(first);
+        let first = without_markup(first);
         let is_percent = first.ends_with('%') || text.split_whitespace().nth(1) == Some("%");
         let number = first.trim_end_matches('%').parse::<f64>().ok();
         let value = number.map(|number| if is_percent { number / 100.0 } else { number });
         let span = self.span(if value.is_some() { first } else { text });
-        self.into.scores.push(Score { span, value });
+        self.into.confidences.push(Confidence { span, value });
     }
 }

@@ -1,11 +1,11 @@
-//! Markdown as a flat run of headings, list items and paragraphs, without code or comments.
+//! Splits Markdown into a flat list of headings, list items and paragraphs, without code or comments.
 //!
 //! It reads by lines because a `Label:` line starts a field even in the middle of a paragraph,
 //! and because it has to be quick enough to run on every Markdown file.
 
 use super::vocabulary::labelled;
-use crate::idd::forms::front_matter;
-use crate::idd::word::range_in;
+use crate::idd::forms::header::front_matter;
+use crate::idd::names::range_in;
 use crate::text::lines;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Block<'_> {
 }
 
 pub(super) fn blocks(text: &str) -> Vec<Block<'_>> {
-    let body = &text[front_matter(text).map_or(0, |(_, start)| start)..];
+    let body = &text[front_matter(text).map_or(0, |front| front.body_start)..];
     let (mut blocks, mut hidden) = (Vec::<Block>::new(), Hidden::No);
     // Whether the next line may continue the last block.
     let mut is_open = false;
@@ -90,7 +90,7 @@ fn without_closing_marks(heading: &str) -> &str {
     heading.trim_end_matches('#')
 }
 
-/// What the scan is inside of, if that is not part of the composition.
+/// Whether the scan is inside a code fence or a comment, which are not part of the composition.
 enum Hidden<'a> {
     No,
     Fence(&'a str),

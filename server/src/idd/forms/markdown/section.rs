@@ -1,9 +1,9 @@
 //! Sorts the blocks under one heading into labelled fields, list items and loose paragraphs.
 
 use super::outline::{Block, Kind};
-use super::vocabulary::{Label, comma_list, is_none, label, labelled, plain};
+use super::vocabulary::{Label, comma_list, label, labelled, says_none, without_markup};
 
-/// A sub-heading or a `Label:` line, with what stands under it.
+/// A sub-heading or a `Label:` line, with its content.
 pub(super) struct Field<'a> {
     pub(super) label: Label,
     pub(super) name: &'a str,
@@ -28,49 +28,61 @@ pub(super) struct Contents<'a> {
 }
 
 impl<'a> Field<'a> {
-    fn new(label: Label, name: &'a str, value: &'a str) -> Self {
-        let prose = Some(value).filter(|value| !value.is_empty()).into_iter().collect();
-        Self { label, name, prose, items: Vec::new() }
+    /// The field that a block starts: `Label: value`, or a heading or bold line that is a label.
+    fn opened_by(block: &Block<'a>) -> Option<Self> {
+        let (label, name, value) = match labelled(block.text) {
+            Some(parts) => parts,
+            None if block.level().is_some() || is_bold(block) => {
+                (label(block.text)?, without_markup(block.text), "")
+            }
+            None => return None,
+        };
+        let prose = if value.is_empty() { Vec::new() } else { vec![value] };
+        Some(Self { label, name, prose, items: Vec::new() })
     }
 
     /// Each paragraph and item, whole.
     pub(super) fn texts(&self) -> impl Iterator<Item = &'a str> {
         let items = self.items.iter().map(|item| item.block.text);
-        self.prose.iter().copied().chain(items).filter(|text| !is_none(text)).map(plain)
+        self.prose.iter().copied().chain(items).filter(|text| !says_none(text)).map(without_markup)
     }
 
-    /// The field as a list. Text that only introduces the items is no entry.
+    /// The field as a list. Text that ends in a colon only introduces the list, and is left out.
     pub(super) fn entries(&self) -> impl Iterator<Item = &'a str> {
-        let prose = self.prose.iter().filter(|text| !is_none(text) && !text.ends_with(':'));
-        let items = self.items.iter().map(|item| item.block.text).filter(|text| !is_none(text));
-        prose.flat_map(|text| comma_list(text)).chain(items.map(plain))
+        let prose = self.prose.iter().filter(|text| !says_none(text) && !text.ends_with(':'));
+        let items = self.items.iter().map(|item| item.block.text).filter(|text| !says_none(text));
+        prose.flat_map(|text| comma_list(text)).chain(items.map(without_markup))
     }
 }
 
 impl<'a> Contents<'a> {
     pub(super) fn of(blocks: &[Block<'a>]) -> Self {
         let mut this = Self::default();
-        // The field of the last sub-heading, and the `Label:` lines that are still open.
-        let (mut heading, mut open) = (None, Vec::<(usize, Block)>::new());
+        // The index of the last sub-heading's field, if it is one.
+        let mut heading_field = None;
+        // The `Label:` lines that may still get content, each after its field's index.
+        let mut open_labels = Vec::<(usize, Block)>::new();
         let mut is_past_heading = false;
         for &block in blocks {
-            if block.level().is_some() {
-                open.clear();
+            let is_heading = block.level().is_some();
+            if is_heading {
+                open_labels.clear();
                 is_past_heading = true;
-                heading = label(block.text).map(|_| this.fields.len());
+                heading_field = None;
             }
-            while open.pop_if(|(field, line)| !this.holds(*field, line, &block)).is_some() {}
-            let titled = label(block.text).filter(|_| block.level().is_some() || is_bold(&block));
-            let titled = titled.map(|label| (label, plain(block.text), &block.text[..0]));
-            if let Some((label, name, value)) = labelled(block.text).or(titled) {
-                match block.level() {
-                    Some(_) => heading = Some(this.fields.len()),
-                    None => open.push((this.fields.len(), block)),
+            while open_labels.pop_if(|(field, line)| !this.is_under(*field, line, &block)).is_some()
+            {
+            }
+            if let Some(field) = Field::opened_by(&block) {
+                if is_heading {
+                    heading_field = Some(this.fields.len());
+                } else {
+                    open_labels.push((this.fields.len(), block));
                 }
-                this.fields.push(Field::new(label, name, value));
+                this.fields.push(field);
                 continue;
             }
-            let field = open.last().map(|&(field, _)| field).or(heading);
+            let field = open_labels.last().map(|&(field, _)| field).or(heading_field);
             match (block.kind, field.map(|at| &mut this.fields[at])) {
                 (Kind::Heading(_), _) => {}
                 (Kind::Paragraph, Some(field)) => field.prose.push(block.text),
@@ -84,15 +96,15 @@ impl<'a> Contents<'a> {
         this
     }
 
-    /// Whether a block stands under a `Label:` line.
-    fn holds(&self, field: usize, line: &Block, block: &Block) -> bool {
+    /// Whether `block` belongs to the field that the `Label:` line `line` started.
+    fn is_under(&self, field: usize, line: &Block, block: &Block) -> bool {
         let Field { prose, items, .. } = &self.fields[field];
         // A list or a paragraph under a bare label need not be indented.
-        let is_awaited = line.kind == Kind::Paragraph
+        let follows_bare_label = line.kind == Kind::Paragraph
             && block.indent == line.indent
             && prose.is_empty()
             && (block.is_item() || items.is_empty() && labelled(block.text).is_none());
-        block.indent > line.indent || is_awaited
+        block.indent > line.indent || follows_bare_label
     }
 }
 
@@ -103,7 +115,7 @@ fn is_bold(block: &Block) -> bool {
 
 fn add_item<'a>(items: &mut Vec<Item<'a>>, block: Block<'a>) {
     match items.last_mut() {
-        // One space more only lines up `9.` with `10.`.
+        // One extra space is not nesting: it lines up `9.` with `10.`.
         Some(last) if block.indent > last.block.indent + 1 => last.nested.push(block.text),
         _ => items.push(Item { block, nested: Vec::new() }),
     }

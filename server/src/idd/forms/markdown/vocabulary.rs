@@ -1,6 +1,6 @@
 //! The headings and labels of the Markdown form, and the inline marks around them.
 
-use crate::idd::word::norm;
+use crate::idd::names::name_key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Section {
@@ -36,7 +36,7 @@ pub(super) fn sections(heading: &str) -> &'static [Section] {
     }
     let suffixes = [" (", " [", " - ", " -- ", " – ", " — "];
     let end = suffixes.iter().filter_map(|start| heading.find(start)).min();
-    let name = norm(&heading[..end.unwrap_or(heading.len())]);
+    let name = name_key(&heading[..end.unwrap_or(heading.len())]);
     let name = name.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
     let questions = ["-why", "-when", "-who", "-what", "-how"];
     match questions.iter().find_map(|word| name.strip_suffix(word)).unwrap_or(name) {
@@ -57,7 +57,7 @@ pub(super) fn label(name: &str) -> Option<Label> {
     if name.len() > 40 {
         return None;
     }
-    Some(match norm(name).as_str() {
+    Some(match name_key(name).as_str() {
         "goal" => Label::Goal,
         "success-criteria" => Label::SuccessCriteria,
         "scope" | "scope-in" | "in-scope" => Label::ScopeIn,
@@ -77,10 +77,10 @@ pub(super) fn label(name: &str) -> Option<Label> {
 /// Takes `Label: value` apart into the label, its text and the value.
 pub(super) fn labelled(text: &str) -> Option<(Label, &str, &str)> {
     let (name, value) = text.split_once(':')?;
-    Some((label(name)?, plain(name), value.trim_start_matches(['*', '_']).trim()))
+    Some((label(name)?, without_markup(name), value.trim_start_matches(['*', '_']).trim()))
 }
 
-/// Splits at the first colon that ends a word, which that of `bundle:agent` does not.
+/// Splits at the first colon that ends a word. The colon in `bundle:agent` does not count.
 pub(super) fn split_at_colon(text: &str) -> Option<(&str, &str)> {
     text.match_indices(':').find_map(|(at, _)| {
         let rest = text[at + 1..].trim_start_matches(['*', '_']);
@@ -90,15 +90,15 @@ pub(super) fn split_at_colon(text: &str) -> Option<(&str, &str)> {
 }
 
 /// The text without the emphasis or code marks around it.
-pub(super) fn plain(text: &str) -> &str {
+pub(super) fn without_markup(text: &str) -> &str {
     let inner = text.trim().trim_matches(['*', '_', '`']).trim();
     // The marks may belong to the first or last word alone.
     if inner.contains(['*', '`']) { text.trim() } else { inner }
 }
 
-/// Whether a value says that there is nothing.
-pub(super) fn is_none(value: &str) -> bool {
-    let value = plain(value);
+/// Whether a value is blank or `(none)`.
+pub(super) fn says_none(value: &str) -> bool {
+    let value = without_markup(value);
     value.is_empty() || value.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("(none)"))
 }
 
@@ -113,5 +113,5 @@ pub(super) fn comma_list(value: &str) -> impl Iterator<Item = &str> {
         }
         c == ',' && depth == 0
     });
-    entries.map(plain).filter(|entry| !entry.is_empty())
+    entries.map(without_markup).filter(|entry| !entry.is_empty())
 }

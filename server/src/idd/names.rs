@@ -1,4 +1,4 @@
-//! Pieces of a composition's text, how names are compared, and how references are spelled.
+//! Text with its span, the comparison of names, and the parts of a reference to an agent.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -9,15 +9,15 @@ use smol_str::SmolStr;
 use crate::text::Span;
 
 /// The form in which names and list entries are compared: lower-case words joined by `-`.
-pub(crate) fn norm(text: &str) -> SmolStr {
+pub(crate) fn name_key(text: &str) -> SmolStr {
     let lowered = text.to_lowercase();
     let words: Vec<_> = words(&lowered).collect();
-    // Text made only of signs would otherwise equal all other such text.
+    // Text made only of punctuation would otherwise equal all other such text.
     if words.is_empty() { text.trim().into() } else { words.join("-").into() }
 }
 
 /// Whether a name can be put anywhere in a composition without quotes or escapes.
-pub(super) fn is_plain(name: &str) -> bool {
+pub(super) fn needs_no_quotes(name: &str) -> bool {
     name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c))
 }
@@ -27,11 +27,20 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// Each `ID.output.PORT` in prose, with its id and port.
-pub(super) fn outputs_in(text: &str) -> impl Iterator<Item = (&str, [&str; 2])> {
+/// `AGENT.output.PORT`, written in prose.
+pub(super) struct OutputMention<'a> {
+    pub(super) whole: &'a str,
+    pub(super) agent: &'a str,
+    pub(super) port: &'a str,
+}
+
+pub(super) fn outputs_in(text: &str) -> impl Iterator<Item = OutputMention<'_>> {
     static OUTPUT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(\w[\w-]*)\.output\.([\w-]*\w)").unwrap());
-    OUTPUT.captures_iter(text).map(|found| found.extract())
+    OUTPUT.captures_iter(text).map(|found| {
+        let (whole, [agent, port]) = found.extract();
+        OutputMention { whole, agent, port }
+    })
 }
 
 /// Where `part`, which was sliced from `whole`, lies in it.
@@ -42,22 +51,27 @@ pub(super) fn range_in(whole: &str, part: &str) -> Range<usize> {
 
 /// Some text and where it was written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Word {
+pub(crate) struct SpannedText {
     pub(crate) text: SmolStr,
     pub(crate) span: Span,
 }
 
-impl Word {
-    /// For a slice of the file's own text.
+impl SpannedText {
+    /// Wraps `part`, which must be a slice of the file's text `source`.
     pub(super) fn within(source: &str, part: &str) -> Self {
         Self { text: part.into(), span: range_in(source, part).into() }
     }
 
-    /// For a slice of this word's text. Where escapes hide its place, it gets the whole span.
+    /// Wraps a slice of this text. If the text was written with escapes, the slice gets its whole span.
     pub(super) fn part(&self, part: &str) -> Self {
         let exact = Span::from(range_in(&self.text, part)).shifted(self.span.start());
         let span = if self.text.len() == self.span.len() { exact } else { self.span };
         Self { text: part.into(), span }
+    }
+
+    /// Whether the span holds exactly this text, so that an edit of the span changes nothing else.
+    pub(super) fn is_verbatim(&self, source: &str) -> bool {
+        self.span.of(source) == self.text
     }
 
     /// The agent's name at the end of a reference.
@@ -66,11 +80,11 @@ impl Word {
     }
 
     pub(crate) fn key(&self) -> SmolStr {
-        norm(&self.text)
+        name_key(&self.text)
     }
 }
 
-impl std::fmt::Display for Word {
+impl std::fmt::Display for SpannedText {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&crate::text::shortened(&self.text, 80))
     }
@@ -94,6 +108,7 @@ impl<'a> Reference<'a> {
         Self { namespace, path, name: path.rsplit(['/', ':']).next().unwrap_or(path) }
     }
 
+    /// Whether it is only a name, with no namespace or folder.
     pub(super) fn is_bare(&self) -> bool {
         self.namespace.is_none() && self.path == self.name
     }
@@ -110,7 +125,7 @@ mod tests {
 
     #[test]
     fn case_and_punctuation_do_not_count() {
-        assert_eq!(norm("  Don't  SKIP_Études! "), "don-t-skip-études");
-        assert_ne!(norm("+"), norm("*"));
+        assert_eq!(name_key("  Don't  SKIP_Études! "), "don-t-skip-études");
+        assert_ne!(name_key("+"), name_key("*"));
     }
 }

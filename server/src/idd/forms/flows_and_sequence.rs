@@ -1,17 +1,18 @@
-//! The two things that only YAML spells out: `context_flows` and `sequence`.
+//! Reads `context_flows` and `sequence`, which only the YAML form has.
 
 use super::fields::{Field, Reader};
-use super::{keys_under, written};
+use super::keys::keys_under;
+use super::values::as_written;
 use crate::idd::codes;
-use crate::idd::composition::{Composition, End, Flow, Ordering, Part};
-use crate::idd::word::Word;
+use crate::idd::composition::{Composition, Flow, FlowEnd, Ordering, Part};
+use crate::idd::names::SpannedText;
 use crate::model::{Finding, Fix};
 use crate::syntax::Node;
 use crate::text::TextEdit;
 
 impl<'a> Reader<'a> {
     pub(super) fn flows(&mut self, field: Field<'a>, into: &mut Composition) {
-        for node in into.or_unread(Part::Flows, self.list(field)) {
+        for node in into.or_mark_unreadable(Part::Flows, self.list(field)) {
             let sides = self.sides(node);
             if sides.is_none() {
                 let message = "a flow is `ID.output.PORT -> ID.input.PORT`, or has `from` and `to`";
@@ -21,21 +22,23 @@ impl<'a> Reader<'a> {
             let from = from.and_then(|side| self.end(&side, "output"));
             let to = to.and_then(|side| self.end(&side, "input"));
             if from.is_none() || to.is_none() {
-                into.mark_unread(Part::Flows);
+                into.mark_unreadable(Part::Flows);
             }
             into.flows.push(Flow { span: node.span, from, to });
         }
     }
 
-    fn sides(&mut self, node: &'a Node) -> Option<(Word, Word)> {
+    /// The text of a flow's source and of its target.
+    fn sides(&mut self, node: &'a Node) -> Option<(SpannedText, SpannedText)> {
         if node.as_map().is_none() {
-            let flow = self.verbatim(written(node, self.text));
+            let flow = self.verbatim(as_written(node, self.text));
             let (from, to) = split_at_arrow(&flow.text).filter(|_| !node.is_collection())?;
             return Some((flow.part(from), flow.part(to)));
         }
         let (mut from, mut to) = (None, None);
         for field in self.fields(node) {
-            let side = Some(written(field.value, self.text)).filter(|side| !side.text.is_empty());
+            let side =
+                Some(as_written(field.value, self.text)).filter(|side| !side.text.is_empty());
             match field.name {
                 "from" => from = side,
                 "to" => to = side,
@@ -45,7 +48,7 @@ impl<'a> Reader<'a> {
         from.zip(to)
     }
 
-    fn end(&mut self, side: &Word, direction: &str) -> Option<End> {
+    fn end(&mut self, side: &SpannedText, direction: &str) -> Option<FlowEnd> {
         let is_name = |name: &str| !name.trim().is_empty() && !name.contains(['[', '{', ',']);
         let parts = side.text.split_once(&format!(".{direction}."));
         let parts = parts.filter(|(id, port)| is_name(id) && is_name(port) && !port.contains('.'));
@@ -55,51 +58,55 @@ impl<'a> Reader<'a> {
             self.report(codes::MALFORMED_FLOW, side.span, message);
             return None;
         };
-        Some(End { agent: side.part(id), port: Some(side.part(port)) })
+        Some(FlowEnd { agent: side.part(id), port: Some(side.part(port)) })
     }
 
     pub(super) fn sequence(&mut self, field: Field<'a>, into: &mut Composition) {
         let known = keys_under("sequence", self.form);
-        for node in into.or_unread(Part::Sequence, self.list(field)) {
-            let (orders, others): (Vec<_>, Vec<_>) =
+        let items = into.or_mark_unreadable(Part::Sequence, self.list(field));
+        for (list_index, node) in items.iter().enumerate() {
+            let (ordering_fields, other_fields): (Vec<_>, Vec<_>) =
                 self.fields(node).into_iter().partition(|field| known.contains(&field.name));
-            let read: Vec<_> = orders.iter().map(|&field| self.ordering(field)).collect();
-            if read.is_empty() || read.iter().any(Option::is_none) {
+            let orderings: Vec<_> =
+                ordering_fields.iter().map(|&field| self.ordering(field, list_index)).collect();
+            if orderings.is_empty() || orderings.iter().any(Option::is_none) {
                 let message = "a sequence entry is `parallel: [a, b]` or `after: \"a -> b\"`";
                 self.report(codes::MALFORMED_SEQUENCE, node.span, message);
-                into.mark_unread(Part::Sequence);
+                into.mark_unreadable(Part::Sequence);
             } else {
-                others.into_iter().for_each(|other| self.unknown(other, "a sequence entry", known));
-                into.sequence.extend(read.into_iter().flatten());
+                other_fields
+                    .into_iter()
+                    .for_each(|other| self.unknown(other, "a sequence entry", known));
+                into.sequence.extend(orderings.into_iter().flatten());
             }
         }
     }
 
-    fn ordering(&mut self, field: Field) -> Option<Ordering> {
+    fn ordering(&mut self, field: Field, list_index: usize) -> Option<Ordering> {
         if field.name == "parallel" {
             let name = |item: &Node| {
-                let name = written(item, self.text);
+                let name = as_written(item, self.text);
                 (!item.is_collection() && !name.text.is_empty()).then_some(name)
             };
-            let members = field.value.as_list()?.iter().map(name).collect::<Option<_>>();
-            return members.map(Ordering::Parallel);
+            let members = field.value.as_list()?.iter().map(name).collect::<Option<_>>()?;
+            return Some(Ordering::Parallel { members, list_index });
         }
         let after = self.after(field.value)?;
         let (first, then) = split_at_arrow(&after.text)?;
         Some(Ordering::After { first: names(&after, first)?, then: names(&after, then)? })
     }
 
-    fn after(&mut self, node: &Node) -> Option<Word> {
+    fn after(&mut self, node: &Node) -> Option<SpannedText> {
         node.as_str()?;
-        if self.unquoted.binary_search(&node.span).is_err() {
-            return Some(self.verbatim(written(node, self.text)));
+        if self.unquoted_afters.binary_search(&node.span).is_err() {
+            return Some(self.verbatim(as_written(node, self.text)));
         }
         let value = node.span.of(self.text);
         let quoted = TextEdit::replace(node.span, serde_json::Value::from(value).to_string());
         let message = "YAML parsers reject text after a closing bracket; put this value in quotes";
         let finding = Finding::new(codes::AFTER_NOT_YAML, node.span, message);
-        self.findings.push(finding.with_fix(Fix::edit("Add quotes", self.path, quoted)));
-        Some(Word::within(self.text, value))
+        self.findings.push(finding.with_fix(Fix::edit("Add quotes", self.path, quoted).safe()));
+        Some(SpannedText::within(self.text, value))
     }
 }
 
@@ -111,7 +118,7 @@ fn split_at_arrow(text: &str) -> Option<(&str, &str)> {
 }
 
 /// One side of an `after`: an id or a comma list, with or without brackets.
-fn names(after: &Word, side: &str) -> Option<Vec<Word>> {
+fn names(after: &SpannedText, side: &str) -> Option<Vec<SpannedText>> {
     let list = side.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(side);
     let names = list.trim_end().trim_end_matches(',').split(',').map(|name| {
         let name = name.trim().trim_matches(['"', '\'']);

@@ -1,0 +1,24 @@
+//! The result of reading a file, whatever its form.
+
+use std::path::Path;
+
+use crate::idd::codes;
+use crate::idd::composition::Composition;
+use crate::model::{Finding, Location};
+use crate::text::Span;
+
+#[derive(Default)]
+pub(crate) struct Lowered {
+    pub(crate) compositions: Vec<Composition>,
+    pub(crate) findings: Vec<Finding>,
+    /// Why the text does not parse. The compositions are then partial, and only editor features use
+    /// them.
+    pub(crate) refusal: Option<Finding>,
+}
+
+pub(super) fn second_intent(path: &Path, span: Span, first: Span) -> Finding {
+    let message =
+        "a composition has one intent with one goal; move this to a composition of its own";
+    Finding::new(codes::MULTIPLE_INTENTS, span, message)
+        .with_related(Location::new(path, first), "the first")
+}
