@@ -17,7 +17,7 @@ fn sarif_locates_each_result_describes_its_rule_and_keeps_text_as_text() {
     let run = awkward().run(&["check", "--format", "sarif"]);
     let log = &run.json()["runs"][0];
     let place = json!({
-        "artifactLocation": {"uri": "a%2C%20%C3%A9%25/SR-0001.yml", "uriBaseId": "%SRCROOT%"},
+        "artifactLocation": {"uri": "a,%20%C3%A9%25/SR-0001.yml", "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": 7, "startColumn": 12, "endLine": 7, "endColumn": 37},
     });
     let result = json!({
@@ -37,7 +37,7 @@ fn sarif_names_a_file_outside_the_working_directory_by_its_whole_uri() {
     let sandbox = awkward();
     let log = sandbox.run(&["-C", "int", "check", "--format", "sarif"]).json();
     let place = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
-    let uri = sandbox.url("a, é").replace(',', "%2C") + "%25/SR-0001.yml";
+    let uri = sandbox.url("a, é") + "%25/SR-0001.yml";
     assert_eq!(place["artifactLocation"], json!({"uri": uri}));
 }
 

@@ -53,6 +53,7 @@ export class Client extends LanguageClient {
         offline: settings.get("offline"),
         strict: settings.get("strict"),
         base: settings.get("base"),
+        throughline: settings.get("throughline"),
         trusted: vscode.workspace.isTrusted,
         statusNotifications: true,
       },

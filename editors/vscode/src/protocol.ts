@@ -1,125 +1,190 @@
-/** What the server says beyond the Language Server Protocol. */
+// Generated from the server's result types. Do not edit.
+// To refresh it: INSTA_UPDATE=always cargo test --lib protocol
 
-export interface Place {
-  uri: string;
-  /** Counted from zero. */
-  line: number;
-}
+export type Cell = { role: string, owes: boolean, told: FlowPlace | null, };
 
-/** The `flowline/status` notification. */
-export interface Status {
-  state: "indexing" | "fetching" | "ready";
-  projects: number;
-  errors: number;
-  warnings: number;
-  heldBack: number;
-  offline: boolean;
-  trusted: boolean;
-  failedSources: string[];
-}
+export type Composition = { root: string,
+/**
+ * beadloom's version, if the templates are inside its package.
+ */
+version: string | null, label: string, layers: Array<Layer>,
+/**
+ * The suppression notice, which follows the layers.
+ */
+notice: string, notes: Array<string>,
+/**
+ * Exactly what beadloom composes.
+ */
+text: string, };
 
-export interface Overview {
-  projects: Project[];
-}
+export type Declaration = { duty: string, roles: Array<string>,
+/**
+ * beadloom's label for the file.
+ */
+source: string, path: string,
+/**
+ * Counted from one.
+ */
+line: number, };
 
-export interface Project {
-  root: string;
-  config: string;
-  name: string;
-  sources: Source[];
-  registers: Register[];
-}
+export type DutyFinding = { kind: string, code: string, duty: string, role: string | null, message: string,
+/**
+ * beadloom's label for the file.
+ */
+source: string, path: string,
+/**
+ * Counted from one.
+ */
+line: number, };
 
-export interface Source extends Place {
-  name: string;
-  location: string;
-  ref: string | null;
-  via: string[];
-  state: "ready" | "loading" | "failed";
-  items: number;
-}
+export type DutyReport = { root: string, version: string | null, templates: string, roles: Array<string>, matrix: Array<Row>, declarations: Array<Declaration>,
+/**
+ * Pairs of an artifact's label and a duty.
+ */
+carried: Array<[string, string]>, findings: Array<DutyFinding>,
+/**
+ * Files that beadloom would stop at.
+ */
+refusals: Array<string>, inspected: Array<string>, role_files: Array<string>, not_inspected: Array<NotInspected>, };
 
-export interface Register {
-  prefix: string;
-  title: string;
-  source: string | null;
-  items: number;
-}
+export type FlowPlace = {
+/**
+ * beadloom's label for the file.
+ */
+source: string, path: string,
+/**
+ * Counted from one.
+ */
+line: number, };
 
-export interface Item extends Place {
-  uid: string;
-  title: string;
-  status: string;
-  type: string;
-}
+export type Item = { isBorrowed: boolean,
+/**
+ * As the project would cite it.
+ */
+uid: string, type: string, status: string, title: string, text: string,
+/**
+ * The namespace that it is borrowed from.
+ */
+source: string | null, file: string, uri: string,
+/**
+ * Counted from zero.
+ */
+line: number, };
 
-export interface Trace {
-  focus: string;
-  isTruncated: boolean;
-  nodes: TraceNode[];
-  edges: { from: string; to: string; type: string }[];
-}
+export type Layer = { label: string,
+/**
+ * What beadloom's reports call the file.
+ */
+source: string, path: string,
+/**
+ * Where it starts in the composed text, counted from one.
+ */
+line: number, text: string, };
 
-export interface TraceNode extends Omit<Item, "uri"> {
-  isBorrowed: boolean;
-  /** Negative towards the roots, and zero for the focus. */
-  level: number;
-  /** Null for a target that does not exist. */
-  uri: string | null;
-}
+/**
+ * What a link leads to.
+ */
+export type NodeKind = "item" | "external" | "not-loaded" | "missing";
 
-/** A place in a flow's file. */
-export interface FlowPlace {
-  /** What beadloom's reports call the file. */
-  source: string;
-  uri: string;
-  /** Counted from one. */
-  line: number;
-}
+export type NotInspected = { source: string, why: string, };
 
-export interface Composition {
-  root: string;
-  label: string;
-  text: string;
-  /** The suppression notice, with which the text ends. */
-  notice: string;
-  notes: string[];
-  /** Each one's line is where it starts in the composed text. */
-  layers: (FlowPlace & { label: string })[];
-}
+export type Overview = {
+/**
+ * The folder of fetched sources.
+ */
+cache: string, projects: Array<Project>, };
 
-export type DutyReport = { root: string } & ({ error: string } | DutyMatrix);
+export type Project = {
+/**
+ * The URI of its `throughline.toml`.
+ */
+config: string, sources: Array<Source>, root: string, name: string,
+/**
+ * Which releases of throughline its verdicts follow: "4.2" or "5".
+ */
+behaviour: string,
+/**
+ * A sentence that says which behaviour applies, and why.
+ */
+behaviourNote: string, registers: Array<RegisterView>, refusals: Array<Refusal>, };
 
-export interface DutyMatrix {
-  roles: string[];
-  matrix: { duty: string; declared: FlowPlace[]; cells: DutyCell[] }[];
-  findings: (FlowPlace & { message: string })[];
-  refusals: string[];
-  role_files: string[];
-  not_inspected: { source: string; why: string }[];
-}
+/**
+ * Something that could not be read, and is therefore missing from a result.
+ */
+export type Refusal = { file: string,
+/**
+ * Counted from one.
+ */
+line: number, code: string, message: string, };
 
-export interface DutyCell {
-  role: string;
-  owes: boolean;
-  told: FlowPlace | null;
-}
+export type RegisterView = { prefix: string, title: string,
+/**
+ * The namespace that it is borrowed from.
+ */
+source: string | null, items: number, };
 
-export interface DocumentPosition {
-  textDocument: { uri: string };
-  position: { line: number; character: number };
-}
+export type Row = { duty: string, declared: Array<FlowPlace>,
+/**
+ * One for each role, then one for each other artifact that carries the duty.
+ */
+cells: Array<Cell>, };
 
-/** The commands that the extension asks of the server, with their arguments and answers. */
-export interface Commands {
-  "flowline.fetch": () => null;
-  "flowline.isBorrowed": (uri: string) => boolean | null;
-  "flowline.overview": () => Overview;
-  "flowline.items": (root: string, prefix: string, source: string | null) => Item[];
-  "flowline.trace": (at: DocumentPosition) => Trace | null;
-  "flowline.composition": (...of: [file: string] | [root: string, label: string]) => Composition[];
-  "flowline.duties": () => DutyReport[];
-}
+export type ServerState = "indexing" | "fetching" | "ready";
 
-/** What a page in webviews/ says to the extension. */
-export type PageMessage = { kind: "ready" } | { kind: "open" | "trace"; place: Place };
+export type Source = {
+/**
+ * The namespace that its items are cited under.
+ */
+name: string,
+/**
+ * Its url and ref, or its path, for people to read.
+ */
+location: string, ref: string | null,
+/**
+ * The sources that bring it, the outermost first.
+ */
+via: Array<string>, state: SourceState, items: number, uri: string,
+/**
+ * Counted from zero.
+ */
+line: number, };
+
+export type SourceState = "ready" | "loading" | "failed";
+
+/**
+ * The `flowline/status` notification.
+ */
+export type Status = { state: ServerState, projects: number, errors: number, warnings: number,
+/**
+ * How many files have findings that are not shown.
+ */
+heldBack: number, offline: boolean, trusted: boolean, failedSources: Array<string>, };
+
+export type Trace = { focus: string, isTruncated: boolean, nodes: Array<TraceNode>, edges: Array<TraceLink>, refusals: Array<Refusal>, };
+
+export type TraceLink = { from: string, to: string, type: string, };
+
+/**
+ * A node that is no item has the link's target as its `uid`, and its other item fields are empty.
+ */
+export type TraceNode = { kind: NodeKind, isBorrowed: boolean,
+/**
+ * Null for a node that is no item.
+ */
+uri: string | null,
+/**
+ * Counted from zero.
+ */
+line: number,
+/**
+ * Negative towards the roots, and zero for the focus.
+ */
+level: number,
+/**
+ * As the project would cite it.
+ */
+uid: string, type: string, status: string, title: string, text: string,
+/**
+ * The namespace that it is borrowed from.
+ */
+source: string | null, file: string, };

@@ -4,7 +4,8 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { Client, type Hooks, OWN_FILES } from "./client";
-import type { Commands, Status } from "./protocol";
+import type { Commands } from "./messages";
+import type { Status } from "./protocol";
 
 const MOST_CRASHES = 3;
 const CRASH_WINDOW_MS = 3 * 60_000;

@@ -3,19 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, bail};
-use include_dir::{Dir, DirEntry, File, include_dir};
+use anyhow::{Context, Result};
 
+use super::invocation::Invocation;
 use super::report::Format;
-use super::{Invocation, check, output};
-use crate::load::{Disk, write_atomically};
-
-static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/server/demo");
+use super::{check, output};
+use crate::app;
+use crate::load::Disk;
 
 /// The file that an editor is opened on.
 const FIRST_FILE: &str = "shop/requirements/SR-0002.yml";
 
-/// Attaches this very binary, so that no plugin needs to be installed.
+/// Attaches the running binary, so that no plugin needs to be installed.
 const NEOVIM_SETUP: &str = "lua vim.diagnostic.config({ virtual_text = true }) \
     vim.lsp.config('flowline', { cmd = { vim.env.FLOWLINE_DEMO_SERVER, 'server' }, root_dir = vim.fn.getcwd() }) \
     vim.lsp.enable('flowline')";
@@ -39,13 +38,9 @@ enum Editor {
 pub(super) fn run(mut invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {
     let folder = Disk::identify(&match &arguments.folder {
         Some(folder) => invocation.folder.join(folder),
-        None => tempfile::Builder::new()
-            .prefix("flowline-demo-")
-            .tempdir()
-            .context("cannot make a temporary folder")?
-            .keep(),
+        None => new_temporary_folder()?,
     });
-    unpack(&folder)?;
+    app::demo::unpack(&folder)?;
     // The demo brings its own templates, whatever this machine is set to use.
     invocation.settings.templates = None;
     invocation.folder = folder.clone();
@@ -68,30 +63,12 @@ pub(super) fn run(mut invocation: Invocation, arguments: &Arguments) -> Result<E
     Ok(ExitCode::SUCCESS)
 }
 
-fn unpack(folder: &Path) -> Result<()> {
-    let files = files_in(&DEMO);
-    if let Some(taken) = files
-        .iter()
-        .map(|file| folder.join(file.path()))
-        .find(|path| path.symlink_metadata().is_ok())
-    {
-        bail!("{} exists, and the demo never overwrites a file", taken.display());
-    }
-    files.iter().try_for_each(|file| {
-        let path = folder.join(file.path());
-        write_atomically(&path, &String::from_utf8_lossy(file.contents()))
-            .with_context(|| format!("cannot write {}", path.display()))
-    })
+fn new_temporary_folder() -> Result<PathBuf> {
+    let folder = tempfile::Builder::new().prefix("flowline-demo-").tempdir();
+    Ok(folder.context("cannot make a temporary folder")?.keep())
 }
 
-fn files_in(folder: &'static Dir<'_>) -> Vec<&'static File<'static>> {
-    let expand = |entry: &'static DirEntry<'_>| match entry {
-        DirEntry::Dir(below) => files_in(below),
-        DirEntry::File(file) => vec![file],
-    };
-    folder.entries().iter().flat_map(expand).collect()
-}
-
+/// The editor takes over the terminal and has no time limit, so `load`'s runner does not suit it.
 fn open(editor: Editor, folder: &Path) -> Result<()> {
     let (name, arguments) = match editor {
         Editor::Nvim => ("nvim", ["--cmd", NEOVIM_SETUP, FIRST_FILE]),
@@ -102,13 +79,11 @@ fn open(editor: Editor, folder: &Path) -> Result<()> {
             "VS Code needs the flowline extension; docs/editors.md says how to install it.",
         );
     }
-    let mut command =
-        Command::new(which::which(name).with_context(|| format!("`{name}` is not on the PATH"))?);
-    command
+    let program = which::which(name).with_context(|| format!("`{name}` is not on the PATH"))?;
+    Command::new(program)
         .args(arguments)
         .current_dir(folder)
-        .env("FLOWLINE_DEMO_SERVER", std::env::current_exe()?);
-    command
+        .env("FLOWLINE_DEMO_SERVER", std::env::current_exe()?)
         .env_remove("FLOWLINE_TEMPLATES")
         .status()
         .with_context(|| format!("cannot start `{name}`"))?;

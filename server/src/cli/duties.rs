@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::compose::{open, the_flow};
-use super::output::Format;
-use super::{Invocation, output};
+use super::invocation::Invocation;
+use super::output::{self, Format};
+use crate::app;
 use crate::text::escape;
 
 #[derive(clap::Args)]
@@ -16,14 +16,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {
-    let world = open(invocation);
-    let report = match the_flow(&world, &invocation.folder)?.duty_report() {
-        Ok(report) => report,
-        Err(why) => {
-            output::complain(&escape::terminal(&why));
-            return Ok(ExitCode::FAILURE);
-        }
-    };
+    let world = invocation.open_flows()?;
+    let report = app::flow::duties(&world, &invocation.folder)?;
     match arguments.format {
         Format::Text => output::print(&escape::terminal(&report.to_string()))?,
         Format::Json => output::print_json(&report)?,

@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::output;
-use crate::text::{did_you_mean, nearest};
-use crate::world::rules;
+use crate::app::rules;
+use crate::model::Rule;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -15,20 +15,14 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let mut rules = rules();
-    rules.sort_by_key(|rule| rule.code);
     let text = match &arguments.code {
-        Some(code) => {
-            let hint = || did_you_mean(nearest(code, rules.iter().map(|rule| rule.code)));
-            let rule = rules.iter().find(|rule| rule.code == code);
-            rule.ok_or_else(|| anyhow!("there is no rule `{code}`{}", hint()))?.page.to_owned()
-        }
-        None => rules
-            .iter()
-            .map(|rule| {
-                format!("{:26} {:12} {}\n", rule.code, rule.severity.name(), rule.summary())
-            })
-            .collect(),
+        Some(code) => rules::find(code)?.page.to_owned(),
+        None => rules::all().into_iter().map(list_entry).collect(),
     };
-    output::print(&text).map(|()| ExitCode::SUCCESS)
+    output::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list_entry(rule: &Rule) -> String {
+    format!("{:26} {:12} {}\n", rule.code, rule.severity.name(), rule.summary())
 }

@@ -1,6 +1,7 @@
-//! The command line: one module for each command.
+//! The command line, with one module for each command.
 //!
-//! A command gives its exit code. An error means wrong usage or nothing to work on, and exit code 2.
+//! A command parses its arguments, calls a use case in `app`, prints the result and returns its
+//! exit code. `failure` turns every error into a message and an exit code.
 
 mod check;
 mod compose;
@@ -8,7 +9,8 @@ mod demo;
 mod docs;
 mod duties;
 mod explain;
-mod graph;
+mod failure;
+mod invocation;
 mod output;
 mod plan;
 mod probe;
@@ -17,7 +19,7 @@ mod report;
 mod source;
 mod trace;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
@@ -26,12 +28,9 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use self::invocation::Invocation;
 use crate::load::{self, Disk};
-use crate::model::{Behaviour, Settings};
-use crate::text::escape;
-
-/// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
+use crate::model::Behaviour;
 
 /// Checks requirement graphs, agent flows and IDD compositions, in an editor or in CI.
 #[derive(Parser)]
@@ -87,72 +86,63 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// What every command starts from.
-struct Invocation {
-    /// The working directory, resolved.
-    folder: PathBuf,
-    settings: Settings,
-}
-
-impl Invocation {
-    /// A path from the command line, which must exist.
-    fn existing(&self, path: &Path) -> Result<PathBuf> {
-        let joined = self.folder.join(path);
-        std::fs::metadata(&joined).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Disk::identify(&joined))
-    }
-}
-
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     start_logging();
-    dispatch(cli).unwrap_or_else(|error| {
-        output::complain(&escape::terminal(&format!("{error:#}")));
-        ExitCode::from(2)
-    })
+    dispatch(cli).unwrap_or_else(|error| failure::report(&error))
 }
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
-    if let Some(directory) = &cli.directory {
-        std::env::set_current_dir(directory)
-            .with_context(|| format!("cannot enter {}", directory.display()))?;
-    }
-    let folder = Disk::identify(&std::env::current_dir().context("there is no working directory")?);
-    let mut settings = load::settings_from_environment();
-    settings.is_offline |= cli.offline;
-    settings.throughline = cli.throughline;
-    settings.templates =
-        cli.templates.map(|path| Disk::identify(&folder.join(path))).or(settings.templates);
-    let invocation = Invocation { folder, settings };
+    let invocation = cli.invocation()?;
     load::exit::survive_size_limit();
-    // These two have more to tidy, and listen for themselves.
-    if !matches!(cli.command, Command::Server { .. } | Command::Probe(_)) {
-        load::exit::on_signal(|| {
-            load::exit::prepare();
-            std::process::exit(INTERRUPTED.into())
-        });
+    match cli.command {
+        // The server sets a handler of its own.
+        Command::Server { .. } => {}
+        Command::Probe(_) => load::exit::on_signal(|| {
+            output::remark("interrupted");
+            failure::exit_interrupted()
+        }),
+        _ => load::exit::on_signal(failure::exit_interrupted),
     }
     match cli.command {
-        Command::Server { .. } => {
-            Ok(crate::lsp::serve(invocation.settings).map(|()| ExitCode::SUCCESS)?)
-        }
+        Command::Server { .. } => match crate::lsp::serve(invocation.settings)? {},
         Command::Check(arguments) => check::run(invocation, &arguments),
         Command::Compose(arguments) => compose::run(&invocation, &arguments),
         Command::Duties(arguments) => duties::run(&invocation, &arguments),
-        Command::Plan(arguments) => plan::run(invocation, &arguments),
+        Command::Plan(arguments) => plan::run(&invocation, &arguments),
         Command::Probe(arguments) => probe::run(&invocation, &arguments),
-        Command::Docs(arguments) => docs::run(invocation, &arguments),
-        Command::Query(arguments) => query::run(invocation, &arguments),
-        Command::Trace(arguments) => trace::run(invocation, &arguments),
-        Command::Source(arguments) => source::run(invocation, &arguments),
+        Command::Docs(arguments) => docs::run(&invocation, &arguments),
+        Command::Query(arguments) => query::run(&invocation, &arguments),
+        Command::Trace(arguments) => trace::run(&invocation, &arguments),
+        Command::Source(arguments) => source::run(&invocation, arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "flowline", &mut script);
-            output::print_exactly(&script).map(|()| ExitCode::SUCCESS)
+            output::print_exactly(&script)?;
+            Ok(ExitCode::SUCCESS)
         }
+    }
+}
+
+impl Cli {
+    /// Enters the folder of `-C`, and lays the global flags over the environment's settings.
+    fn invocation(&self) -> Result<Invocation> {
+        if let Some(directory) = &self.directory {
+            std::env::set_current_dir(directory)
+                .with_context(|| format!("cannot enter {}", directory.display()))?;
+        }
+        let folder = std::env::current_dir().context("there is no working directory")?;
+        let folder = Disk::identify(&folder);
+        let mut settings = load::settings_from_environment();
+        settings.is_offline |= self.offline;
+        settings.throughline = self.throughline;
+        if let Some(templates) = &self.templates {
+            settings.templates = Some(Disk::identify(&folder.join(templates)));
+        }
+        Ok(Invocation { folder, settings })
     }
 }
 

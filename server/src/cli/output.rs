@@ -1,16 +1,17 @@
 //! Writing to the terminal. A reader that hangs up early, as `head` does, is no error.
 
+use std::any::Any;
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish};
 
-use crate::requirements::Pin;
 use crate::text::escape;
-use crate::world::World;
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -37,7 +38,7 @@ pub(super) fn print(text: &str) -> Result<()> {
     write_all(anstream::stdout().lock(), text.as_bytes())
 }
 
-/// Prints these very bytes.
+/// Prints bytes unchanged.
 pub(super) fn print_exactly(bytes: &[u8]) -> Result<()> {
     write_all(io::stdout().lock(), bytes)
 }
@@ -46,65 +47,94 @@ pub(super) fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print_exactly((serde_json::to_string_pretty(value)? + "\n").as_bytes())
 }
 
-pub(super) fn complain(message: &str) {
-    _ = writeln!(anstream::stderr(), "{RED}{BOLD}error{BOLD:#}: {message}");
+/// Prints an error on standard error. The message is escaped here.
+pub(super) fn error(message: &str) {
+    _ = writeln!(anstream::stderr(), "{RED}{BOLD}error{BOLD:#}: {}", escape::terminal(message));
 }
 
-/// Tells the person something that is not the command's result.
+pub(super) fn errors(messages: &[impl Display]) {
+    for message in messages {
+        error(&message.to_string());
+    }
+}
+
+/// Prints on standard error something that is not the command's result. It is escaped here.
 pub(super) fn remark(message: &str) {
     _ = writeln!(anstream::stderr(), "{}", escape::terminal(message));
+}
+
+pub(super) fn notes(notes: &[String]) {
+    for note in notes {
+        remark(&format!("note: {note}"));
+    }
 }
 
 pub(super) fn exit_code(has_failed: bool) -> ExitCode {
     ExitCode::from(u8::from(has_failed))
 }
 
-/// Fetches a world's url sources, with a spinner for each download on a terminal.
-pub(super) fn fetch_sources(world: &mut World) {
-    let spinners = std::sync::LazyLock::new(MultiProgress::new);
-    crate::load::fetch_sources(world, &|pin: &Pin| {
-        let message = escape::one_line(&format!("Fetching {pin}"));
-        if !io::stderr().is_terminal() {
-            remark(&message);
-            return None;
-        }
-        let spinner = spinners.add(
-            ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear),
-        );
+/// Shows slow work until the result is dropped: as a spinner on a terminal, and else as a line.
+pub(super) fn progress(title: String) -> Box<dyn Any> {
+    let title = escape::one_line(&title);
+    if !io::stderr().is_terminal() {
+        remark(&title);
+        return Box::new(());
+    }
+    let spinner = spinner();
+    spinner.set_message(title);
+    Box::new(spinner)
+}
+
+/// A spinner that shows only on a terminal, and disappears when it is dropped.
+pub(super) fn spinner() -> ProgressBar {
+    static SPINNERS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+    let spinner = SPINNERS.add(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+    if io::stderr().is_terminal() {
         spinner.enable_steady_tick(Duration::from_millis(80));
-        Some(spinner)
+    }
+    spinner
+}
+
+/// Lines up cells in columns. They are escaped here.
+pub(super) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    const WIDEST_COLUMN: usize = 40;
+    let escaped = rows.map(|row| row.map(|cell| escape::one_line(&cell)));
+    let rows: Vec<_> = std::iter::once(header.map(str::to_owned)).chain(escaped).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let widest = rows.iter().map(|row| row[column].chars().count()).max();
+        widest.unwrap_or(0).min(WIDEST_COLUMN)
     });
+    let mut out = String::new();
+    for row in &rows {
+        let padded = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        out += padded.collect::<String>().trim_end();
+        out.push('\n');
+    }
+    out
 }
 
-/// Lines up cells, which are escaped here.
-pub(super) fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
-    let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
-    let escaped =
-        |row: Vec<String>| row.iter().map(|cell| escape::one_line(cell)).collect::<Vec<_>>();
-    let rows: Vec<_> = std::iter::once(header).chain(rows).map(escaped).collect();
-    let width = |column: usize| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(40)
-    };
-    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells: String =
-            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        cells.trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+pub(super) struct TreeLine {
+    /// Counted from one.
+    pub(super) depth: usize,
+    pub(super) text: String,
 }
 
-/// Draws branches before lines that are in depth-first order, each with its depth from one.
-pub(super) fn tree(lines: &[(usize, String)]) -> String {
+/// Draws the branches of a tree whose lines are in depth-first order.
+pub(super) fn tree(lines: &[TreeLine]) -> String {
     const DEEPEST_INDENT: usize = 40;
-    // Read from the bottom, it is known at each line which levels have a later branch.
-    let (mut has_more, mut drawn) = (Vec::new(), Vec::new());
-    for (depth, text) in lines.iter().rev() {
-        has_more.resize(*depth, false);
-        let trunks = has_more[..depth - 1].iter().take(DEEPEST_INDENT);
-        let indent: String = trunks.map(|&goes_on| if goes_on { "│  " } else { "   " }).collect();
-        let branch =
-            if std::mem::replace(&mut has_more[depth - 1], true) { "├─" } else { "└─" };
+    // Going upwards, each line knows at which depths a branch follows it.
+    let mut continues_below = Vec::new();
+    let mut drawn = Vec::new();
+    for TreeLine { depth, text } in lines.iter().rev() {
+        continues_below.resize(*depth, false);
+        let ancestors = continues_below[..depth - 1].iter().take(DEEPEST_INDENT);
+        let indent: String =
+            ancestors.map(|&continues| if continues { "│  " } else { "   " }).collect();
+        let branch = if continues_below[depth - 1] { "├─" } else { "└─" };
+        continues_below[depth - 1] = true;
         drawn.push(format!("{indent}{branch} {text}\n"));
     }
     drawn.into_iter().rev().collect()

@@ -4,16 +4,16 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
-use super::Invocation;
-use super::output::PictureFormat as Format;
-use super::output::{self, BOLD, DIM};
-use super::report::Report;
-use crate::idd::Catalogue;
-use crate::idd::plan::{PlannedAgent, PlannedComposition, PlannedFlow};
-use crate::model::slashed;
+use super::invocation::Invocation;
+use super::output::{self, BOLD, DIM, PictureFormat as Format};
+use super::report;
+use crate::app::plan::{MergedPlan, PlannedAgent, PlannedComposition, PlannedFlow};
+use crate::app::{self, Needs, Selection};
 use crate::text::escape::{mermaid, one_line};
 
 #[derive(clap::Args)]
@@ -25,35 +25,25 @@ pub(super) struct Arguments {
     format: Format,
 }
 
-pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {
-    let mut paths = Vec::new();
-    for file in &arguments.files {
-        let path = invocation.existing(file)?;
-        paths.extend((!paths.contains(&path)).then_some(path));
-    }
-    let Invocation { folder, settings } = invocation;
-    let nothing = Catalogue::default();
-    let world = crate::load::open(settings, &paths);
-    let catalogue = world.compositions().unwrap_or(&nothing);
-    if let Some(stranger) = paths.iter().find(|path| catalogue.document(path).is_none()) {
-        let name = slashed(stranger, &folder);
-        bail!("{name} is not a file with an IDD composition, or flowline.toml excludes it");
-    }
-    let plan = catalogue.plan(&paths);
-    let report = Report::of(&world, plan.findings, &folder);
+pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {
+    let paths = arguments.files.iter().map(|file| invocation.existing(file));
+    let paths = Vec::from_iter(paths.collect::<Result<IndexSet<_>>>()?);
+    let world = invocation.open(Selection::Paths(&paths), Needs::Files)?;
+    let MergedPlan { compositions, report } = app::plan::plan(&world, &paths, &invocation.folder)?;
     match arguments.format {
         Format::Json => {
-            output::print_json(
-                &json!({"compositions": plan.compositions, "findings": report.findings_json()?}),
-            )?;
+            let plan = json!({"compositions": compositions, "findings": report.findings()});
+            output::print_json(&plan)?;
         }
-        Format::Text => output::print(
-            &plan.compositions.iter().map(text).collect::<Result<Vec<_>>>()?.join("\n"),
-        )?,
-        Format::Mermaid => output::print(&diagram(&plan.compositions)?)?,
-    }
-    if !matches!(arguments.format, Format::Json) {
-        report.remark();
+        Format::Text => {
+            let texts = compositions.iter().map(text).collect::<Result<Vec<_>>>()?;
+            output::print(&texts.join("\n"))?;
+            report::print_as_remarks(&report);
+        }
+        Format::Mermaid => {
+            output::print(&diagram(&compositions)?)?;
+            report::print_as_remarks(&report);
+        }
     }
     Ok(output::exit_code(report.has_errors()))
 }
@@ -72,7 +62,7 @@ fn text(composition: &PlannedComposition) -> Result<String> {
         let rest: String = conditions.chain(confirmation).collect();
         writeln!(out, "  trigger  {}", one_line(&format!("{}{rest}", trigger.activation)))?;
     }
-    for (title, agents) in groups(composition) {
+    for Group { title, agents } in groups(composition) {
         writeln!(out, "\n  {BOLD}{title}{BOLD:#}")?;
         for (_, agent) in agents {
             write_agent(&mut out, agent, composition)?;
@@ -88,9 +78,8 @@ fn write_agent(
 ) -> Result<()> {
     let role = agent.role.iter().map(|role| format!(" ({role})")).collect::<String>();
     writeln!(out, "    {}", one_line(&format!("{}{role}", agent.id)))?;
-    for PlannedFlow { from, output, to, input } in
-        composition.flows.iter().filter(|f| f.to == agent.id)
-    {
+    let incoming = composition.flows.iter().filter(|flow| flow.to == agent.id);
+    for PlannedFlow { from, output, to, input } in incoming {
         let flow = match output.as_ref().zip(input.as_ref()) {
             Some((output, input)) => format!("{from}.output.{output} -> {to}.input.{input}"),
             None => format!("{from} -> {to}"),
@@ -104,49 +93,72 @@ fn write_agent(
     Ok(())
 }
 
-/// Each wave's title and its agents with their numbers, and then the agents that are in none.
-fn groups(composition: &PlannedComposition) -> Vec<(String, Vec<(usize, &PlannedAgent)>)> {
+/// A wave, or the agents that are in no wave.
+struct Group<'a> {
+    title: String,
+    /// Each with its position in the composition.
+    agents: Vec<(usize, &'a PlannedAgent)>,
+}
+
+fn groups(composition: &PlannedComposition) -> Vec<Group<'_>> {
     let numbered = || composition.agents.iter().enumerate();
-    let by_id: rustc_hash::FxHashMap<_, _> =
-        numbered().map(|(at, agent)| (&agent.id, (at, agent))).collect();
-    let waves = composition.waves.iter().enumerate().map(|(index, wave)| {
-        let note = if composition.ordered { "" } else { " (unordered)" };
-        (format!("Wave {}{note}", index + 1), wave.iter().map(|id| by_id[id]).collect())
-    });
-    let placed: rustc_hash::FxHashSet<_> = composition.waves.iter().flatten().collect();
-    let rest: Vec<_> = numbered().filter(|(_, agent)| !placed.contains(&agent.id)).collect();
-    waves.chain((!rest.is_empty()).then(|| ("In no wave".to_owned(), rest))).collect()
+    let by_id: FxHashMap<_, _> = numbered().map(|entry| (&entry.1.id, entry)).collect();
+    let note = if composition.ordered { "" } else { " (unordered)" };
+    let mut groups = Vec::new();
+    for (wave, number) in composition.waves.iter().zip(1..) {
+        let agents = wave.iter().map(|id| by_id[id]).collect();
+        groups.push(Group { title: format!("Wave {number}{note}"), agents });
+    }
+    let placed: FxHashSet<_> = composition.waves.iter().flatten().collect();
+    let agents: Vec<_> = numbered().filter(|(_, agent)| !placed.contains(&agent.id)).collect();
+    if !agents.is_empty() {
+        groups.push(Group { title: "In no wave".to_owned(), agents });
+    }
+    groups
+}
+
+/// An agent's box in the diagram.
+struct AgentNode {
+    wave: usize,
+    id: String,
 }
 
 /// Nodes are named by number, so that no text from a file becomes Mermaid's syntax.
 fn diagram(compositions: &[PlannedComposition]) -> Result<String> {
     let mut out = "flowchart LR\n".to_owned();
-    for (c, composition) in compositions.iter().enumerate() {
-        writeln!(out, "  subgraph c{c}[\"{}\"]", mermaid(&composition.name))?;
-        // In Markdown an agent may be in several waves.
-        let mut waves_of = rustc_hash::FxHashMap::<&str, Vec<(usize, usize)>>::default();
-        for (w, (title, agents)) in groups(composition).into_iter().enumerate() {
-            writeln!(out, "    subgraph c{c}w{w}[\"{}\"]", mermaid(&title))?;
-            for (a, agent) in agents {
-                writeln!(out, "      c{c}w{w}a{a}[\"{}\"]", mermaid(&agent.id))?;
-                waves_of.entry(&agent.id).or_default().push((w, a));
-            }
-            writeln!(out, "    end")?;
-        }
-        for w in 1..composition.waves.len() {
-            writeln!(out, "    c{c}w{} -.-> c{c}w{w}", w - 1)?;
-        }
-        for flow in &composition.flows {
-            let (from, targets) = (waves_of[flow.from.as_str()][0], &waves_of[flow.to.as_str()]);
-            let to = targets.iter().find(|(w, _)| *w > from.0).unwrap_or(&targets[0]);
-            let label = match flow.output.as_ref().zip(flow.input.as_ref()) {
-                Some((output, input)) if output == input => format!("|\"{}\"|", mermaid(output)),
-                Some((output, input)) => format!("|\"{} → {}\"|", mermaid(output), mermaid(input)),
-                None => String::new(),
-            };
-            writeln!(out, "    c{c}w{}a{} -->{label} c{c}w{}a{}", from.0, from.1, to.0, to.1)?;
-        }
-        writeln!(out, "  end")?;
+    for (number, composition) in compositions.iter().enumerate() {
+        write_subgraph(&mut out, &format!("c{number}"), composition)?;
     }
     Ok(out)
+}
+
+fn write_subgraph(out: &mut String, id: &str, composition: &PlannedComposition) -> Result<()> {
+    writeln!(out, "  subgraph {id}[\"{}\"]", mermaid(&composition.name))?;
+    // In Markdown an agent may be in several waves.
+    let mut nodes = FxHashMap::<&str, Vec<AgentNode>>::default();
+    for (wave, Group { title, agents }) in groups(composition).into_iter().enumerate() {
+        writeln!(out, "    subgraph {id}w{wave}[\"{}\"]", mermaid(&title))?;
+        for (position, agent) in agents {
+            let node = AgentNode { wave, id: format!("{id}w{wave}a{position}") };
+            writeln!(out, "      {}[\"{}\"]", node.id, mermaid(&agent.id))?;
+            nodes.entry(&agent.id).or_default().push(node);
+        }
+        writeln!(out, "    end")?;
+    }
+    for wave in 1..composition.waves.len() {
+        writeln!(out, "    {id}w{} -.-> {id}w{wave}", wave - 1)?;
+    }
+    for flow in &composition.flows {
+        let from = &nodes[flow.from.as_str()][0];
+        let targets = &nodes[flow.to.as_str()];
+        let to = targets.iter().find(|node| node.wave > from.wave).unwrap_or(&targets[0]);
+        let label = match flow.output.as_ref().zip(flow.input.as_ref()) {
+            Some((output, input)) if output == input => format!("|\"{}\"|", mermaid(output)),
+            Some((output, input)) => format!("|\"{} → {}\"|", mermaid(output), mermaid(input)),
+            None => String::new(),
+        };
+        writeln!(out, "    {} -->{label} {}", from.id, to.id)?;
+    }
+    writeln!(out, "  end")?;
+    Ok(())
 }

@@ -1,20 +1,17 @@
 //! `flowline trace`: what an item links to, and what links to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::{Value, json};
-use smol_str::SmolStr;
 
-use super::graph::{Opened, complain_of_refusals, item_json};
-use super::output::PictureFormat as Format;
-use super::output::{BOLD, DIM};
-use super::{Invocation, output};
-use crate::requirements::graph::{Graph, LOCAL, Member, Target};
-use crate::requirements::trace::{Direction, Step};
+use super::invocation::Invocation;
+use super::output::{self, BOLD, DIM, PictureFormat as Format, TreeLine};
+use crate::app::views::{self, Direction, ItemView, NodeKind, Trace, TraceLimit, TraceLink};
+use crate::app::views::{TraceNode, TraceStep};
 use crate::text::escape::{mermaid, one_line};
-use crate::text::{did_you_mean, nearest, shortened};
+use crate::text::shortened;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -22,7 +19,7 @@ pub(super) struct Arguments {
     uid: String,
     /// Follow links out of the item, into it, or both
     #[arg(long, value_enum, default_value = "both")]
-    direction: Way,
+    direction: Follow,
     /// Follow at most this many links in a row
     #[arg(long, value_name = "N")]
     depth: Option<std::num::NonZeroUsize>,
@@ -31,137 +28,97 @@ pub(super) struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Way {
+enum Follow {
     Out,
     In,
     Both,
 }
 
-struct Trace<'a> {
-    graph: &'a Graph,
-    start: &'a Member,
-    sides: Vec<(Direction, Vec<Step<'a>>)>,
-}
-
-pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {
-    let opened = Opened::new(invocation)?;
-    let (graph, uid) = (opened.graph(), &arguments.uid);
-    let is_incomplete = complain_of_refusals(&opened.world, graph);
-    let unknown = || {
-        anyhow!(
-            "there is no item `{uid}`{}",
-            did_you_mean(nearest(uid, graph.items().map(|member| graph.label(member))))
-        )
-    };
-    let start = graph.find(LOCAL, uid).ok_or_else(unknown)?;
+pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {
     let directions: &[Direction] = match arguments.direction {
-        Way::Out => &[Direction::Outgoing],
-        Way::In => &[Direction::Incoming],
-        Way::Both => &[Direction::Outgoing, Direction::Incoming],
+        Follow::Out => &[Direction::Outgoing],
+        Follow::In => &[Direction::Incoming],
+        Follow::Both => &[Direction::Outgoing, Direction::Incoming],
     };
-    let deepest = arguments.depth.map(usize::from);
-    let follow = |&direction| (direction, graph.trace(start, direction, deepest).collect());
-    let sides = directions.iter().map(follow).collect();
-    let trace = Trace { graph, start, sides };
+    let limit = arguments.depth.map_or(TraceLimit::None, |depth| TraceLimit::Depth(depth.get()));
+    let world = invocation.open_project()?;
+    let trace = views::trace(&world, &invocation.folder, &arguments.uid, directions, limit)?;
+    output::errors(&trace.refusals);
     match arguments.format {
-        Format::Text => output::print(&trace.tree()),
-        Format::Json => output::print_json(&trace.json()),
-        Format::Mermaid => output::print(&trace.flowchart()),
-    }?;
-    Ok(output::exit_code(is_incomplete))
+        Format::Text => output::print(&tree(&trace))?,
+        Format::Json => output::print_json(&json(&trace))?,
+        Format::Mermaid => output::print(&flowchart(&trace))?,
+    }
+    Ok(output::exit_code(!trace.refusals.is_empty()))
 }
 
-impl<'a> Trace<'a> {
-    fn name(&self, step: &Step<'_>) -> SmolStr {
-        step.reached
-            .map_or_else(|| self.graph.target_label(step.edge), |member| self.graph.label(member))
-    }
-
-    fn tree(&self) -> String {
-        let title = |member: &Member| {
-            format!(
-                "{} {DIM}[{}]{DIM:#}",
-                one_line(&member.item.prose("title")),
-                one_line(&member.item.status)
-            )
+fn tree(trace: &Trace) -> String {
+    let mut out = format!("{BOLD}{}{BOLD:#} {}\n", one_line(&trace.focus.uid), title(&trace.focus));
+    for steps in trace.steps.chunk_by(|a, b| a.direction == b.direction) {
+        out += match steps[0].direction {
+            Direction::Outgoing => "\nLinks to:\n",
+            Direction::Incoming => "\nLinked from:\n",
         };
-        let mut out = format!(
-            "{BOLD}{}{BOLD:#} {}\n",
-            one_line(&self.graph.label(self.start)),
-            title(self.start)
-        );
-        for (direction, steps) in self.sides.iter().filter(|(_, steps)| !steps.is_empty()) {
-            let line = |step: &Step<'_>| {
-                let about = match (step.reached, step.edge.target) {
-                    _ if step.is_repeat => "(shown above)".to_owned(),
-                    (Some(member), _) => title(member),
-                    (None, Target::External) => "(external)".to_owned(),
-                    (None, Target::Unknown) => "(its source is not loaded)".to_owned(),
-                    (None, _) => "(missing)".to_owned(),
-                };
-                let (kind, name) = (one_line(&step.edge.link.kind), one_line(&self.name(step)));
-                (step.depth, format!("{DIM}{kind}{DIM:#} {BOLD}{name}{BOLD:#} {about}"))
-            };
-            out += if *direction == Direction::Outgoing {
-                "\nLinks to:\n"
-            } else {
-                "\nLinked from:\n"
-            };
-            out += &output::tree(&steps.iter().map(line).collect::<Vec<_>>());
+        out += &output::tree(&steps.iter().map(tree_line).collect::<Vec<_>>());
+    }
+    out
+}
+
+fn tree_line(step: &TraceStep) -> TreeLine {
+    let description = match step.node.kind {
+        _ if step.is_repeat => "(shown above)".to_owned(),
+        NodeKind::Item => step.node.item.as_deref().map(title).unwrap_or_default(),
+        NodeKind::External => "(external)".to_owned(),
+        NodeKind::NotLoaded => "(its source is not loaded)".to_owned(),
+        NodeKind::Missing => "(missing)".to_owned(),
+    };
+    let kind = one_line(&step.link.kind);
+    let uid = one_line(&step.node.uid);
+    let text = format!("{DIM}{kind}{DIM:#} {BOLD}{uid}{BOLD:#} {description}");
+    TreeLine { depth: step.depth, text }
+}
+
+fn title(item: &ItemView) -> String {
+    format!("{} {DIM}[{}]{DIM:#}", one_line(&item.title), one_line(&item.status))
+}
+
+fn sorted_nodes(trace: &Trace) -> Vec<TraceNode> {
+    let mut nodes = trace.nodes();
+    nodes.sort_by(|a, b| a.uid.cmp(&b.uid));
+    nodes
+}
+
+fn sorted_links(trace: &Trace) -> Vec<TraceLink> {
+    let mut links = trace.links();
+    links.sort();
+    links
+}
+
+fn json(trace: &Trace) -> Value {
+    let nodes = sorted_nodes(trace);
+    let items: Vec<_> = nodes.iter().filter_map(|node| node.item.as_deref()).collect();
+    json!({
+        "uid": trace.focus.uid,
+        "items": items,
+        "links": sorted_links(trace),
+        "nodes": nodes,
+        "refusals": trace.refusals,
+    })
+}
+
+/// Nodes are named by number, so that no text from a file becomes Mermaid's syntax.
+fn flowchart(trace: &Trace) -> String {
+    let nodes = sorted_nodes(trace);
+    let numbers: BTreeMap<_, _> = nodes.iter().map(|node| &node.uid).zip(0..).collect();
+    let mut out = "flowchart BT\n".to_owned();
+    for (number, TraceNode { uid, item, .. }) in nodes.iter().enumerate() {
+        let title = item.as_ref().map(|item| shortened(&item.title, 60)).unwrap_or_default();
+        out += &format!("    n{number}[\"{}\"]\n", mermaid(&format!("{uid} {title}")));
+    }
+    for TraceLink { from, to, kind } in &sorted_links(trace) {
+        if let Some((from, to)) = numbers.get(from).zip(numbers.get(to)) {
+            out += &format!("    n{from} -->|\"{}\"| n{to}\n", mermaid(kind));
         }
-        out
     }
-
-    /// Each item and each name of nothing that was reached, by name.
-    fn nodes(&self) -> BTreeMap<SmolStr, Option<&'a Member>> {
-        let reached = self
-            .sides
-            .iter()
-            .flat_map(|(_, steps)| steps)
-            .map(|step| (self.name(step), step.reached));
-        reached.chain([(self.graph.label(self.start), Some(self.start))]).collect()
-    }
-
-    /// Each link once, as its two ends and its type.
-    fn links(&self) -> BTreeSet<[SmolStr; 3]> {
-        let edges = self.sides.iter().flat_map(|(_, steps)| steps).map(|step| step.edge);
-        edges
-            .map(|edge| {
-                [self.graph.label(edge.from), self.graph.target_label(edge), edge.link.kind.clone()]
-            })
-            .collect()
-    }
-
-    fn json(&self) -> Value {
-        let items: Value = self
-            .nodes()
-            .into_values()
-            .flatten()
-            .map(|member| item_json(self.graph, member))
-            .collect();
-        let links: Value = self
-            .links()
-            .iter()
-            .map(|[from, to, kind]| json!({"from": **from, "to": **to, "type": **kind}))
-            .collect();
-        json!({"uid": *self.graph.label(self.start), "items": items, "links": links})
-    }
-
-    fn flowchart(&self) -> String {
-        let nodes = self.nodes();
-        let numbers: BTreeMap<_, _> = nodes.keys().zip(0..).collect();
-        let mut out = "flowchart BT\n".to_owned();
-        for (name, member) in &nodes {
-            let title =
-                member.map(|member| shortened(&member.item.prose("title"), 60)).unwrap_or_default();
-            out +=
-                &format!("    n{}[\"{}\"]\n", numbers[name], mermaid(&format!("{name} {title}")));
-        }
-        for [from, to, kind] in &self.links() {
-            if let Some((from, to)) = numbers.get(from).zip(numbers.get(to)) {
-                out += &format!("    n{from} -->|\"{}\"| n{to}\n", mermaid(kind));
-            }
-        }
-        out + &format!("    style n{} stroke-width:3px\n", numbers[&self.graph.label(self.start)])
-    }
+    out + &format!("    style n{} stroke-width:3px\n", numbers[&trace.focus.uid])
 }

@@ -10,6 +10,7 @@ use super::{Artifact, Duty, Fragment, Kind, MarkerSite, Project};
 use crate::syntax::marker::Verb;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct DutyReport {
     pub(crate) root: PathBuf,
     pub(crate) version: Option<String>,
@@ -28,6 +29,7 @@ pub(crate) struct DutyReport {
 }
 
 #[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "FlowPlace"))]
 pub(crate) struct Place {
     /// beadloom's label for the file.
     pub(crate) source: String,
@@ -37,6 +39,7 @@ pub(crate) struct Place {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Row {
     pub(crate) duty: String,
     pub(crate) declared: Vec<Place>,
@@ -45,6 +48,7 @@ pub(crate) struct Row {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Cell {
     pub(crate) role: String,
     pub(crate) owes: bool,
@@ -52,6 +56,7 @@ pub(crate) struct Cell {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Declaration {
     duty: String,
     roles: Vec<String>,
@@ -60,6 +65,7 @@ pub(crate) struct Declaration {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct DutyFinding {
     kind: &'static str,
     pub(crate) code: &'static str,
@@ -71,6 +77,7 @@ pub(crate) struct DutyFinding {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct NotInspected {
     pub(crate) source: String,
     pub(crate) why: &'static str,

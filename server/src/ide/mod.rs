@@ -1,5 +1,6 @@
 //! Editor features, each a function of the world, a file and an offset. Knows no protocol.
 
+mod cursor;
 pub(crate) mod flow;
 mod idd;
 mod navigate;
@@ -18,7 +19,7 @@ pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
     Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, ref_at, suspect_link, traced_item,
 };
-pub(crate) use symbols::{Named, document_symbols, tokens, workspace_symbols};
+pub(crate) use symbols::{SymbolInfo, TokenKind, document_symbols, tokens, workspace_symbols};
 
 use crate::model::{Action, Change, Completions, Finding, Fix, Hover, Lens};
 use crate::text::Span;

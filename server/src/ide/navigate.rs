@@ -2,22 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cursor::occurrences_at;
 use crate::model::{Location, Occurrence, Symbol, SymbolKind};
 use crate::text::Span;
 use crate::world::World;
-
-/// The occurrences under the cursor, the one most likely meant first.
-///
-/// A namespace comes last: with the cursor at the start of `asvs:SR-0003`, people mean the item.
-pub(super) fn occurrences_at(world: &World, path: &Path, offset: usize) -> Vec<Occurrence> {
-    let offset = super::idd::name_offset(world, path, offset).unwrap_or(offset);
-    let mut found = world.occurrences(path);
-    found.retain(|occurrence| occurrence.span.touches(offset));
-    found.sort_by_key(|one| {
-        (one.symbol.kind == SymbolKind::Namespace, one.span.end() == offset, one.span.len())
-    });
-    found
-}
 
 /// The name under the cursor, and where it is defined.
 pub(crate) fn definition(

@@ -2,21 +2,15 @@
 
 use std::path::Path;
 
-use super::navigate::{occurrences_at, places_from};
-use crate::model::{Change, Occurrence, SymbolKind};
+use super::cursor::occurrences_at;
+use super::navigate::places_from;
+use crate::model::{Change, Occurrence, Renaming, SymbolKind};
 use crate::text::TextEdit;
 use crate::world::World;
 
 const UID_IS_PERMANENT: &str = "A UID is permanent: stamps, signatures and other projects rely \
     on it. Retire the item and create another instead.";
 const NOT_RENAMABLE: &str = "Only a namespace, an alias, a duty or an agent can be renamed.";
-
-#[derive(Debug)]
-pub(crate) struct Renaming {
-    pub(crate) changes: Vec<Change>,
-    /// What the person should agree to first.
-    pub(crate) warning: Option<String>,
-}
 
 /// The name under the cursor that can be renamed, or why there is none.
 pub(crate) fn prepare_rename(

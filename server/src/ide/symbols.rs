@@ -11,22 +11,22 @@ use crate::world::World;
 const MOST_SYMBOLS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Named {
+pub(crate) struct SymbolInfo {
     pub(crate) name: String,
     pub(crate) kind: SymbolKind,
     pub(crate) detail: String,
     pub(crate) location: Location,
 }
 
-impl From<super::Node> for Named {
+impl From<super::Node> for SymbolInfo {
     fn from(node: super::Node) -> Self {
         let name = format!("{} {}", node.label, node.caption).trim().to_owned();
         Self { name, kind: SymbolKind::Item, detail: node.detail, location: node.location }
     }
 }
 
-fn named(path: &Path, Occurrence { span, symbol, .. }: Occurrence) -> Named {
-    Named {
+fn symbol_info(path: &Path, Occurrence { span, symbol, .. }: Occurrence) -> SymbolInfo {
+    SymbolInfo {
         name: symbol.name.into(),
         kind: symbol.kind,
         detail: String::new(),
@@ -40,57 +40,77 @@ fn is_listed(occurrence: &Occurrence) -> bool {
         && !occurrence.symbol.name.trim().is_empty()
 }
 
-pub(crate) fn document_symbols(world: &World, path: &Path) -> Vec<Named> {
-    let describe = |one: Occurrence| match one.symbol.kind {
-        SymbolKind::Item => prepare_hierarchy(world, path, one.span.start()).map(Named::from),
-        SymbolKind::Duty => {
-            let detail = if one.is_definition { "declared" } else { "carried" }.to_owned();
-            Some(Named { detail, ..named(path, one) })
+pub(crate) fn document_symbols(world: &World, path: &Path) -> Vec<SymbolInfo> {
+    let describe = |found: Occurrence| match found.symbol.kind {
+        SymbolKind::Item => {
+            prepare_hierarchy(world, path, found.span.start()).map(SymbolInfo::from)
         }
-        _ => Some(named(path, one)),
+        SymbolKind::Duty => {
+            let detail = if found.is_definition { "declared" } else { "carried" }.to_owned();
+            Some(SymbolInfo { detail, ..symbol_info(path, found) })
+        }
+        _ => Some(symbol_info(path, found)),
     };
     // A role's fragment declares nothing, and is outlined by what it carries.
-    let is_outlined = |one: &Occurrence| is_listed(one) || one.symbol.kind == SymbolKind::Duty;
+    let is_outlined =
+        |found: &Occurrence| is_listed(found) || found.symbol.kind == SymbolKind::Duty;
     world.occurrences(path).into_iter().filter(is_outlined).filter_map(describe).collect()
 }
 
 /// A name that equals the query comes first, then the items as they rank, then other names.
-pub(crate) fn workspace_symbols(world: &World, query: &str) -> Vec<Named> {
+pub(crate) fn workspace_symbols(world: &World, query: &str) -> Vec<SymbolInfo> {
     let lowered = query.to_lowercase();
-    let others = world
-        .symbols()
-        .into_iter()
-        .filter(|(_, one)| is_listed(one) && one.symbol.name.to_lowercase().contains(&lowered));
-    let mut found: Vec<Named> =
-        item_symbols(world, query, MOST_SYMBOLS).into_iter().map(Named::from).collect();
-    found.extend(others.take(MOST_SYMBOLS).map(|(path, one)| named(&path, one)));
-    found.sort_by_key(|one| one.name != query);
-    found
+    let others = world.symbols().into_iter().filter(|(_, found)| {
+        is_listed(found) && found.symbol.name.to_lowercase().contains(&lowered)
+    });
+    let mut symbols: Vec<SymbolInfo> =
+        item_symbols(world, query, MOST_SYMBOLS).into_iter().map(SymbolInfo::from).collect();
+    symbols.extend(others.take(MOST_SYMBOLS).map(|(path, found)| symbol_info(&path, found)));
+    symbols.sort_by_key(|symbol| symbol.name != query);
+    symbols
 }
 
-/// Spans that do not overlap, in order, each with the kind of name; none for a keyword.
-pub(crate) fn tokens(world: &World, path: &Path) -> Vec<(Span, Option<SymbolKind>, bool)> {
-    let names =
-        world.occurrences(path).into_iter().filter(|one| one.symbol.kind != SymbolKind::File);
-    let mut all: Vec<_> =
-        names.map(|one| (one.span, Some(one.symbol.kind), one.is_definition)).collect();
-    if world
-        .requirements()
-        .project_of(path)
-        .is_some_and(|project| project.documents.by_path.contains_key(path))
-    {
-        let regions = directive::scan(&world.text(path)).regions;
-        all.extend(regions.iter().map(|region| {
-            (Span::new(region.kind.start() - "tl:".len(), region.kind.end()), None, false)
-        }));
+pub(crate) struct Token {
+    pub(crate) span: Span,
+    pub(crate) kind: TokenKind,
+    pub(crate) is_definition: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum TokenKind {
+    Keyword,
+    Name(SymbolKind),
+}
+
+/// What to colour in a file, in order and without overlaps.
+pub(crate) fn tokens(world: &World, path: &Path) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    for Occurrence { span, symbol, is_definition } in world.occurrences(path) {
+        if symbol.kind != SymbolKind::File {
+            tokens.push(Token { span, kind: TokenKind::Name(symbol.kind), is_definition });
+        }
     }
-    all.extend(super::flow::keywords(world, path).into_iter().map(|span| (span, None, false)));
-    all.sort_by_key(|(span, ..)| *span);
-    let mut covered = 0;
-    let trim = |(span, kind, is_definition): (Span, _, _)| {
-        let rest = Span::new(span.start().max(covered), span.end());
-        covered = rest.end();
-        (!rest.is_empty()).then_some((rest, kind, is_definition))
-    };
-    all.into_iter().filter_map(trim).collect()
+    for span in
+        directive_keywords(world, path).into_iter().chain(super::flow::keywords(world, path))
+    {
+        tokens.push(Token { span, kind: TokenKind::Keyword, is_definition: false });
+    }
+    tokens.sort_by_key(|token| token.span);
+    let mut previous_end = 0;
+    for token in &mut tokens {
+        token.span = Span::new(token.span.start().max(previous_end), token.span.end());
+        previous_end = token.span.end();
+    }
+    tokens.retain(|token| !token.span.is_empty());
+    tokens
+}
+
+/// Each `tl:name` in a published document.
+fn directive_keywords(world: &World, path: &Path) -> Vec<Span> {
+    let project = world.requirements().project_of(path);
+    if !project.is_some_and(|project| project.documents.by_path.contains_key(path)) {
+        return Vec::new();
+    }
+    let regions = directive::scan(&world.text(path)).regions;
+    regions.iter().map(|it| Span::new(it.kind.start() - "tl:".len(), it.kind.end())).collect()
 }

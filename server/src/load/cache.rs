@@ -1,4 +1,4 @@
-//! The cache of url sources, whose entries are the very ones that throughline makes and reads.
+//! The cache of url sources, which throughline shares: each reads the entries of the other.
 //!
 //! An entry is cloned beside its place and then renamed, so that it is whole or absent.
 
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::exit::Delay;
+use super::exit::ExitGuard;
 use super::git::{Git, GitError, TIME_LIMIT};
 use crate::model::Settings;
 use crate::requirements::{Fetch, Pin};
@@ -23,13 +23,13 @@ const SCRATCH: &str = ".flowline-";
 /// tl lists here the folders that a partial checkout holds. Ours are always whole.
 const SPARSE_MARKER: &str = ".tl-sparse";
 
-pub(crate) struct Outcome {
+pub(crate) struct Fetched {
     pub(crate) fetch: Fetch,
     /// The entry, if its files were just written.
     pub(crate) replaced: Option<PathBuf>,
 }
 
-enum Failure {
+enum FetchError {
     /// The origin could not be asked, which says nothing of the ref.
     Unreachable(String),
     Other(String),
@@ -54,7 +54,10 @@ fn entry(settings: &Settings, pin: &Pin) -> PathBuf {
 fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
     let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
-    Some(joined.trim_matches('-')).filter(|slug| !slug.is_empty()).unwrap_or("x").to_owned()
+    match joined.trim_matches('-') {
+        "" => "x".to_owned(),
+        slug => slug.to_owned(),
+    }
 }
 
 /// The entry, if it is there and holds the pin's subdir. Nothing is run.
@@ -62,29 +65,33 @@ pub(crate) fn look_up(settings: &Settings, pin: &Pin) -> Option<PathBuf> {
     let folder = entry(settings, pin);
     let wanted = pin.subdir.as_ref().map(|subdir| format!("/{}/", subdir.trim_matches('/')));
     let is_covered = match fs::read_to_string(folder.join(SPARSE_MARKER)) {
-        Ok(held) => wanted.is_some_and(|wanted| held.lines().any(|line| line == wanted)),
+        Ok(listed) => wanted.is_some_and(|wanted| listed.lines().any(|line| line == wanted)),
         Err(_) => true,
     };
     (is_covered && folder.join(".git").exists()).then_some(folder)
 }
 
-/// Makes the entry current, as far as the settings allow. `announce` wraps a download.
+/// Makes the entry current, as far as the settings allow.
+///
+/// `announce` is called if a download starts, and its result is dropped when that ends.
 pub(crate) fn fetch<Guard>(
     settings: &Settings,
     pin: &Pin,
     announce: &dyn Fn() -> Guard,
-) -> Outcome {
-    let (folder, is_cached) = (entry(settings, pin), look_up(settings, pin).is_some());
+) -> Fetched {
+    let folder = entry(settings, pin);
+    let is_cached = look_up(settings, pin).is_some();
     let ready = |doubt| Fetch::Ready { folder: folder.clone(), doubt };
     let git = Git::new();
-    let is_replaced = || {
+    let download_if_outdated = || {
         if is_cached && is_current(git, &folder, pin)? {
             return Ok(false);
         }
-        let _announced = announce();
-        download(git, &folder, pin)
-            .map(|()| true)
-            .map_err(|why| Failure::Other(format!("cannot fetch {pin}: {why}")))
+        let _progress = announce();
+        match download(git, &folder, pin) {
+            Ok(()) => Ok(true),
+            Err(why) => Err(FetchError::Other(format!("cannot fetch {pin}: {why}"))),
+        }
     };
     let fetch = match (settings.is_offline || settings.is_untrusted, is_cached) {
         (true, true) => ready(None),
@@ -94,17 +101,17 @@ pub(crate) fn fetch<Guard>(
         (true, false) => {
             Fetch::Waiting(format!("{pin} is not fetched until the workspace is trusted"))
         }
-        (false, _) => match is_replaced() {
-            Ok(true) => return Outcome { fetch: ready(None), replaced: Some(folder) },
+        (false, _) => match download_if_outdated() {
+            Ok(true) => return Fetched { fetch: ready(None), replaced: Some(folder) },
             Ok(false) => ready(None),
-            Err(Failure::Unreachable(why)) if settings.is_live => ready(Some(why)),
-            Err(Failure::Unreachable(why)) => {
+            Err(FetchError::Unreachable(why)) if settings.is_live => ready(Some(why)),
+            Err(FetchError::Unreachable(why)) => {
                 Fetch::Failed(format!("{why}; `--offline` uses the cached edition unchecked"))
             }
-            Err(Failure::Other(why)) => Fetch::Failed(why),
+            Err(FetchError::Other(why)) => Fetch::Failed(why),
         },
     };
-    Outcome { fetch, replaced: None }
+    Fetched { fetch, replaced: None }
 }
 
 /// The commit that an entry holds.
@@ -125,7 +132,7 @@ pub(crate) fn tags(url: &str) -> Result<Vec<String>, String> {
 }
 
 /// A commit id names one edition for good. Any other ref is looked up at the origin.
-fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, Failure> {
+fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, FetchError> {
     let Some(head) = commit_of(folder) else { return Ok(false) };
     let revision = &pin.revision;
     if pin.is_commit() && head.starts_with(&revision.to_lowercase()) {
@@ -140,7 +147,7 @@ fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, Failure> {
         ],
     };
     let unreachable = |why| {
-        Failure::Unreachable(format!(
+        FetchError::Unreachable(format!(
             "cannot ask {} whether `{revision}` has moved: {why}",
             pin.shown_url()
         ))
@@ -148,17 +155,18 @@ fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, Failure> {
     let found = remote_refs(git, &pin.url, &patterns).map_err(unreachable)?;
     match found.values().collect::<Vec<_>>()[..] {
         [commit] => Ok(*commit == head),
-        [] => {
-            Err(Failure::Other(format!("{} no longer has the ref `{revision}`", pin.shown_url())))
-        }
-        _ => Err(Failure::Other(format!(
+        [] => Err(FetchError::Other(format!(
+            "{} no longer has the ref `{revision}`",
+            pin.shown_url()
+        ))),
+        _ => Err(FetchError::Other(format!(
             "the ref `{revision}` is ambiguous: it may be {}",
             listed(found.keys())
         ))),
     }
 }
 
-/// The commit of each matching ref. An annotated tag's second line, which names it, wins.
+/// The commit of each matching ref. For an annotated tag, that is on its second line.
 fn remote_refs(
     git: Git<'_>,
     url: &str,
@@ -176,8 +184,8 @@ fn download(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<(), String> {
     let cache = folder.parent().unwrap_or(folder);
     let unwritable = |error| format!("cannot write to the cache in {}: {error}", cache.display());
     fs::create_dir_all(cache).map_err(unwritable)?;
-    sweep(cache);
-    let _delay = Delay::new();
+    remove_abandoned(cache);
+    let _guard = ExitGuard::new();
     let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(cache).map_err(unwritable)?;
     let new = scratch.path().join("new");
     let clone = |options: &[&str]| {
@@ -188,10 +196,9 @@ fn download(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<(), String> {
     };
     // Only a branch or tag can be cloned alone; a commit id needs the history.
     let cloned = match clone(&["--depth=1", &format!("--branch={}", pin.revision)]) {
-        Err(GitError::Refused(_)) => clone(&["--no-checkout"]).and_then(|_| {
-            let missing = |_| {
-                GitError::Refused(format!("it has no tag, branch or commit `{}`", pin.revision))
-            };
+        Err(GitError::Failed(_)) => clone(&["--no-checkout"]).and_then(|_| {
+            let missing =
+                |_| GitError::Failed(format!("it has no tag, branch or commit `{}`", pin.revision));
             git.within(&new)
                 .text(["rev-parse", "--verify", &format!("{}^{{commit}}", pin.revision)])
                 .map_err(missing)?;
@@ -207,10 +214,10 @@ fn download(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<(), String> {
         other => other,
     };
     cloned.map_err(|error| error.to_string())?;
-    publish(&new, folder, &scratch.path().join("old")).map_err(unwritable)
+    move_into_place(&new, folder, &scratch.path().join("old")).map_err(unwritable)
 }
 
-fn publish(new: &Path, folder: &Path, old: &Path) -> std::io::Result<()> {
+fn move_into_place(new: &Path, folder: &Path, old: &Path) -> std::io::Result<()> {
     // Where folders can be locked, this keeps two fetches from swapping at once.
     let _lock = folder
         .parent()
@@ -221,7 +228,7 @@ fn publish(new: &Path, folder: &Path, old: &Path) -> std::io::Result<()> {
     }
     // Another process may have fetched the same meanwhile, and be reading it now.
     if !folder.join(SPARSE_MARKER).exists()
-        && commit_of(folder).is_some_and(|held| Some(held) == commit_of(new))
+        && commit_of(folder).is_some_and(|commit| Some(commit) == commit_of(new))
     {
         return Ok(());
     }
@@ -230,7 +237,7 @@ fn publish(new: &Path, folder: &Path, old: &Path) -> std::io::Result<()> {
 }
 
 /// Removes what killed fetches left behind.
-fn sweep(cache: &Path) {
+fn remove_abandoned(cache: &Path) {
     for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
         let age =
             entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());

@@ -4,12 +4,12 @@
 use std::fs::{self, File, FileType};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use super::Watcher;
+use super::watch::Watcher;
 use crate::model::{DirEntry, FileKind, Files, ReadError, normalized};
 use crate::text::Text;
 
@@ -46,8 +46,8 @@ impl Disk {
 
     fn read_bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         self.watch(path.parent());
-        let file = open(path).map_err(failure)?;
-        let metadata = file.metadata().map_err(failure)?;
+        let file = open(path).map_err(read_error)?;
+        let metadata = file.metadata().map_err(read_error)?;
         if !metadata.is_file() {
             return Err(ReadError::Missing);
         } else if metadata.len() > limit {
@@ -55,17 +55,15 @@ impl Disk {
         }
         // Stopping at the known size spares a second call per file, only to find the end.
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(metadata.len()).read_to_end(&mut bytes).map_err(failure)?;
+        file.take(metadata.len()).read_to_end(&mut bytes).map_err(read_error)?;
         Ok(bytes)
     }
 
+    /// Whether a folder lies in one of the bulky ones, with no watched folder in between.
     fn is_bulky(&self, folder: &Path) -> bool {
-        let is_named = |above: &Path| BULKY_FOLDERS.iter().any(|name| above.ends_with(name));
-        let watcher = self.watcher.as_ref();
-        folder
-            .ancestors()
-            .take_while(|above| watcher.is_some_and(|watcher| !watcher.is_watching(above)))
-            .any(is_named)
+        let Some(watcher) = &self.watcher else { return false };
+        let mut unwatched = folder.ancestors().take_while(|above| !watcher.is_watching(above));
+        unwatched.any(|above| BULKY_FOLDERS.iter().any(|name| above.ends_with(name)))
     }
 }
 
@@ -91,7 +89,7 @@ impl Files for Disk {
             Some(DirEntry { name: entry.file_name(), kind, is_link })
         };
         let mut entries: Vec<_> =
-            fs::read_dir(folder).map_err(failure)?.flatten().filter_map(describe).collect();
+            fs::read_dir(folder).map_err(read_error)?.flatten().filter_map(describe).collect();
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
@@ -119,22 +117,22 @@ impl Files for Disk {
 
     fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
         let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-        let hidden_folders = Arc::new(std::sync::Mutex::new(Vec::new()));
-        let (disk, seen) = (self.clone(), hidden_folders.clone());
-        let is_entered = move |entry: &ignore::DirEntry| match entry.file_type() {
-            Some(kind) if kind.is_dir() && is_hidden(entry.file_name()) => {
-                seen.lock()
-                    .iter_mut()
-                    .for_each(|seen| seen.push((entry.path().to_owned(), FileKind::Folder)));
-                false
+        let hidden_folders = Arc::new(Mutex::new(Vec::new()));
+        let disk = self.clone();
+        let skipped = hidden_folders.clone();
+        let is_entered = move |entry: &ignore::DirEntry| {
+            if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                return true;
             }
-            kind => {
-                disk.watch(
-                    Some(entry.path())
-                        .filter(|_| is_deep && kind.is_some_and(|kind| kind.is_dir())),
-                );
-                true
+            if is_hidden(entry.file_name()) {
+                let mut skipped = skipped.lock().unwrap_or_else(PoisonError::into_inner);
+                skipped.push((entry.path().to_owned(), FileKind::Folder));
+                return false;
             }
+            if is_deep {
+                disk.watch(Some(entry.path()));
+            }
+            true
         };
         self.watch(Some(folder));
         let mut walk = ignore::WalkBuilder::new(folder);
@@ -152,7 +150,7 @@ impl Files for Disk {
         };
         let mut entries: Vec<_> =
             walk.build().flatten().filter(|entry| entry.depth() > 0).filter_map(describe).collect();
-        hidden_folders.lock().iter_mut().for_each(|hidden| entries.append(hidden));
+        entries.append(&mut hidden_folders.lock().unwrap_or_else(PoisonError::into_inner));
         entries
     }
 
@@ -172,7 +170,7 @@ fn open(path: &Path) -> io::Result<File> {
     options.read(true).open(path)
 }
 
-fn failure(error: io::Error) -> ReadError {
+fn read_error(error: io::Error) -> ReadError {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => ReadError::Missing,
         _ => ReadError::Failed(error.to_string()),
@@ -192,6 +190,7 @@ fn kind_at(path: &Path) -> Option<FileKind> {
     fs::metadata(path).map(|metadata| kind_of(metadata.file_type())).or_else(|_| broken_link()).ok()
 }
 
+/// The path with links and `..` resolved, as far as it exists.
 pub(super) fn resolved(path: &Path) -> PathBuf {
     let existing =
         |above: &Path| Some(dunce::canonicalize(above).ok()?.join(path.strip_prefix(above).ok()?));

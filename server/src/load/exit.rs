@@ -1,95 +1,139 @@
-//! Lets the process end at any moment and leave no git running and no scratch file behind.
+//! The one registry of what to clean up, so that an exit leaves no process and no temporary file.
 //!
-//! The state is global because every way out needs it: a signal, `exit`, or a closed pipe.
+//! The registry is global because every way out needs it: a signal, `exit`, or a closed pipe.
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// How long an exit waits for scratch files to be removed.
-const PATIENCE: Duration = Duration::from_secs(5);
+use super::kill;
 
-static WORK: Mutex<Work> = Mutex::new(Work { is_ending: false, children: Vec::new(), delays: 0 });
-static TIDIED: Condvar = Condvar::new();
+/// How long an exit waits for the guards to be dropped.
+const CLEANUP_TIMEOUT: Duration = Duration::from_secs(5);
 
-struct Work {
-    is_ending: bool,
-    children: Vec<u32>,
-    delays: usize,
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+    is_exiting: false,
+    children: Vec::new(),
+    folders: Vec::new(),
+    guards: 0,
+});
+static GUARD_DROPPED: Condvar = Condvar::new();
+
+struct Registry {
+    is_exiting: bool,
+    children: Vec<RunningChild>,
+    folders: Vec<PathBuf>,
+    guards: usize,
 }
 
-fn work() -> MutexGuard<'static, Work> {
-    WORK.lock().unwrap_or_else(PoisonError::into_inner)
+struct RunningChild {
+    id: u32,
+    leads_group: bool,
 }
 
-/// Ends every child and waits for every [`Delay`]. The process must exit next.
-pub(crate) fn prepare() {
-    let mut work = work();
-    work.is_ending = true;
-    work.children.iter().copied().for_each(super::kill::tree);
-    drop(TIDIED.wait_timeout_while(work, PATIENCE, |work| work.delays > 0));
+fn registry() -> MutexGuard<'static, Registry> {
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls `exit` on Ctrl-C, or when the process is told to end. A process can ask for this once.
-pub(crate) fn on_signal(exit: fn() -> !) {
-    let listening = ctrlc::set_handler(move || exit());
-    listening.unwrap_or_else(|error| tracing::warn!("cannot listen for signals: {error}"));
+/// Kills every child, waits for every [`ExitGuard`], removes the scratch folders, and exits.
+pub(crate) fn exit(code: i32) -> ! {
+    let mut registry = registry();
+    registry.is_exiting = true;
+    for child in &registry.children {
+        kill::tree(child.id);
+        if child.leads_group {
+            kill::group(child.id);
+        }
+    }
+    let waited = GUARD_DROPPED.wait_timeout_while(registry, CLEANUP_TIMEOUT, |it| it.guards > 0);
+    let (registry, _) = waited.unwrap_or_else(PoisonError::into_inner);
+    for folder in &registry.folders {
+        _ = std::fs::remove_dir_all(folder);
+    }
+    std::process::exit(code)
 }
 
-/// Has a write past the user's limit on file sizes fail as on a full disk, and not end the process.
+/// Calls `handler` on Ctrl-C, or when the process is told to end. Call this once, with a handler
+/// that ends in [`exit`].
+pub(crate) fn on_signal(handler: fn() -> !) {
+    if let Err(error) = listen(handler) {
+        tracing::warn!("cannot listen for signals: {error}");
+    }
+}
+
+fn listen(handler: fn() -> !) -> io::Result<()> {
+    // ctrlc leaves SIGQUIT out, which would orphan a child that has a process group of its own.
+    #[cfg(unix)]
+    {
+        let mut quit = signal_hook::iterator::Signals::new([signal_hook::consts::SIGQUIT])?;
+        std::thread::spawn(move || {
+            quit.forever().next();
+            handler()
+        });
+    }
+    ctrlc::set_handler(move || handler()).map_err(io::Error::other)
+}
+
+/// Makes a write past the user's limit on file sizes fail as on a full disk. By default it would
+/// kill the process.
 pub(crate) fn survive_size_limit() {
     #[cfg(unix)]
     drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default()));
 }
 
-/// Holds an exit back while scratch files exist. It is to be made before them.
-pub(super) struct Delay(());
+pub(super) fn is_exiting() -> bool {
+    registry().is_exiting
+}
 
-impl Delay {
+/// Starts a child that an exit kills, until [`forget_child`] is called.
+pub(super) fn spawn_child(command: &mut Command, leads_group: bool) -> io::Result<Child> {
+    let mut registry = registry();
+    if registry.is_exiting {
+        return Err(io::ErrorKind::Interrupted.into());
+    }
+    let child = command.spawn()?;
+    registry.children.push(RunningChild { id: child.id(), leads_group });
+    Ok(child)
+}
+
+pub(super) fn forget_child(child: &Child) {
+    registry().children.retain(|running| running.id != child.id());
+}
+
+/// Has an exit remove a folder, until [`forget_folder`] is called.
+pub(super) fn remove_on_exit(folder: &Path) {
+    registry().folders.push(folder.to_owned());
+}
+
+pub(super) fn forget_folder(folder: &Path) {
+    registry().folders.retain(|other| other != folder);
+}
+
+/// Makes an exit wait while a thread has temporary files that it removes itself.
+///
+/// Create it before those files and drop it after them. A thread holds one at a time: during an
+/// exit, creating or dropping a guard blocks for good, so that work which was cut short neither
+/// reports a failure nor starts again.
+pub(super) struct ExitGuard(());
+
+impl ExitGuard {
     pub(super) fn new() -> Self {
-        let mut work = halted_if_ending(work());
-        work.delays += 1;
+        block_if_exiting(registry()).guards += 1;
         Self(())
     }
 }
 
-impl Drop for Delay {
+impl Drop for ExitGuard {
     fn drop(&mut self) {
-        let mut work = work();
-        work.delays -= 1;
-        TIDIED.notify_all();
-        drop(halted_if_ending(work));
+        let mut registry = registry();
+        registry.guards -= 1;
+        GUARD_DROPPED.notify_all();
+        drop(block_if_exiting(registry));
     }
 }
 
-/// Work that an exit cut short must not go on to report that as a failure, or start anew.
-fn halted_if_ending(work: MutexGuard<'static, Work>) -> MutexGuard<'static, Work> {
-    TIDIED.wait_while(work, |work| work.is_ending).unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A child that does not outlive this value, or the process.
-pub(super) struct Supervised(pub(super) Child);
-
-impl Supervised {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<Self> {
-        let mut work = work();
-        if work.is_ending {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
-        let child = command.spawn()?;
-        work.children.push(child.id());
-        Ok(Self(child))
-    }
-}
-
-impl Drop for Supervised {
-    fn drop(&mut self) {
-        let id = self.0.id();
-        work().children.retain(|child| *child != id);
-        if matches!(self.0.try_wait(), Ok(None)) {
-            super::kill::tree(id);
-            _ = self.0.wait();
-        }
-    }
+fn block_if_exiting(registry: MutexGuard<'static, Registry>) -> MutexGuard<'static, Registry> {
+    GUARD_DROPPED.wait_while(registry, |it| it.is_exiting).unwrap_or_else(PoisonError::into_inner)
 }

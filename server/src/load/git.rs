@@ -1,13 +1,12 @@
 //! Runs git as a subprocess, which honours users' credentials and url rewrites.
 
 use std::ffi::OsStr;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::exit::Supervised;
+use super::process::{Cancel, Group, Outcome, Process};
 use crate::text::{credentials, shortened};
 
 /// How long a fetch may take, over all the commands that it needs.
@@ -25,17 +24,17 @@ const REPOSITORY_VARIABLES: [&str; 6] = [
 
 #[derive(Debug)]
 pub(super) enum GitError {
-    /// git ran, and said this. Credentials have been taken out.
-    Refused(String),
-    Unstartable(io::Error),
+    /// git ran, and failed with this message. Credentials have been taken out.
+    Failed(String),
+    NotStarted(io::Error),
     TimedOut,
 }
 
 impl std::fmt::Display for GitError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Refused(said) => f.write_str(said),
-            Self::Unstartable(error) => write!(f, "git cannot be run ({error})"),
+            Self::Failed(message) => f.write_str(message),
+            Self::NotStarted(error) => write!(f, "git cannot be run ({error})"),
             Self::TimedOut => {
                 write!(f, "git did not finish within the limit of {} s", TIME_LIMIT.as_secs())
             }
@@ -73,10 +72,13 @@ impl<'a> Git<'a> {
         input: Option<Vec<u8>>,
     ) -> Result<Vec<u8>, GitError> {
         let mut command = Command::new("git");
-        command
-            .args(self.folder.into_iter().flat_map(|folder| [OsStr::new("-C"), folder.as_os_str()]))
-            .args(arguments);
-        REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        if let Some(folder) = self.folder {
+            command.arg("-C").arg(folder);
+        }
+        command.args(arguments);
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
         command.envs([
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GCM_INTERACTIVE", "never"),
@@ -84,40 +86,30 @@ impl<'a> Git<'a> {
             ("LC_ALL", "C"),
         ]);
         command.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
-        command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() });
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let Supervised(child) =
-            &mut Supervised::spawn(&mut command).map_err(GitError::Unstartable)?;
-        if let Some((mut stdin, input)) = child.stdin.take().zip(input) {
-            std::thread::spawn(move || stdin.write_all(&input));
+        let process = Process {
+            command,
+            input,
+            timeout: self.deadline.saturating_duration_since(Instant::now()),
+            output_limit: Some(usize::MAX),
+            group: Group::Shared,
+        };
+        let Ok(finished) = process.run(&Cancel::default()) else {
+            return Err(GitError::NotStarted(io::ErrorKind::Interrupted.into()));
+        };
+        match finished.outcome {
+            Outcome::Exited(status) if status.success() => Ok(finished.output.unwrap_or_default()),
+            Outcome::Exited(_) => Err(GitError::Failed(first_error(&finished.messages.read()))),
+            Outcome::TimedOut => Err(GitError::TimedOut),
+            Outcome::NotStarted(error) => Err(GitError::NotStarted(error)),
         }
-        let (output, said) = (drain(child.stdout.take()), drain(child.stderr.take()));
-        let output = output.recv_timeout(self.remaining()).map_err(|_| GitError::TimedOut)?;
-        if child.wait().map_err(GitError::Unstartable)?.success() {
-            return Ok(output);
-        }
-        // A helper that git started may outlive it, and hold the pipe open.
-        let said = said.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
-        Err(GitError::Refused(first_complaint(&String::from_utf8_lossy(&said))))
-    }
-
-    fn remaining(self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
     }
 }
 
-fn drain(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        _ = pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));
-        sender.send(bytes)
-    });
-    receiver
-}
-
-fn first_complaint(said: &str) -> String {
-    let complaint =
-        said.lines().find_map(|line| line.strip_prefix("fatal: ").or(line.strip_prefix("error: ")));
-    shortened(&credentials::removed(complaint.or(said.lines().last()).unwrap_or("git failed")), 300)
+/// The first line that git calls an error, or else its last line.
+fn first_error(messages: &str) -> String {
+    let error = messages
+        .lines()
+        .find_map(|line| line.strip_prefix("fatal: ").or(line.strip_prefix("error: ")));
+    let line = error.or(messages.lines().last()).unwrap_or("git failed");
+    shortened(&credentials::removed(line), 300)
 }

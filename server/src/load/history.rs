@@ -32,7 +32,8 @@ pub(crate) enum Revision {
 impl Revision {
     /// `watch` is given each folder in which a commit or checkout would show, before it is read.
     pub(crate) fn find(settings: &Settings, root: &Path, watch: &dyn Fn(&Path)) -> Self {
-        let (git, base) = (Git::new().within(root), &settings.base);
+        let git = Git::new().within(root);
+        let base = &settings.base;
         let unavailable = |why: &str| Self::Unavailable(why.to_owned());
         if base.is_empty() {
             return unavailable("the baseline is turned off");
@@ -44,7 +45,7 @@ impl Revision {
             return unavailable("the project is not in a git work tree");
         };
         if settings.is_live {
-            // While `git init` is still at work, git does not yet own to this folder.
+            // While `git init` is still at work, git does not track this folder yet.
             if dot_git.is_dir() {
                 watch(&dot_git);
             }
@@ -109,10 +110,11 @@ fn read_commit(
     let mut entries: Vec<(PathBuf, &str)> =
         listing.split(|&byte| byte == 0).filter_map(blob_entry).collect();
     Baseline::retain_own(&mut entries);
-    let recognised = |id: &str| known.get(&blob_id(id)?);
+    let known_record = |id: &str| known.get(&blob_id(id)?);
     let unread: Vec<Entry<'_>> =
-        entries.iter().filter(|(_, id)| recognised(id).is_none()).collect();
-    let (mut read, mut config) = (FxHashMap::<&str, Record>::default(), None);
+        entries.iter().filter(|(_, id)| known_record(id).is_none()).collect();
+    let mut read = FxHashMap::<&str, Record>::default();
+    let mut config = None;
     for batch in batches(git, &unread)? {
         let contents = contents(git, batch.iter().map(|(_, id)| *id))?;
         let pairs = || batch.par_iter().zip(&contents);
@@ -125,7 +127,7 @@ fn read_commit(
         config = config.or(own.and_then(|(_, bytes)| Text::decode(bytes).ok()));
     }
     let record = |(path, id): &(PathBuf, &str)| {
-        Some((root.join(path).into(), recognised(id).or(read.get(*id))?.clone()))
+        Some((root.join(path).into(), known_record(id).or(read.get(*id))?.clone()))
     };
     Ok(Baseline::new(entries.par_iter().filter_map(record).collect(), config))
 }
@@ -137,12 +139,10 @@ fn blob_entry(line: &[u8]) -> Option<(PathBuf, &str)> {
     Some((String::from_utf8_lossy(&path[1..]).into_owned().into(), id))
 }
 
-/// Gives nothing in a repository that names its objects by SHA-256.
+/// Returns `None` in a repository that names its objects by SHA-256.
 fn blob_id(id: &str) -> Option<BlobId> {
-    let (high, low) = id.split_at_checked(32).filter(|(_, low)| low.len() == 8)?;
     let mut bytes = [0; 20];
-    bytes[..16].copy_from_slice(&u128::from_str_radix(high, 16).ok()?.to_be_bytes());
-    bytes[16..].copy_from_slice(&u32::from_str_radix(low, 16).ok()?.to_be_bytes());
+    hex::decode_to_slice(id, &mut bytes).ok()?;
     Some(BlobId(bytes))
 }
 
@@ -154,19 +154,20 @@ fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Vec<Vec<Entry<'a>>
         ["cat-file", "--batch-check=%(objectsize)"],
         Some(request(entries.iter().map(|(_, id)| *id))),
     )?;
-    let (mut batches, mut room) = (Vec::<Vec<_>>::new(), 0);
+    let mut batches = Vec::<Vec<_>>::new();
+    let mut bytes_left = 0;
     for (entry, size) in entries.iter().zip(String::from_utf8_lossy(&sizes).lines()) {
         let Some(size) = size.parse::<u64>().ok().filter(|&size| size <= MAX_FILE_BYTES) else {
             continue;
         };
-        match batches.last_mut().filter(|_| size <= room) {
+        match batches.last_mut().filter(|_| size <= bytes_left) {
             Some(batch) => batch.push(*entry),
             None => {
                 batches.push(vec![*entry]);
-                room = BATCH_BYTES;
+                bytes_left = BATCH_BYTES;
             }
         }
-        room -= size;
+        bytes_left -= size;
     }
     Ok(batches)
 }
@@ -181,7 +182,8 @@ pub(super) fn contents<'a>(
     names: impl Iterator<Item = &'a str>,
 ) -> Result<Vec<Vec<u8>>, GitError> {
     let output = git.bytes(["cat-file", "--batch=%(objectsize)"], Some(request(names)))?;
-    let (mut rest, mut contents) = (&output[..], Vec::new());
+    let mut rest = &output[..];
+    let mut contents = Vec::new();
     while let Some(end) = memchr::memchr(b'\n', rest) {
         let size: Option<usize> =
             str::from_utf8(&rest[..end]).ok().and_then(|size| size.parse().ok());

@@ -1,29 +1,28 @@
-//! Ends a process, and all that it started.
+//! Kills a process, and all that it started.
 
-/// Ends a process that leads a group of its own, and that group.
-///
-/// `is_running` says that the leader has not been waited for, so that its id is still its own.
-pub(super) fn group(leader: u32, is_running: bool) {
-    // A descendant that left the group can be found only while its parents live.
-    if is_running {
-        tree(leader);
-    }
-    #[cfg(unix)]
+/// Kills the process group that `leader` leads or led.
+#[cfg(unix)]
+pub(super) fn group(leader: u32) {
     if let Some(group) = pid(leader) {
         _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
     }
 }
 
-/// Ends a process that has not been waited for, and its descendants.
+/// Other systems have no process groups, and `tree` reaches all that can be reached.
+#[cfg(not(unix))]
+pub(super) fn group(_leader: u32) {}
+
+/// Kills a process that has not been waited for, and its descendants.
 #[cfg(unix)]
 pub(super) fn tree(root: u32) {
     use rustix::process::{Signal, kill_process};
     let signal = |id, signal| _ = pid(id).map(|id| kill_process(id, signal));
     // A stopped process starts no other while its children are being looked for.
     signal(root, Signal::STOP);
-    let (mut unclaimed, mut pending) = (parentage(), vec![root]);
+    let mut others = processes_with_parents();
+    let mut pending = vec![root];
     while let Some(next) = pending.pop() {
-        let children = unclaimed.extract_if(.., |(_, parent)| *parent == next);
+        let children = others.extract_if(.., |(_, parent)| *parent == next);
         pending.extend(children.map(|(child, _)| child));
         signal(next, Signal::KILL);
     }
@@ -42,7 +41,7 @@ fn pid(id: u32) -> Option<rustix::process::Pid> {
 
 /// Each process with its parent.
 #[cfg(target_os = "linux")]
-fn parentage() -> Vec<(u32, u32)> {
+fn processes_with_parents() -> Vec<(u32, u32)> {
     let read = |entry: std::fs::DirEntry| {
         let id = entry.file_name().to_str()?.parse().ok()?;
         let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
@@ -53,7 +52,7 @@ fn parentage() -> Vec<(u32, u32)> {
 }
 
 #[cfg(all(unix, not(target_os = "linux")))]
-fn parentage() -> Vec<(u32, u32)> {
+fn processes_with_parents() -> Vec<(u32, u32)> {
     let listing =
         std::process::Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
     let read = |line: &str| {

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use super::disk::Disk;
 use super::git::Git;
-use super::{Disk, cache, history};
+use super::{cache, history};
 use crate::model::{Files, Settings};
 use crate::requirements::Pin;
 use crate::text::Text;
@@ -29,10 +30,8 @@ pub(crate) fn earlier_versions(
 }
 
 fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String, Text)> {
-    let (prefix, mut within_entry) = (
-        cache::entry_prefix(&pin.url),
-        path.strip_prefix(&settings.cache).unwrap_or(path).components(),
-    );
+    let prefix = cache::entry_prefix(&pin.url);
+    let mut within_entry = path.strip_prefix(&settings.cache).unwrap_or(path).components();
     within_entry.next();
     let read = |entry: fs::DirEntry| {
         let revision = entry.file_name().to_str()?.strip_prefix(&prefix)?.to_owned();

@@ -26,12 +26,13 @@ pub(crate) struct Watcher {
     /// Asked by every reading thread for every file, and pruned by the watching thread.
     watched: Arc<DashSet<OsString>>,
     sink: Sink,
-    has_complained: AtomicBool,
+    has_reported_failure: AtomicBool,
 }
 
 impl Watcher {
     pub(crate) fn new(sink: impl Fn(DiskEvent) + Send + Sync + 'static) -> Self {
-        let (sink, watched): (Sink, Arc<DashSet<OsString>>) = (Arc::new(sink), Arc::default());
+        let sink: Sink = Arc::new(sink);
+        let watched = Arc::<DashSet<OsString>>::default();
         let on_event = {
             let (sink, watched) = (sink.clone(), watched.clone());
             move |event: notify::Result<Event>| match event {
@@ -54,9 +55,13 @@ impl Watcher {
         let kinds = EventKindMask::CORE - EventKindMask::MODIFY_META;
         let inner =
             RecommendedWatcher::new(on_event, notify::Config::default().with_event_kinds(kinds));
-        let this =
-            Self { inner: Mutex::default(), watched, sink, has_complained: AtomicBool::new(false) };
-        Self { inner: Mutex::new(inner.map_err(|error| this.complain(&error)).ok()), ..this }
+        let this = Self {
+            inner: Mutex::default(),
+            watched,
+            sink,
+            has_reported_failure: AtomicBool::new(false),
+        };
+        Self { inner: Mutex::new(inner.map_err(|error| this.report_failure(&error)).ok()), ..this }
     }
 
     pub(super) fn is_watching(&self, folder: &Path) -> bool {
@@ -79,7 +84,7 @@ impl Watcher {
             match inner.watch(&real, RecursiveMode::NonRecursive) {
                 Err(error) if matches!(error.kind, ErrorKind::PathNotFound) => continue,
                 Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
-                    self.complain(&error)
+                    self.report_failure(&error)
                 }
                 Err(error) => tracing::debug!("cannot watch {}: {error}", folder.display()),
                 Ok(()) => {}
@@ -89,8 +94,8 @@ impl Watcher {
         }
     }
 
-    fn complain(&self, error: &notify::Error) {
-        if !self.has_complained.swap(true, Ordering::Relaxed) {
+    fn report_failure(&self, error: &notify::Error) {
+        if !self.has_reported_failure.swap(true, Ordering::Relaxed) {
             (self.sink)(DiskEvent::Degraded(error.to_string()));
         }
     }

@@ -1,69 +1,104 @@
-//! Writes users' files whole or not at all.
+//! Replaces users' files whole or not at all. Only `app::edit` calls this.
+//!
+//! A new text is first staged in a temporary file beside its target, and then renamed over it.
 
-use std::fs::{self, Permissions};
+use std::collections::BTreeMap;
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
-use super::exit::Delay;
+use super::exit::ExitGuard;
 
-/// Replaces or creates a file, with its folders. A link stays a link, and permissions stay.
-pub(crate) fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
-    write_together([(path, text)]).map_err(|(_, error)| error)
+const STAGED_PREFIX: &str = ".flowline-";
+const STAGED_SUFFIX: &str = ".staged";
+
+/// New texts that are on the disk but not yet in place. Dropping it removes them.
+pub(crate) struct Staging {
+    files: Vec<StagedFile>,
+    /// Each folder that is written to, with its lock where folders can be locked.
+    folders: BTreeMap<PathBuf, Option<File>>,
+    _guard: ExitGuard,
 }
 
-/// Replaces no file until all the new texts are on the disk. An error comes with its file.
-pub(crate) fn write_together<'a>(
-    files: impl IntoIterator<Item = (&'a Path, &'a str)>,
-) -> Result<(), (PathBuf, io::Error)> {
-    let _delay = Delay::new();
-    let mut staged = Vec::new();
-    for (path, text) in files {
-        let path = super::disk::resolved(path);
-        let file = permissions_to_keep(&path).and_then(|kept| stage(&path, text, kept));
-        let file = file.map_err(|error| (path.clone(), error))?;
-        staged.push((file.into_temp_path(), path));
+struct StagedFile {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+/// A file that could not be put in place.
+pub(crate) struct CommitError {
+    pub(crate) path: PathBuf,
+    pub(crate) error: io::Error,
+}
+
+impl Staging {
+    pub(crate) fn new() -> Self {
+        Self { files: Vec::new(), folders: BTreeMap::new(), _guard: ExitGuard::new() }
     }
-    staged
-        .into_iter()
-        .try_for_each(|(file, path)| file.persist(&path).map_err(|failure| (path, failure.error)))
-}
 
-/// Replaces or creates a file of our own, which is only for reading.
-pub(crate) fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
-    // On Windows a read-only file could not be replaced again.
-    let permissions = cfg_select! {
-        unix => Some(std::os::unix::fs::PermissionsExt::from_mode(0o400)),
-        _ => None,
-    };
-    let _delay = Delay::new();
-    stage(path, text, permissions)?.into_temp_path().persist(path).map_err(|failure| failure.error)
+    /// Stages a text with the permissions of its target, whose links must have been resolved.
+    pub(crate) fn add(&mut self, target: &Path, text: &str) -> io::Result<()> {
+        let permissions = permissions_to_keep(target)?;
+        let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        if !self.folders.contains_key(folder) {
+            fs::create_dir_all(folder)?;
+            self.folders.insert(folder.to_owned(), sweep_and_lock(folder));
+        }
+        let mut builder = tempfile::Builder::new();
+        // A temporary file is private by default; a new file of the user's should follow the umask.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let staged = builder.prefix(STAGED_PREFIX).suffix(STAGED_SUFFIX).tempfile_in(folder)?;
+        let mut file = staged.as_file();
+        file.write_all(text.as_bytes())?;
+        if let Some(permissions) = permissions {
+            file.set_permissions(permissions)?;
+        }
+        file.sync_all()?;
+        self.files.push(StagedFile { temporary: staged.into_temp_path(), target: target.into() });
+        Ok(())
+    }
+
+    /// Puts the staged files in place, in the order in which they were added.
+    pub(crate) fn commit(mut self) -> Result<(), CommitError> {
+        for StagedFile { temporary, target } in self.files.drain(..) {
+            if let Err(failure) = temporary.persist(&target) {
+                return Err(CommitError { path: target, error: failure.error });
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The permissions of the file that is to be replaced, if there is one.
 fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
-    match fs::metadata(path).map(|before| before.permissions()) {
+    match fs::metadata(path).map(|metadata| metadata.permissions()) {
         // Renaming would succeed, but against its owner's wish.
-        Ok(kept) if kept.readonly() => {
+        Ok(permissions) if permissions.readonly() => {
             Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"))
         }
-        kept => Ok(kept.ok()),
+        permissions => Ok(permissions.ok()),
     }
 }
 
-/// Writes the text beside the file that it is for.
-fn stage(path: &Path, text: &str, permissions: Option<Permissions>) -> io::Result<NamedTempFile> {
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private by default; a new file of the user's should follow the umask.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let staged = builder.prefix(".flowline-").tempfile_in(folder)?;
-    let mut file = staged.as_file();
-    file.write_all(text.as_bytes())?;
-    permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-    file.sync_all()?;
-    Ok(staged)
+/// Removes what a killed process staged in a folder, and takes a shared lock on it.
+///
+/// Every living writer holds that lock, so the staged files in an unlocked folder have no owner.
+fn sweep_and_lock(folder: &Path) -> Option<File> {
+    let lock = File::open(folder).ok()?;
+    if lock.try_lock().is_ok() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(is_staged) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+    lock.try_lock_shared().ok()?;
+    Some(lock)
+}
+
+fn is_staged(name: &str) -> bool {
+    name.starts_with(STAGED_PREFIX) && name.ends_with(STAGED_SUFFIX)
 }

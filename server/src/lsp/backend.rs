@@ -8,25 +8,33 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use super::engine::Engine;
-use super::outbox::Outbox;
+use super::features::ClientFeatures;
 use super::peer::Peer;
+use super::publish::Publisher;
 use super::session::Session;
 use super::{capabilities, commands, handlers};
 use crate::model::Settings;
 
 pub(super) struct Backend {
-    engine: Engine,
+    engine: Engine<Session>,
 }
 
 impl Backend {
     pub(super) fn new(client: Client, settings: Settings) -> Self {
-        let (peer, outbox) = (Peer::new(client.clone()), Outbox::start(client));
-        Self { engine: Engine::start(move |engine| Session::new(engine, peer, outbox, settings)) }
+        let peer = Peer::new(client.clone());
+        let publisher = Publisher::new(client);
+        Self {
+            engine: Engine::start(move |engine| Session::new(engine, peer, publisher, settings)),
+        }
     }
 
     /// tower-lsp has no handler of its own for this notification.
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
-        self.engine.tell(move |_| commands::probe::cancel(&params.token));
+        self.engine.tell(move |session| commands::cancel_probe(session, &params.token));
+    }
+
+    pub(super) async fn when_idle(&self, params: Value) {
+        self.engine.tell(|session| session.idle_requests.push(params));
     }
 
     fn answer<P, T>(
@@ -42,36 +50,24 @@ impl Backend {
     }
 }
 
-/// Asks the client for its settings, if it can be asked. Says whether it was.
-fn pull_settings(session: &Session) -> bool {
-    let is_able =
-        session.peer.capabilities.workspace.as_ref().and_then(|workspace| workspace.configuration);
-    if is_able == Some(true) {
-        let items =
-            vec![ConfigurationItem { scope_uri: None, section: Some("flowline".to_owned()) }];
-        let answer =
-            session.peer.request::<request::WorkspaceConfiguration>(ConfigurationParams { items });
-        let engine = session.engine.clone();
-        session.peer.spawn(async move {
-            let given = answer.await.and_then(|sections| sections.into_iter().next());
-            engine.tell(|session| session.configure(&given.unwrap_or_default()));
-        });
-    }
-    is_able == Some(true)
-}
-
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let encoding = capabilities::encoding(&params.capabilities);
-        self.engine.tell(move |session| session.initialize(params, encoding));
+        let features = ClientFeatures::new(params.capabilities.clone());
+        self.engine.tell(move |session| {
+            session.peer.features = features;
+            session.initialize(params);
+        });
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         let server_info = Some(ServerInfo { name: "flowline".to_owned(), version });
-        Ok(InitializeResult { capabilities: capabilities::of_server(encoding), server_info })
+        Ok(InitializeResult {
+            capabilities: capabilities::of_server(features.encoding()),
+            server_info,
+        })
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        self.engine.tell(|session| session.start(pull_settings(session)));
+        self.engine.tell(Session::start);
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -96,7 +92,9 @@ impl LanguageServer for Backend {
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         self.engine.tell(move |session| {
-            params.changes.iter().for_each(|change| session.touch(&change.uri))
+            for change in &params.changes {
+                session.touch(&change.uri);
+            }
         });
     }
 
@@ -104,13 +102,16 @@ impl LanguageServer for Backend {
         let uris = |folders: Vec<WorkspaceFolder>| {
             folders.into_iter().map(|folder| folder.uri).collect::<Vec<_>>()
         };
-        let (added, removed) = (uris(params.event.added), uris(params.event.removed));
+        let added = uris(params.event.added);
+        let removed = uris(params.event.removed);
         self.engine.tell(move |session| session.change_folders(&added, &removed));
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         self.engine.tell(move |session| {
-            if !params.settings.is_null() || !pull_settings(session) {
+            if params.settings.is_null() && session.peer.features.settings_requests {
+                session.request_settings();
+            } else {
                 session.configure(&params.settings);
             }
         });

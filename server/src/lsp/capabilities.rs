@@ -2,17 +2,8 @@
 
 use tower_lsp::lsp_types::*;
 
+use super::{commands, handlers};
 use crate::text::Encoding;
-
-/// UTF-8 spares converting, so it is taken whenever it is offered.
-pub(super) fn encoding(client: &ClientCapabilities) -> Encoding {
-    let offered = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-    if offered.is_some_and(|kinds| kinds.contains(&PositionEncodingKind::UTF8)) {
-        Encoding::Utf8
-    } else {
-        Encoding::Utf16
-    }
-}
 
 pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
@@ -25,10 +16,10 @@ pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
     };
-    let commands = super::commands::NAMES.iter().map(|name| name.to_string()).collect();
+    let commands = commands::names();
     let tokens = SemanticTokensOptions {
         legend: SemanticTokensLegend {
-            token_types: super::handlers::TOKEN_TYPES.into(),
+            token_types: handlers::TOKEN_TYPES.into(),
             token_modifiers: vec![SemanticTokenModifier::DECLARATION],
         },
         full: Some(SemanticTokensFullOptions::Bool(true)),

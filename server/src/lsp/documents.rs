@@ -5,12 +5,12 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use tower_lsp::lsp_types::Url;
+use url::Url;
 
 use crate::load::Disk;
 use crate::text::Buffer;
 
-pub(super) struct Document {
+pub(super) struct OpenDocument {
     pub(super) uri: Url,
     pub(super) version: i32,
     pub(super) buffer: Buffer,
@@ -18,14 +18,19 @@ pub(super) struct Document {
 
 #[derive(Default)]
 pub(super) struct Documents {
-    pub(super) open: FxHashMap<PathBuf, Document>,
+    pub(super) open: FxHashMap<PathBuf, OpenDocument>,
     paths: FxHashMap<Url, PathBuf>,
-    /// Folders as they really are, and as the client names them.
-    spellings: Vec<(PathBuf, PathBuf)>,
+    aliases: Vec<FolderAlias>,
+}
+
+/// The client's name for a folder, which may lead through a link.
+struct FolderAlias {
+    resolved: PathBuf,
+    written: PathBuf,
 }
 
 impl Documents {
-    /// Gives nothing for other schemes, such as the `git:` side of a diff view.
+    /// Returns `None` for other schemes, such as the `git:` side of a diff view.
     pub(super) fn path(&self, uri: &Url) -> Option<PathBuf> {
         self.paths.get(uri).cloned().or_else(|| Some(Disk::identify(&as_written(uri)?)))
     }
@@ -34,28 +39,29 @@ impl Documents {
         if let Some(document) = self.open.get(path) {
             return Some(document.uri.clone());
         }
-        let spellings = self
-            .spellings
-            .iter()
-            .filter_map(|(real, written)| Some((written, path.strip_prefix(real).ok()?)));
-        let nearest = spellings.min_by_key(|(_, rest)| rest.as_os_str().len());
-        Url::from_file_path(
-            nearest.map_or_else(|| path.to_owned(), |(written, rest)| written.join(rest)),
-        )
-        .ok()
+        let enclosing = self.aliases.iter().filter_map(|alias| {
+            let rest = path.strip_prefix(&alias.resolved).ok()?;
+            Some((alias, rest))
+        });
+        match enclosing.min_by_key(|(_, rest)| rest.as_os_str().len()) {
+            Some((nearest, rest)) => Url::from_file_path(nearest.written.join(rest)).ok(),
+            None => Url::from_file_path(path).ok(),
+        }
     }
 
-    /// Gives a workspace folder's path, and remembers how the client spells it.
+    /// Returns a workspace folder's path, and remembers the client's name for it.
     pub(super) fn add_folder(&mut self, uri: &Url) -> Option<PathBuf> {
         let path = self.path(uri)?;
-        self.learn_spelling(&path, &as_written(uri)?);
+        self.add_alias(&path, &as_written(uri)?);
         Some(path)
     }
 
-    pub(super) fn insert(&mut self, document: Document) -> Option<PathBuf> {
-        let (path, written) = (self.path(&document.uri)?, as_written(&document.uri)?);
-        if !self.spellings.iter().any(|(real, _)| path.starts_with(real)) && path != written {
-            self.learn_spelling(path.parent()?, written.parent()?);
+    pub(super) fn insert(&mut self, document: OpenDocument) -> Option<PathBuf> {
+        let path = self.path(&document.uri)?;
+        let written = as_written(&document.uri)?;
+        let has_alias = self.aliases.iter().any(|alias| path.starts_with(&alias.resolved));
+        if !has_alias && path != written {
+            self.add_alias(path.parent()?, written.parent()?);
         }
         self.paths.insert(document.uri.clone(), path.clone());
         self.open.insert(path.clone(), document);
@@ -69,15 +75,17 @@ impl Documents {
     }
 
     /// Climbs to the link itself, so that the folders beside this one are named through it too.
-    fn learn_spelling(&mut self, real: &Path, written: &Path) {
-        let pairs = real.ancestors().zip(written.ancestors());
-        let through_link =
-            pairs.take_while(|(real, written)| real != written && Disk::identify(written) == *real);
-        let (real, written) = through_link.last().unwrap_or((real, written));
-        self.spellings.push((real.to_owned(), written.to_owned()));
+    fn add_alias(&mut self, resolved: &Path, written: &Path) {
+        let pairs = resolved.ancestors().zip(written.ancestors());
+        let through_link = pairs.take_while(|(resolved, written)| {
+            resolved != written && Disk::identify(written) == *resolved
+        });
+        let (resolved, written) = through_link.last().unwrap_or((resolved, written));
+        self.aliases
+            .push(FolderAlias { resolved: resolved.to_owned(), written: written.to_owned() });
     }
 }
 
 fn as_written(uri: &Url) -> Option<PathBuf> {
-    Some(uri).filter(|uri| uri.scheme() == "file")?.to_file_path().ok()
+    if uri.scheme() == "file" { uri.to_file_path().ok() } else { None }
 }

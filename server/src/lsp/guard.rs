@@ -1,13 +1,17 @@
-//! Mends three faults of tower-lsp 0.20: it outlives `exit`, refuses a `shutdown` that has
-//! parameters, and dies of a panic in any handler.
+//! Wraps every request, to log its duration and to work around three faults of tower-lsp 0.20: it
+//! outlives `exit`, refuses a `shutdown` that has parameters, and dies of a panic in any handler.
 
 use std::panic::AssertUnwindSafe;
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use tower::Service;
 use tower_lsp::jsonrpc::{Error, Request, Response};
+
+use crate::load::exit::exit;
+use crate::text::escape::one_line;
 
 pub(super) struct Guard<S> {
     inner: S,
@@ -41,8 +45,8 @@ where
                 // The answer to `shutdown` may still be on its way out.
                 let code = i32::from(!self.is_shut_down);
                 std::thread::spawn(move || {
-                    std::thread::sleep(std::time::Duration::from_millis(20));
-                    super::exit(code)
+                    std::thread::sleep(Duration::from_millis(20));
+                    exit(code)
                 });
                 return std::future::pending().boxed();
             }
@@ -52,11 +56,25 @@ where
             }
             _ => {}
         }
-        let failed = move |_| Ok(id.map(|id| Response::from_error(id, Error::internal_error())));
-        AssertUnwindSafe(self.inner.call(request))
-            .catch_unwind()
-            .map(|answer| answer.unwrap_or_else(failed))
-            .boxed()
+        let name = log_name(&request);
+        let started = Instant::now();
+        let answer = AssertUnwindSafe(self.inner.call(request)).catch_unwind();
+        Box::pin(async move {
+            let answer = answer.await;
+            if id.is_some() {
+                tracing::debug!("{name} took {:.1?}", started.elapsed());
+            }
+            let after_panic = |id| Response::from_error(id, Error::internal_error());
+            answer.unwrap_or_else(|_| Ok(id.map(after_panic)))
+        })
+    }
+}
+
+/// The method, and the command if it runs one. Other parameters may hold credentials.
+fn log_name(request: &Request) -> String {
+    match request.params().and_then(|params| params.get("command")?.as_str()) {
+        Some(command) => one_line(&format!("{} {command}", request.method())),
+        None => one_line(request.method()),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::load::{Disk, offline_variable};
 use crate::model::{Behaviour, Settings};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Options {
+pub(super) struct EditorOptions {
     templates: Option<PathBuf>,
     throughline: Option<Behaviour>,
     is_offline: bool,
@@ -18,7 +18,7 @@ pub(super) struct Options {
     pub(super) wants_status: bool,
 }
 
-impl Options {
+impl EditorOptions {
     /// Takes the keys that are given, bare or under `flowline`, and keeps the others as they are.
     pub(super) fn merge(&mut self, given: &Value) {
         let given = given.get("flowline").unwrap_or(given);
@@ -45,9 +45,9 @@ impl Options {
             .templates
             .as_ref()
             .map(|path| Disk::identify(&folder.unwrap_or(Path::new("")).join(path)));
+        let environment_decides = offline_variable(&launched.environment).is_some();
         Settings {
-            is_offline: launched.is_offline
-                || self.is_offline && offline_variable(&launched.environment).is_none(),
+            is_offline: launched.is_offline || (self.is_offline && !environment_decides),
             is_strict: self.is_strict,
             is_untrusted: self.is_untrusted,
             is_live: true,

@@ -1,6 +1,5 @@
-//! The client, as the engine and its workers see it: nothing here waits for an answer.
+//! Sends messages to the client from any thread. Nothing here blocks.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::runtime::Handle;
@@ -10,11 +9,13 @@ use tower_lsp::lsp_types::notification::{self, Notification};
 use tower_lsp::lsp_types::request::{self, Request};
 use tower_lsp::lsp_types::*;
 
+use super::features::ClientFeatures;
+
 #[derive(Clone)]
 pub(super) struct Peer {
     client: Client,
     runtime: Handle,
-    pub(super) capabilities: Arc<ClientCapabilities>,
+    pub(super) features: ClientFeatures,
 }
 
 /// Shows as work in progress until it is dropped.
@@ -31,7 +32,7 @@ impl Progress {
 
 impl Peer {
     pub(super) fn new(client: Client) -> Self {
-        Self { client, runtime: Handle::current(), capabilities: Arc::default() }
+        Self { client, runtime: Handle::current(), features: ClientFeatures::default() }
     }
 
     pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
@@ -60,75 +61,94 @@ impl Peer {
         });
     }
 
-    /// Has the client ask again for what it draws beside and over the text.
-    pub(super) fn redraw(&self) {
-        let Some(able) = &self.capabilities.workspace else { return };
-        if able.inlay_hint.as_ref().and_then(|able| able.refresh_support) == Some(true) {
+    pub(super) fn log(&self, message: String) {
+        let params = LogMessageParams { typ: MessageType::INFO, message };
+        self.notify::<notification::LogMessage>(params);
+    }
+
+    /// Has the editor open a file and focus it.
+    pub(super) fn show_document(&self, uri: Url) {
+        let params = ShowDocumentParams {
+            uri,
+            external: Some(false),
+            take_focus: Some(true),
+            selection: None,
+        };
+        drop(self.request::<request::ShowDocument>(params));
+    }
+
+    /// Has the client ask again for its hints, lenses and colours.
+    pub(super) fn refresh_annotations(&self) {
+        if self.features.refresh_inlay_hints {
             drop(self.request::<request::InlayHintRefreshRequest>(()));
         }
-        if able.code_lens.as_ref().and_then(|able| able.refresh_support) == Some(true) {
+        if self.features.refresh_code_lenses {
             drop(self.request::<request::CodeLensRefresh>(()));
         }
-        if able.semantic_tokens.as_ref().and_then(|able| able.refresh_support) == Some(true) {
+        if self.features.refresh_semantic_tokens {
             drop(self.request::<request::SemanticTokensRefresh>(()));
         }
     }
 
     pub(super) fn progress(&self, title: String) -> Progress {
-        self.begin(WorkDoneProgressBegin { title, ..Default::default() }, None)
+        self.begin_progress(WorkDoneProgressBegin { title, ..Default::default() }, None)
     }
 
-    /// `given` is the token that came with the request, if the client made one itself.
+    /// `client_token` is the token that came with the request, if there was one.
     pub(super) fn cancellable_progress(
         &self,
         title: String,
-        given: Option<ProgressToken>,
+        client_token: Option<ProgressToken>,
     ) -> Progress {
-        self.begin(
-            WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() },
-            given,
-        )
+        let begin = WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() };
+        self.begin_progress(begin, client_token)
     }
 
-    fn begin(&self, begin: WorkDoneProgressBegin, given: Option<ProgressToken>) -> Progress {
-        static TOKENS: AtomicU64 = AtomicU64::new(0);
-        let fresh = || {
-            NumberOrString::String(format!("flowline/{}", TOKENS.fetch_add(1, Ordering::Relaxed)))
-        };
-        let (steps, mut pending) = mpsc::unbounded_channel();
-        let progress = Progress { token: given.clone().unwrap_or_else(fresh), steps };
-        let (client, token) = (self.client.clone(), progress.token.clone());
-        let window = self.capabilities.window.as_ref();
-        let can_create = window.and_then(|window| window.work_done_progress) == Some(true);
-        let created = (can_create && given.is_none()).then(|| {
-            self.request::<request::WorkDoneProgressCreate>(WorkDoneProgressCreateParams {
-                token: token.clone(),
-            })
-        });
-        self.runtime.spawn(async move {
-            let report = |value| {
-                let params = ProgressParams {
-                    token: token.clone(),
-                    value: ProgressParamsValue::WorkDone(value),
-                };
-                client.send_notification::<notification::Progress>(params)
-            };
-            let is_known = match created {
-                Some(created) => created.await.is_some(),
-                None => given.is_some(),
-            };
-            if is_known {
-                report(WorkDoneProgress::Begin(begin)).await;
-                while let message @ Some(_) = pending.recv().await {
-                    report(WorkDoneProgress::Report(WorkDoneProgressReport {
-                        message,
-                        ..Default::default()
-                    }))
-                    .await;
+    fn begin_progress(
+        &self,
+        begin: WorkDoneProgressBegin,
+        client_token: Option<ProgressToken>,
+    ) -> Progress {
+        let is_clients = client_token.is_some();
+        let token = client_token.unwrap_or_else(new_token);
+        let (steps, pending_steps) = mpsc::unbounded_channel();
+        let reporting = report_progress(self.client.clone(), token.clone(), begin, pending_steps);
+        if is_clients {
+            self.spawn(reporting);
+        } else if self.features.progress {
+            let params = WorkDoneProgressCreateParams { token: token.clone() };
+            let created = self.request::<request::WorkDoneProgressCreate>(params);
+            self.spawn(async move {
+                if created.await.is_some() {
+                    reporting.await;
                 }
-                report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
-            }
-        });
-        progress
+            });
+        }
+        Progress { token, steps }
     }
+}
+
+fn new_token() -> ProgressToken {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NumberOrString::String(format!("flowline/{}", NEXT.fetch_add(1, Ordering::Relaxed)))
+}
+
+/// Reports the beginning, each step, and the end once the sender of the steps is dropped.
+async fn report_progress(
+    client: Client,
+    token: ProgressToken,
+    begin: WorkDoneProgressBegin,
+    mut steps: mpsc::UnboundedReceiver<String>,
+) {
+    let send = |value| {
+        let value = ProgressParamsValue::WorkDone(value);
+        let params = ProgressParams { token: token.clone(), value };
+        client.send_notification::<notification::Progress>(params)
+    };
+    send(WorkDoneProgress::Begin(begin)).await;
+    while let Some(step) = steps.recv().await {
+        let report = WorkDoneProgressReport { message: Some(step), ..Default::default() };
+        send(WorkDoneProgress::Report(report)).await;
+    }
+    send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
 }

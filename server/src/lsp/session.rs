@@ -1,98 +1,134 @@
 //! All that the engine knows of one client: its world, its open documents and its settings.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
-use super::background::Background;
-use super::convert::positions;
-use super::documents::{Document, Documents};
-use super::engine::Engine;
-use super::options::Options;
-use super::outbox::Outbox;
+use super::convert::{Converter, positions};
+use super::documents::{Documents, OpenDocument};
+use super::engine::{Engine, State};
+use super::options::EditorOptions;
 use super::peer::Peer;
 use super::previews::Previews;
-use super::publish::Board;
+use super::protocol::ServerState;
+use super::publish::{Publisher, Remaining};
+use crate::app::background::{Background, Task};
+use crate::app::probe::{BeadId, Cancel};
 use crate::load::{Disk, DiskEvent, Watcher};
 use crate::model::Settings;
-use crate::text::{Buffer, Encoding};
+use crate::text::Buffer;
 use crate::world::World;
+use crate::{app, ide};
 
 pub(super) struct Session {
     pub(super) world: World,
     pub(super) documents: Documents,
-    pub(super) encoding: Encoding,
     pub(super) peer: Peer,
-    pub(super) engine: Engine,
-    pub(super) watcher: Arc<Watcher>,
+    pub(super) engine: Engine<Self>,
     pub(super) background: Background,
-    pub(super) board: Board,
-    pub(super) options: Options,
     pub(super) previews: Previews,
+    pub(super) running_probes: Vec<RunningProbe>,
+    /// The parameters of each `flowline/whenIdle` that has not been answered.
+    pub(super) idle_requests: Vec<Value>,
+    publisher: Publisher,
+    watcher: Arc<Watcher>,
     folders: Vec<PathBuf>,
+    options: EditorOptions,
     /// What the flags and the environment asked for.
     launched: Settings,
-    /// The client has finished the handshake, and may be sent things.
+    /// The generated files that the user has been told are generated.
+    announced: BTreeSet<PathBuf>,
+    /// The client has finished the handshake, and may be sent messages.
     is_started: bool,
     /// The next update reads whole folders, and shows progress.
     is_indexing: bool,
-    /// Still set afterwards if an update panicked, which leaves the world half changed.
+    /// It stays set if an update panics, which leaves the world half changed.
     is_settling: bool,
 }
 
+pub(super) struct RunningProbe {
+    pub(super) bead: BeadId,
+    pub(super) token: ProgressToken,
+    pub(super) cancel: Cancel,
+}
+
 impl Session {
-    pub(super) fn new(engine: Engine, peer: Peer, outbox: Arc<Outbox>, launched: Settings) -> Self {
+    pub(super) fn new(
+        engine: Engine<Self>,
+        peer: Peer,
+        publisher: Publisher,
+        launched: Settings,
+    ) -> Self {
         let queue = engine.clone();
-        let watcher =
-            Arc::new(Watcher::new(move |event| queue.tell(|session| session.on_disk(event))));
-        let options = Options::default();
+        let on_event = move |event| queue.tell(|session| session.on_disk_event(event));
+        let watcher = Arc::new(Watcher::new(on_event));
+        let options = EditorOptions::default();
+        let disk = Arc::new(Disk::watched_by(watcher.clone()));
         Self {
-            world: World::new(
-                Arc::new(Disk::watched_by(watcher.clone())),
-                options.applied_to(&launched, None),
-            ),
+            world: World::new(disk, options.applied_to(&launched, None)),
             documents: Documents::default(),
-            encoding: Encoding::Utf16,
+            peer,
+            engine,
             background: Background::default(),
-            board: Board::new(outbox),
             previews: Previews::default(),
+            running_probes: Vec::new(),
+            idle_requests: Vec::new(),
+            publisher,
+            watcher,
             folders: Vec::new(),
+            options,
+            launched,
+            announced: BTreeSet::new(),
             is_started: false,
             is_indexing: false,
             is_settling: false,
-            peer,
-            engine,
-            watcher,
-            options,
-            launched,
         }
     }
 
-    pub(super) fn initialize(&mut self, params: InitializeParams, encoding: Encoding) {
-        self.encoding = encoding;
-        self.peer.capabilities = Arc::new(params.capabilities);
-        let listed = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
-        let folders: Vec<_> = listed.collect();
-        self.change_folders(
-            if folders.is_empty() { params.root_uri.as_slice() } else { &folders },
-            &[],
-        );
+    pub(super) fn converter(&self) -> Converter<'_> {
+        Converter::new(&self.world, &self.documents, self.peer.features)
+    }
+
+    pub(super) fn initialize(&mut self, params: InitializeParams) {
+        let listed = params.workspace_folders.into_iter().flatten();
+        let mut folders: Vec<_> = listed.map(|folder| folder.uri).collect();
+        if folders.is_empty() {
+            folders.extend(params.root_uri);
+        }
+        self.change_folders(&folders, &[]);
         self.configure(&params.initialization_options.unwrap_or_default());
     }
 
-    /// `awaits_settings` keeps the network shut until `configure` has heard whether it may be used.
-    pub(super) fn start(&mut self, awaits_settings: bool) {
+    pub(super) fn start(&mut self) {
         self.is_started = true;
-        self.background.awaits_settings = awaits_settings;
+        if self.peer.features.settings_requests {
+            // The settings may say that we are offline.
+            self.background.is_network_paused = true;
+            self.request_settings();
+        }
     }
 
-    pub(super) fn configure(&mut self, given: &serde_json::Value) {
+    /// Asks the client for its settings, and applies them when they come.
+    pub(super) fn request_settings(&self) {
+        let item = ConfigurationItem { scope_uri: None, section: Some("flowline".to_owned()) };
+        let params = ConfigurationParams { items: vec![item] };
+        let answer = self.peer.request::<request::WorkspaceConfiguration>(params);
+        let engine = self.engine.clone();
+        self.peer.spawn(async move {
+            let given = answer.await.and_then(|sections| sections.into_iter().next());
+            engine.tell(|session| session.configure(&given.unwrap_or_default()));
+        });
+    }
+
+    pub(super) fn configure(&mut self, given: &Value) {
         self.options.merge(given);
-        self.background.awaits_settings = false;
-        let settings =
-            self.options.applied_to(&self.launched, self.folders.first().map(PathBuf::as_path));
+        self.background.is_network_paused = false;
+        let first_folder = self.folders.first().map(PathBuf::as_path);
+        let settings = self.options.applied_to(&self.launched, first_folder);
         if settings != *self.world.settings() {
             self.restart(settings);
         }
@@ -107,50 +143,52 @@ impl Session {
     }
 
     pub(super) fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
-        let Some(path) =
-            self.documents.insert(Document { uri, version, buffer: Buffer::new(&text) })
-        else {
-            return;
-        };
+        let document = OpenDocument { uri, version, buffer: Buffer::new(&text) };
+        let Some(path) = self.documents.insert(document) else { return };
         self.world.set_buffer(&path, Some(text.into()));
-        if crate::flow::may_be_generated(&path) {
+        if app::flow::may_be_generated(&path) {
             let path = path.clone();
             self.engine.tell(|session| session.announce_if_generated(path));
         }
-        self.board.demand(path);
+        self.publisher.scheduler.queue_edited(path);
     }
 
     pub(super) fn change(&mut self, params: DidChangeTextDocumentParams) {
         let Some(path) = self.documents.path(&params.text_document.uri) else { return };
         let Some(document) = self.documents.open.get_mut(&path) else { return };
         document.version = params.text_document.version;
+        let encoding = self.peer.features.encoding();
         for change in params.content_changes {
             match change.range {
-                Some(range) => {
-                    document.buffer.replace(positions(range), &change.text, self.encoding)
-                }
+                Some(range) => document.buffer.replace(positions(range), &change.text, encoding),
                 None => document.buffer = Buffer::new(&change.text),
             }
         }
         self.world.set_buffer(&path, Some(document.buffer.text()));
-        self.board.demand(path);
+        self.publisher.scheduler.queue_edited(path);
     }
 
     pub(super) fn close(&mut self, uri: &Url) {
         if let Some(path) = self.documents.remove(uri) {
             self.world.set_buffer(&path, None);
-            self.board.reconsider(path);
+            self.publisher.scheduler.queue_closed(path);
         }
     }
 
-    /// What the client tells of the disk is welcome too, where our own watches have run out.
+    /// Notes a change on the disk that the client reports. Our own watcher may have missed it.
     pub(super) fn touch(&mut self, uri: &Url) {
-        self.on_disk(DiskEvent::Changed(self.documents.path(uri).into_iter().collect()));
+        if let Some(path) = self.documents.path(uri) {
+            self.on_file_changed(path);
+        }
     }
 
-    fn on_disk(&mut self, event: DiskEvent) {
+    fn on_disk_event(&mut self, event: DiskEvent) {
         match event {
-            DiskEvent::Changed(paths) => paths.into_iter().for_each(|path| self.on_changed(path)),
+            DiskEvent::Changed(paths) => {
+                for path in paths {
+                    self.on_file_changed(path);
+                }
+            }
             DiskEvent::Overflowed => self.restart(self.world.settings().clone()),
             DiskEvent::Degraded(why) => {
                 let message = format!(
@@ -162,43 +200,99 @@ impl Session {
         }
     }
 
-    fn on_changed(&mut self, path: PathBuf) {
+    fn on_file_changed(&mut self, path: PathBuf) {
         self.background.note_change(&path);
         if !is_in_git_folder(&path) {
             self.world.touch(path);
         }
     }
 
+    /// Not every client shows lenses, so the first opening of a generated file gets a message.
+    fn announce_if_generated(&mut self, path: PathBuf) {
+        self.settle();
+        if let Some(banner) = ide::flow::banner(&self.world, &path)
+            && self.announced.insert(path)
+        {
+            self.peer.show(MessageType::INFO, banner);
+        }
+    }
+
     fn restart(&mut self, settings: Settings) {
         self.world.reset(settings);
-        self.background.restart();
-        self.board.reconsider_all();
+        self.background.recheck_sources();
+        self.background.recheck_baselines();
+        self.publisher.scheduler.queue_known();
         self.is_indexing = true;
     }
 
-    /// Applies the changes that have been noted, and starts whatever they call for.
-    pub(super) fn settle(&mut self) {
-        let _progress = std::mem::take(&mut self.is_indexing)
-            .then(|| self.peer.progress("Indexing".to_owned()));
+    /// Runs a task on a thread of its own, and queues its result.
+    fn spawn(&self, task: Task) {
+        let engine = self.engine.clone();
+        let peer = self.peer.clone();
+        let watcher = self.watcher.clone();
+        std::thread::spawn(move || {
+            let watch = |folder: &Path| {
+                watcher.watch(folder);
+                let folder = folder.to_owned();
+                engine.tell(|session| session.background.add_ref_folder(folder));
+            };
+            let result = task.run(&|title| Box::new(peer.progress(title)), &watch);
+            engine.tell(|session| {
+                if let Some(next) = session.background.finish(&mut session.world, result) {
+                    session.spawn(next);
+                }
+            });
+        });
+    }
+
+    fn report_state(&mut self, remaining: Remaining) {
+        if self.options.wants_status {
+            let state = match remaining {
+                Remaining::Files => ServerState::Indexing,
+                _ if self.background.is_fetching() => ServerState::Fetching,
+                _ => ServerState::Ready,
+            };
+            self.publisher.send_status(&self.world, state);
+        }
+        if remaining == Remaining::Nothing && self.background.is_idle() {
+            for params in self.idle_requests.drain(..) {
+                self.publisher.send_idle(params);
+            }
+        }
+    }
+}
+
+impl State for Session {
+    fn settle(&mut self) {
+        let is_indexing = std::mem::take(&mut self.is_indexing);
+        let _progress = is_indexing.then(|| self.peer.progress("Indexing".to_owned()));
         self.is_settling = true;
         self.world.settle();
-        self.start_background_work();
-        self.board.take_in(self.world.take_stale(), &self.documents);
+        for task in self.background.start(&mut self.world) {
+            self.spawn(task);
+        }
+        let stale = self.world.take_stale();
+        self.publisher.scheduler.queue_stale(stale, self.documents.open.keys(), Instant::now());
         self.is_settling = false;
     }
 
-    /// Does a little of what is outstanding. Says how long until there is more, if there is any.
-    pub(super) fn work(&mut self) -> Option<Duration> {
+    fn work(&mut self) -> Option<Duration> {
         if !self.is_started {
             return None;
         }
         self.settle();
         self.previews.refresh(&self.world);
-        self.publish()
+        let remaining = self.publisher.work(&self.world, &self.documents, &self.peer);
+        self.report_state(remaining);
+        match remaining {
+            Remaining::Files => Some(Duration::ZERO),
+            Remaining::AfterPause(pause) => Some(pause),
+            Remaining::Nothing => None,
+        }
     }
 
     /// After a panic in an update, the world is read afresh.
-    pub(super) fn recover(&mut self) {
+    fn recover(&mut self) {
         if std::mem::take(&mut self.is_settling) {
             self.restart(self.world.settings().clone());
         }

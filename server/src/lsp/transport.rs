@@ -1,4 +1,4 @@
-//! Standard input and output. Only frames that tower-lsp survives are passed on to it.
+//! Standard input and output. A frame that would stop tower-lsp is repaired or dropped.
 
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
@@ -10,8 +10,10 @@ use regex::{Captures, Regex};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tower_lsp::jsonrpc::{Request, Response};
 
+use crate::load::exit::exit;
+
 /// tower-lsp hangs at the end of input if a handler awaits the client, so we stop waiting then.
-const PATIENCE_AFTER_EOF: Duration = Duration::from_millis(500);
+const TIMEOUT_AFTER_EOF: Duration = Duration::from_millis(500);
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -31,8 +33,8 @@ pub(super) fn stdin() -> impl AsyncRead + Unpin {
             }
         }
         drop(writer);
-        std::thread::sleep(PATIENCE_AFTER_EOF);
-        super::exit(0)
+        std::thread::sleep(TIMEOUT_AFTER_EOF);
+        exit(0)
     });
     reader
 }
@@ -51,16 +53,17 @@ pub(super) fn stdout() -> io::Result<(impl AsyncWrite, JoinHandle<()>)> {
         let mut buffer = vec![0; BUFFER_BYTES];
         while let Ok(len @ 1..) = runtime.block_on(reader.read(&mut buffer)) {
             if output.write_all(&buffer[..len]).is_err() {
-                super::exit(0);
+                exit(0);
             }
         }
     });
     Ok((writer, thread))
 }
 
-/// Skips whatever stands before a `Content-Length` header. Gives nothing at the end of input.
+/// Skips whatever stands before a `Content-Length` header. Returns `None` at the end of input.
 fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let (mut length, mut line) = (None, Vec::new());
+    let mut length = None;
+    let mut line = Vec::new();
     loop {
         line.clear();
         if input.read_until(b'\n', &mut line)? == 0 {
@@ -95,10 +98,10 @@ fn repaired(body: Vec<u8>) -> Option<String> {
     if is_message(&body) {
         return Some(body);
     }
-    let mend = |escape: &Captures<'_>| {
+    let repair = |escape: &Captures<'_>| {
         if escape.get(1).is_some() { r"\ufffd".to_owned() } else { escape[0].to_owned() }
     };
-    Some(ESCAPE.replace_all(&body, mend).into_owned()).filter(|body| is_message(body))
+    Some(ESCAPE.replace_all(&body, repair).into_owned()).filter(|body| is_message(body))
 }
 
 #[cfg(test)]

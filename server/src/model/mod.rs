@@ -13,7 +13,9 @@ mod stale;
 pub(crate) use files::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError, normalized, slashed};
 pub(crate) use finding::{Applicability, Change, Finding, Fix, Location};
 pub(crate) use occurrence::{Occurrence, Symbol, SymbolKind};
-pub(crate) use offers::{Action, Command, Completion, CompletionKind, Completions, Hover, Lens};
+pub(crate) use offers::{
+    Action, Command, Completion, CompletionKind, Completions, Hover, Lens, Renaming,
+};
 pub(crate) use preferences::{PREFERENCES_FILE, Preferences};
 pub(crate) use rule::{Rule, RuleKind, Severity, rules};
 pub(crate) use settings::{Behaviour, Environment, Settings};

@@ -1,6 +1,6 @@
 //! Hovers, completions, lenses and actions, independent of any protocol.
 
-use super::Fix;
+use super::{Change, Fix};
 use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,4 +95,12 @@ pub(crate) struct Lens {
 pub(crate) enum Action {
     Fix(Fix),
     Run(Command),
+}
+
+/// The changes that give something another name.
+#[derive(Debug)]
+pub(crate) struct Renaming {
+    pub(crate) changes: Vec<Change>,
+    /// What the person should agree to first.
+    pub(crate) warning: Option<String>,
 }

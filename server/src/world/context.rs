@@ -16,7 +16,7 @@ pub(crate) struct Context {
     /// By the folder that holds the file.
     preferences: BTreeMap<Arc<Path>, Preferences>,
     defaults: Preferences,
-    /// Some `flowline.toml` changed in this update, which bears on every project.
+    /// Some `flowline.toml` changed in this update, which affects every project.
     pub(super) is_reconfigured: bool,
 }
 
@@ -78,11 +78,11 @@ impl Context {
         }
     }
 
-    /// Forgets all but the buffers and where to look. Gives the paths to start again from.
+    /// Forgets all but the buffers and where to look. Returns the paths to start again from.
     pub(super) fn reset(&mut self, settings: Settings) -> Vec<PathBuf> {
         self.settings = settings;
         self.preferences.clear();
-        self.overlay.forget_answers();
+        self.overlay.clear_cache();
         self.survey.reset()
     }
 

@@ -26,12 +26,14 @@ impl Projects for Flows {
             let is_current = roots.contains(root)
                 && !context.is_reconfigured
                 && !project.is_affected_by(changed);
-            stale.extend(project.value.findings.keys().filter(|_| !is_current).cloned());
+            if !is_current {
+                stale.extend(project.value.findings.keys().cloned());
+            }
             is_current
         });
         for root in roots {
             self.0.entry(root).or_insert_with_key(|root| {
-                let project = Tracked::new(&context.overlay.remembered(), |files| {
+                let project = Tracked::new(&context.overlay.cached(), |files| {
                     Project::load(files, &context.settings, context.preferences(root), root)
                 });
                 stale.extend(project.value.findings.keys().cloned());
@@ -42,6 +44,11 @@ impl Projects for Flows {
 
     fn roots(&self) -> Vec<Arc<Path>> {
         self.projects().map(|project| project.root.clone()).collect()
+    }
+
+    fn files(&self) -> Vec<Arc<Path>> {
+        let paths = self.projects().flat_map(|project| project.findings.keys());
+        paths.map(|path| path.as_path().into()).collect()
     }
 
     fn findings(&self, _: &Context, path: &Path, out: &mut Vec<Judged>) {

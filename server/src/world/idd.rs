@@ -20,7 +20,7 @@ pub(super) struct Idd {
 }
 
 impl World {
-    /// Nothing if there are no compositions in view.
+    /// `None` if there are no compositions in view.
     pub(crate) fn compositions(&self) -> Option<&Catalogue> {
         self.domains.idd.catalogue()
     }
@@ -39,7 +39,10 @@ impl Idd {
         })
     }
 
-    fn those(&self, is_wanted: impl Fn(&Occurrence) -> bool) -> Vec<(PathBuf, Occurrence)> {
+    fn occurrences_where(
+        &self,
+        is_wanted: impl Fn(&Occurrence) -> bool,
+    ) -> Vec<(PathBuf, Occurrence)> {
         let files = self.catalogue().into_iter().flat_map(Catalogue::occurrences);
         let all = files.flat_map(|(path, found)| found.iter().map(move |one| (path, one)));
         all.filter(|(_, one)| is_wanted(one))
@@ -47,7 +50,7 @@ impl Idd {
             .collect()
     }
 
-    /// Says whether any file became or stopped being one of ours.
+    /// Returns whether any file became, or stopped being, a composition or a bundle file.
     fn recognise(&mut self, context: &Context, changed: &[PathBuf]) -> bool {
         let files = context.files();
         let is_ours = |path: &Path| {
@@ -56,14 +59,14 @@ impl Idd {
         };
         let candidates = changed.par_iter().filter(|path| form_of(path).is_some());
         let judged: Vec<_> = candidates.map(|path| (path, is_ours(path))).collect();
-        let mut has_moved = false;
+        let mut has_changed = false;
         for (path, is_ours) in judged {
-            has_moved |= match is_ours {
+            has_changed |= match is_ours {
                 true => self.recognised.insert(path.clone()),
                 false => self.recognised.remove(path),
             };
         }
-        has_moved
+        has_changed
     }
 
     fn load(&self, context: &Context) -> Option<Tracked<Catalogue>> {
@@ -85,7 +88,7 @@ impl Idd {
             wanted.filter(|path| !is_bundle_file(path) || is_composition(context.files(), path));
         let sources: Vec<_> = compositions.map(source).collect();
         (!sources.is_empty()).then(|| {
-            Tracked::new(&context.overlay.remembered(), |files| {
+            Tracked::new(&context.overlay.cached(), |files| {
                 Catalogue::load(files, &context.settings, &sources, &bundles, &self.searched)
             })
         })
@@ -119,6 +122,10 @@ impl Projects for Idd {
         documents.map(|(_, document)| document.project.as_path().into()).collect()
     }
 
+    fn files(&self) -> Vec<Arc<Path>> {
+        self.documents().map(Arc::from).collect()
+    }
+
     fn findings(&self, context: &Context, path: &Path, out: &mut Vec<Judged>) {
         for preferences in context.all_preferences().filter(|preferences| preferences.path == path)
         {
@@ -149,10 +156,10 @@ impl Projects for Idd {
     }
 
     fn symbols(&self) -> Vec<(PathBuf, Occurrence)> {
-        self.those(|one| one.is_definition && one.symbol.kind == SymbolKind::Agent)
+        self.occurrences_where(|one| one.is_definition && one.symbol.kind == SymbolKind::Agent)
     }
 
     fn places(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
-        self.those(|one| one.symbol == *symbol)
+        self.occurrences_where(|one| one.symbol == *symbol)
     }
 }

@@ -3,12 +3,12 @@
 //! Changes are noted first and applied together by `settle`, which says which files' findings may
 //! have moved. The world runs no process: what it needs from git is handed to it.
 
+mod cached;
 mod context;
 mod flow;
 mod idd;
 mod overlay;
 mod probe;
-mod remembered;
 mod requirements;
 mod survey;
 #[cfg(test)]
@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use context::Context;
+use rustc_hash::FxHashSet;
 
 use self::flow::Flows;
 use self::idd::Idd;
@@ -43,7 +44,7 @@ pub(crate) fn rules() -> Vec<&'static Rule> {
     domains.concat()
 }
 
-/// A finding, and the root of the project that judged.
+/// A finding, after the root of the project that found it.
 pub(crate) type Judged = (Arc<Path>, Finding);
 
 /// The projects of one domain. The domains know nothing of this; each has an adapter here.
@@ -55,6 +56,9 @@ trait Projects: Sync {
     fn update(&mut self, context: &Context, changed: &[PathBuf], stale: &mut Stale);
 
     fn roots(&self) -> Vec<Arc<Path>>;
+
+    /// Every file that may have findings.
+    fn files(&self) -> Vec<Arc<Path>>;
 
     fn findings(&self, context: &Context, path: &Path, out: &mut Vec<Judged>);
 
@@ -154,10 +158,12 @@ impl World {
         self.context.survey.set_folders(folders);
     }
 
-    /// Brings in the projects at or above a file or folder.
-    pub(crate) fn look_above(&mut self, path: &Path) {
+    /// Adds the projects that enclose a file or folder.
+    pub(crate) fn discover_enclosing(&mut self, path: &Path) {
         self.context.survey.set_anchor(path, true);
-        self.changed.extend(self.files().is_file(path).then(|| path.to_owned()));
+        if self.files().is_file(path) {
+            self.changed.push(path.to_owned());
+        }
     }
 
     /// Lays an editor's text over a file, or takes it away again.
@@ -165,6 +171,11 @@ impl World {
         self.context.survey.set_anchor(path, text.is_some());
         self.context.overlay.set(path, text);
         self.changed.push(path.to_owned());
+    }
+
+    /// Whether any file is read from an editor's text and not from the disk.
+    pub(crate) fn has_buffers(&self) -> bool {
+        self.context.overlay.has_buffers()
     }
 
     /// Whether an open file differs from what is saved.
@@ -210,7 +221,7 @@ impl World {
         );
     }
 
-    /// Applies all that was noted.
+    /// Applies the changes that were noted.
     pub(crate) fn settle(&mut self) {
         if self.changed.is_empty() && !self.context.survey.is_outdated() {
             return;
@@ -232,10 +243,26 @@ impl World {
         self.domains.all().flat_map(Projects::roots).collect()
     }
 
+    /// Every file that may have findings, once, in the order that is quickest to judge.
+    pub(crate) fn files_to_check(&self) -> Vec<Arc<Path>> {
+        let mut all: Vec<_> = self.domains.all().flat_map(Projects::files).collect();
+        all.extend(self.context.all_preferences().map(|file| file.path.as_path().into()));
+        let mut seen = FxHashSet::with_capacity_and_hasher(all.len(), Default::default());
+        all.iter().filter(|path| seen.insert(path.as_os_str())).cloned().collect()
+    }
+
+    /// A file's findings before `exclude` and `[severity]` apply.
+    pub(crate) fn unfiltered_findings(&self, path: &Path) -> Vec<Judged> {
+        let mut found = self.context.own_findings(path);
+        for domain in self.domains.all() {
+            domain.findings(&self.context, path, &mut found);
+        }
+        found
+    }
+
     /// A file's findings, in the order of their places and codes.
     pub(crate) fn findings(&self, path: &Path) -> Vec<Judged> {
-        let mut found = self.context.own_findings(path);
-        self.domains.all().for_each(|domain| domain.findings(&self.context, path, &mut found));
+        let found = self.unfiltered_findings(path);
         if found.is_empty() || self.context.is_excluded(path) {
             return Vec::new();
         }
@@ -286,7 +313,7 @@ impl World {
         is_installed || is_borrowed || self.context.is_cached(path)
     }
 
-    /// A cached source or an installed template. Other packages' files are not ours to lock.
+    /// A cached source or an installed template. Editors open these read-only.
     pub(crate) fn is_borrowed(&self, path: &Path) -> bool {
         self.context.is_cached(path)
             || self.is_read_only(path) && self.flows().any(|flow| flow.is_installed(path))

@@ -7,18 +7,18 @@ use std::time::SystemTime;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::remembered::{Answers, Remembered};
+use super::cached::{CachedFiles, FileCache};
 use crate::model::{DirEntry, FileKind, Files, ReadError};
 use crate::text::{Text, with_lf};
 
 pub(super) struct Overlay {
     disk: Arc<dyn Files + Send>,
-    buffers: FxHashMap<PathBuf, Open>,
-    /// Nothing once any file may have changed other than by typing.
-    answers: OnceLock<Answers>,
+    buffers: FxHashMap<PathBuf, OpenFile>,
+    /// Cleared whenever a file may have changed other than by typing.
+    cache: OnceLock<FileCache>,
 }
 
-struct Open {
+struct OpenFile {
     text: Arc<str>,
     /// An editor hides a file's byte order mark and encoding, but saves with them.
     saved: Result<Text, ReadError>,
@@ -26,37 +26,38 @@ struct Open {
 
 impl Overlay {
     pub(super) fn new(disk: Arc<dyn Files + Send>) -> Self {
-        Self { disk, buffers: FxHashMap::default(), answers: OnceLock::new() }
+        Self { disk, buffers: FxHashMap::default(), cache: OnceLock::new() }
     }
 
     pub(super) fn disk(&self) -> &dyn Files {
         &*self.disk
     }
 
-    /// The same files, for a computation that asks about them again at each keystroke.
-    pub(super) fn remembered(&self) -> impl Files {
-        Remembered { overlay: self, answers: self.answers.get_or_init(Answers::default) }
+    /// The same files through a cache, for a computation that runs again at each keystroke.
+    pub(super) fn cached(&self) -> impl Files {
+        CachedFiles { overlay: self, cache: self.cache.get_or_init(FileCache::default) }
     }
 
-    pub(super) fn forget_answers(&mut self) {
-        self.answers.take();
+    pub(super) fn clear_cache(&mut self) {
+        self.cache.take();
     }
 
     pub(super) fn set(&mut self, path: &Path, text: Option<Arc<str>>) {
         if text.is_some() != self.is_open(path) {
-            self.forget_answers();
+            self.clear_cache();
         }
         match (text, self.buffers.get_mut(path)) {
             (Some(text), Some(open)) => open.text = text,
-            (Some(text), None) => drop(
-                self.buffers.insert(path.to_owned(), Open { text, saved: self.disk.read(path) }),
-            ),
-            (None, _) => drop(self.buffers.remove(path)),
+            (Some(text), None) => {
+                let saved = self.disk.read(path);
+                self.buffers.insert(path.to_owned(), OpenFile { text, saved });
+            }
+            (None, _) => _ = self.buffers.remove(path),
         }
     }
 
     pub(super) fn refresh(&mut self, path: &Path) {
-        self.forget_answers();
+        self.clear_cache();
         if let Some(open) = self.buffers.get_mut(path) {
             open.saved = self.disk.read(path);
         }
@@ -74,18 +75,22 @@ impl Overlay {
             .is_some_and(|open| !open.saved.as_ref().is_ok_and(|saved| is_same(saved, &open.text)))
     }
 
+    pub(super) fn has_buffers(&self) -> bool {
+        !self.buffers.is_empty()
+    }
+
     pub(super) fn is_open(&self, path: &Path) -> bool {
         self.open(path).is_some()
     }
 
-    fn open(&self, path: &Path) -> Option<&Open> {
+    fn open(&self, path: &Path) -> Option<&OpenFile> {
         if self.buffers.is_empty() { None } else { self.buffers.get(path) }
     }
 }
 
 impl Files for Overlay {
     fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError> {
-        let Some(Open { text, saved }) = self.open(path) else {
+        let Some(OpenFile { text, saved }) = self.open(path) else {
             return self.disk.read_up_to(path, limit);
         };
         if text.len() as u64 > limit {
@@ -109,12 +114,8 @@ impl Files for Overlay {
 
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
         let mut entries = self.disk.list(folder)?;
-        for name in self
-            .buffers
-            .keys()
-            .filter(|path| path.parent() == Some(folder))
-            .filter_map(|path| path.file_name())
-        {
+        let open_here = self.buffers.keys().filter(|path| path.parent() == Some(folder));
+        for name in open_here.filter_map(|path| path.file_name()) {
             if let Err(position) = entries.binary_search_by(|entry| (*entry.name).cmp(name)) {
                 entries.insert(
                     position,

@@ -53,7 +53,8 @@ impl Probes {
         self.trackers.values().map(|tracked| &tracked.value)
     }
 
-    fn served(&self, path: &Path) -> Option<&Tracker> {
+    /// The tracker of a file, unless the file is neither surveyed nor open.
+    fn tracker_in_view(&self, path: &Path) -> Option<&Tracker> {
         self.tracker(path).filter(|tracker| tracker.path == path || self.in_view.contains(path))
     }
 
@@ -68,8 +69,11 @@ impl Projects for Probes {
     fn update(&mut self, context: &Context, changed: &[PathBuf], stale: &mut Stale) {
         for path in changed {
             let was_in_view = self.in_view.remove(path);
-            self.in_view.extend(context.survey.has(path).then(|| path.clone()));
-            if (was_in_view || context.survey.has(path)) && self.tracker(path).is_some() {
+            let is_in_view = context.survey.has(path);
+            if is_in_view {
+                self.in_view.insert(path.clone());
+            }
+            if (was_in_view || is_in_view) && self.tracker(path).is_some() {
                 stale.extend([path.clone()]);
             }
         }
@@ -77,22 +81,26 @@ impl Projects for Probes {
         let is_outdated = |root: &PathBuf, tracked: &mut Tracked<Tracker>| {
             !roots.contains(root) || tracked.is_affected_by(changed)
         };
-        let mut moved: BTreeSet<_> =
+        let mut changed_roots: BTreeSet<_> =
             self.trackers.extract_if(.., is_outdated).map(|(root, _)| root).collect();
         for root in roots {
             if !self.trackers.contains_key(&root) {
                 let tracker = Tracked::new(context.files(), |files| Tracker::load(files, &root));
                 self.trackers.insert(root.clone(), tracker);
-                moved.insert(root);
+                changed_roots.insert(root);
             } else if context.is_reconfigured {
-                moved.insert(root);
+                changed_roots.insert(root);
             }
         }
-        moved.iter().for_each(|root| stale.extend(self.files_below(root)));
+        changed_roots.iter().for_each(|root| stale.extend(self.files_below(root)));
     }
 
     fn roots(&self) -> Vec<Arc<Path>> {
         self.trackers().map(|tracker| tracker.root.clone()).collect()
+    }
+
+    fn files(&self) -> Vec<Arc<Path>> {
+        self.trackers.keys().flat_map(|root| self.files_below(root)).map(Arc::from).collect()
     }
 
     fn findings(&self, context: &Context, path: &Path, out: &mut Vec<Judged>) {
@@ -101,7 +109,7 @@ impl Projects for Probes {
             let faults = Config::read(preferences).findings.into_iter();
             out.extend(faults.map(|finding| (preferences.folder().into(), finding)));
         }
-        if let Some(tracker) = self.served(path) {
+        if let Some(tracker) = self.tracker_in_view(path) {
             let findings = tracker.findings(context.files(), path, context.settings.is_strict);
             out.extend(findings.into_iter().map(|finding| (tracker.root.clone(), finding)));
         }
@@ -114,7 +122,7 @@ impl Projects for Probes {
     }
 
     fn occurrences(&self, context: &Context, path: &Path) -> Vec<Occurrence> {
-        let Some(tracker) = self.served(path) else { return Vec::new() };
+        let Some(tracker) = self.tracker_in_view(path) else { return Vec::new() };
         let text = tracker.text(context.files(), path);
         tracker
             .export

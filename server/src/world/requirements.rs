@@ -48,6 +48,10 @@ impl Projects for Requirements {
         self.workspace.projects().map(|project| project.root.clone()).collect()
     }
 
+    fn files(&self) -> Vec<Arc<Path>> {
+        self.workspace.files().collect()
+    }
+
     fn findings(&self, _: &Context, path: &Path, out: &mut Vec<Judged>) {
         self.workspace.findings(path, out);
     }

@@ -82,26 +82,27 @@ impl Survey {
     pub(super) fn update(&mut self, overlay: &Overlay, changed: &mut Vec<PathBuf>) {
         // The search goes by what is saved. An open file counts through being an anchor.
         let files = overlay.disk();
-        let mut again: BTreeSet<(PathBuf, bool)> = BTreeSet::new();
+        // Each folder to search again, and whether its subfolders are searched too.
+        let mut to_search: BTreeSet<(PathBuf, bool)> = BTreeSet::new();
         for path in changed.iter() {
             let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
             self.is_outdated |= MARKERS.iter().any(|(_, marker)| path.ends_with(marker));
             if self.searched.contains_key(path) || self.starts.contains(path) {
-                again.insert((path.clone(), true));
+                to_search.insert((path.clone(), true));
             }
             let Some(&is_register) = self.searched.get(folder) else { continue };
             if name == ".gitignore" || name == ".git" || name == MANIFEST {
-                again.insert((folder.to_owned(), name != MANIFEST));
-            } else if is_of_interest(name, is_register) {
-                let is_as_known = self.found.contains(path) == files.kind(path).is_some();
-                if !is_as_known || files.is_folder(path) {
-                    again.insert((folder.to_owned(), false));
+                to_search.insert((folder.to_owned(), name != MANIFEST));
+            } else if is_surveyed(name, is_register) {
+                let is_recorded_correctly = self.found.contains(path) == files.kind(path).is_some();
+                if !is_recorded_correctly || files.is_folder(path) {
+                    to_search.insert((folder.to_owned(), false));
                 }
             } else if !self.anchors.contains(path) && files.is_folder(path) {
-                again.insert((folder.to_owned(), false));
+                to_search.insert((folder.to_owned(), false));
             }
         }
-        for (folder, is_deep) in again {
+        for (folder, is_deep) in to_search {
             self.search(files, &folder, is_deep, changed);
         }
         if std::mem::take(&mut self.is_outdated) {
@@ -143,20 +144,21 @@ impl Survey {
             }
             gone.remove(path);
         }
-        for register in entries
-            .iter()
-            .filter(|(path, _)| path.file_name() == Some(MANIFEST.as_ref()))
-            .filter_map(|(path, _)| path.parent())
-        {
+        let manifests =
+            entries.iter().filter(|(path, _)| path.file_name() == Some(MANIFEST.as_ref()));
+        for register in manifests.filter_map(|(path, _)| path.parent()) {
             self.searched.insert(register.to_owned(), true);
         }
-        let mut last_folder: (&OsStr, bool) = (OsStr::new(""), false);
+        // Entries of one folder come in a row, so the folder is looked up once for them all.
+        let mut current_folder = OsStr::new("");
+        let mut is_in_register = false;
         for (path, _) in &entries {
             let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { continue };
-            if last_folder.0 != parent {
-                last_folder = (parent.as_os_str(), self.searched.get(parent) == Some(&true));
+            if current_folder != parent {
+                current_folder = parent.as_os_str();
+                is_in_register = self.searched.get(parent) == Some(&true);
             }
-            if is_of_interest(name, last_folder.1) && !before.remove(path) {
+            if is_surveyed(name, is_in_register) && !before.remove(path) {
                 self.is_outdated |= is_marker(name);
                 self.found.insert(path.clone());
                 changed.push(path.clone());
@@ -180,7 +182,7 @@ impl Survey {
 
     fn find_roots(&mut self, files: &dyn Files, changed: &mut Vec<PathBuf>) {
         let mut roots = self.roots_above(files);
-        self.search_from(files, self.starts_for(&roots), changed);
+        self.search_from(files, self.search_starts(&roots), changed);
         roots.extend(self.roots_below(files));
         self.roots = roots;
         self.is_outdated = false;
@@ -217,14 +219,14 @@ impl Survey {
     }
 
     /// Above a lone file, only a requirements project is searched, since tl walks it anyway.
-    fn starts_for(&self, above: &BTreeSet<(Marker, PathBuf)>) -> BTreeSet<PathBuf> {
-        let lone = above.iter().filter(|(marker, _)| *marker == Marker::Requirements);
-        let lone = lone.map(|(_, root)| root);
+    fn search_starts(&self, above: &BTreeSet<(Marker, PathBuf)>) -> BTreeSet<PathBuf> {
+        let enclosing = above.iter().filter(|(marker, _)| *marker == Marker::Requirements);
+        let enclosing = enclosing.map(|(_, root)| root);
         let is_outermost = |root: &&PathBuf| {
-            let mut others = self.folders.iter().chain(lone.clone());
+            let mut others = self.folders.iter().chain(enclosing.clone());
             !others.any(|other| other != *root && root.starts_with(other))
         };
-        self.folders.iter().chain(lone.clone().filter(is_outermost)).cloned().collect()
+        self.folders.iter().chain(enclosing.clone().filter(is_outermost)).cloned().collect()
     }
 
     /// Forgets the folders that are no longer searched from, and searches those that now are.
@@ -250,7 +252,8 @@ fn is_marker(name: &OsStr) -> bool {
     MARKERS.iter().any(|(_, marker)| marker.split('/').next().is_some_and(|first| name == first))
 }
 
-fn is_of_interest(name: &OsStr, is_in_register: bool) -> bool {
+/// Whether the survey keeps a file of this name. Items are left to their projects.
+fn is_surveyed(name: &OsStr, is_in_register: bool) -> bool {
     let extension = Path::new(name).extension().unwrap_or_default();
     let is_item = is_in_register && extension == "yml";
     !is_item && (LOOSE_EXTENSIONS.iter().any(|loose| extension == *loose) || is_marker(name))

@@ -12,11 +12,11 @@ use crate::text::Text;
 
 pub(super) struct Tracked<T> {
     pub(super) value: T,
-    looked_at: LookedAt,
+    dependencies: Dependencies,
 }
 
 #[derive(Default)]
-struct LookedAt {
+struct Dependencies {
     paths: BTreeSet<PathBuf>,
     /// Folders whose entries were asked for.
     listed: BTreeSet<PathBuf>,
@@ -24,16 +24,19 @@ struct LookedAt {
 
 impl<T> Tracked<T> {
     pub(super) fn new(files: &dyn Files, compute: impl FnOnce(&dyn Files) -> T) -> Self {
-        let recorder = Recorder { files, looked_at: Mutex::default() };
+        let recorder = Recorder { files, dependencies: Mutex::default() };
         let value = compute(&recorder);
         Self {
             value,
-            looked_at: recorder.looked_at.into_inner().unwrap_or_else(PoisonError::into_inner),
+            dependencies: recorder
+                .dependencies
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner),
         }
     }
 
     pub(super) fn is_affected_by(&self, changed: &[PathBuf]) -> bool {
-        let LookedAt { paths, listed } = &self.looked_at;
+        let Dependencies { paths, listed } = &self.dependencies;
         changed.iter().any(|path| {
             let is_at_or_above = paths
                 .range::<PathBuf, _>(path..)
@@ -46,35 +49,37 @@ impl<T> Tracked<T> {
 
 struct Recorder<'a> {
     files: &'a dyn Files,
-    looked_at: Mutex<LookedAt>,
+    dependencies: Mutex<Dependencies>,
 }
 
 impl Recorder<'_> {
-    fn note(&self, path: &Path, is_listed: bool) {
-        let mut looked_at = self.looked_at.lock().unwrap_or_else(PoisonError::into_inner);
-        looked_at.paths.insert(path.to_owned());
-        looked_at.listed.extend(is_listed.then(|| path.to_owned()));
+    fn record(&self, path: &Path, is_listed: bool) {
+        let mut dependencies = self.dependencies.lock().unwrap_or_else(PoisonError::into_inner);
+        dependencies.paths.insert(path.to_owned());
+        if is_listed {
+            dependencies.listed.insert(path.to_owned());
+        }
     }
 }
 
 impl Files for Recorder<'_> {
     fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError> {
-        self.note(path, false);
+        self.record(path, false);
         self.files.read_up_to(path, limit)
     }
 
     fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
-        self.note(path, false);
+        self.record(path, false);
         self.files.digest(path)
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
-        self.note(folder, true);
+        self.record(folder, true);
         self.files.list(folder)
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {
-        self.note(path, false);
+        self.record(path, false);
         self.files.kind(path)
     }
 
@@ -83,19 +88,22 @@ impl Files for Recorder<'_> {
     }
 
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
-        start.ancestors().for_each(|folder| self.note(&folder.join(name), false));
+        start.ancestors().for_each(|folder| self.record(&folder.join(name), false));
         self.files.find_above(start, name)
     }
 
     fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
         let entries = self.files.survey(folder, is_deep);
         let entered = entries.iter().filter(|(_, kind)| is_deep && *kind == FileKind::Folder);
-        entered.map(|(path, _)| &**path).chain([folder]).for_each(|folder| self.note(folder, true));
+        entered
+            .map(|(path, _)| &**path)
+            .chain([folder])
+            .for_each(|folder| self.record(folder, true));
         entries
     }
 
     fn modified(&self, path: &Path) -> Option<SystemTime> {
-        self.note(path, false);
+        self.record(path, false);
         self.files.modified(path)
     }
 }

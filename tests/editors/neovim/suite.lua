@@ -163,12 +163,21 @@ t.test('the grammars highlight a marker, a directive and its filter', function()
   t.contains(t.captures('more'), 'markdown_inline:markup.italic')
 end)
 
+t.test('a filter that mentions `item` is highlighted as GQL', function()
+  t.open('docs/privacy.md')
+  t.type("ggO<lt>!-- tl:count item.title CONTAINS 'loan' --><CR><Esc>")
+  t.contains(t.captures('CONTAINS'), 'flowline_gql:keyword.operator')
+  t.contains(t.captures('=='), 'flowline_filter:operator')
+end)
+
 t.test(':checkhealth finds all well', function()
   t.open('requirements/SR-0001.yml')
   local report = t.health()
   t.contains(report, 'OK flowline 0.')
   t.contains(report, 'OK Serving ' .. vim.fn.getcwd())
-  t.contains(report, 'OK flowline_marker is loaded')
+  for _, language in ipairs({ 'flowline_marker', 'flowline_filter', 'flowline_gql' }) do
+    t.contains(report, ('OK %s is loaded'):format(language))
+  end
   t.equal({ report:match('ERROR.*'), (report:match('WARNING.*')) }, {})
 end)
 

@@ -223,6 +223,17 @@ await test("the trace is pictured, keeps titles as text, and its nodes open thei
   await code.see(".tab", "Trace of SR-0002");
 });
 
+await test("the trace calls a URL external, and only a missing item not found", async () => {
+  const item = join(workspace, "requirements/SR-0002.yml");
+  const text = readFileSync(item, "utf8");
+  const links = ["https://example.invalid/law", "SR-0404"].map((to) => `- target: ${to}\n`);
+  write(item, text.replace("links:\n", `links:\n${links.join("")}`));
+  const trace = await code.webview(".card");
+  await trace.locator(".card:not(.missing)", { hasText: /example.invalid.*external/ }).waitFor();
+  await trace.locator(".missing", { hasText: /SR-0404.*not found/ }).waitFor();
+  write(item, text);
+});
+
 await test("the status item says when flowline is offline, and when a source has failed", async () => {
   const config = join(workspace, "throughline.toml");
   configure({ "flowline.offline": true });

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { opening } from "../places";
-import type { Item, Place, Project, Register } from "../protocol";
+import type { Item, Place, Project, RegisterView } from "../protocol";
 import type { Server } from "../server";
 import { count } from "../status";
 import { type Row, registerTree } from "./tree";
@@ -33,7 +33,7 @@ export function registerItems(server: Server): vscode.Disposable {
   });
 }
 
-function registerRow(server: Server, project: Project, register: Register): Row {
+function registerRow(server: Server, project: Project, register: RegisterView): Row {
   const { prefix, title, source, items } = register;
   const children = async (): Promise<Row[]> =>
     inRanges((await server.ask("flowline.items", project.root, prefix, source)) ?? []);

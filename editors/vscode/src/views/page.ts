@@ -1,7 +1,7 @@
 /** Hosts one of the pages in webviews/. A page is sent data, and draws it as text, never as HTML. */
 
 import * as vscode from "vscode";
-import type { PageMessage } from "../protocol";
+import type { PageMessage } from "../messages";
 
 /** `onMessage` also hears `ready`, each time that the page is loaded and needs its data. */
 export function loadPage(

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { opening } from "../places";
-import type { Composition } from "../protocol";
+import type { Composition } from "../messages";
 import type { Server } from "../server";
 
 const SCHEME = "flowline-preview";

@@ -1,8 +1,9 @@
 /** The panel that pictures an item's trace. */
 
 import * as vscode from "vscode";
+import type { DocumentPosition, PageMessage } from "../messages";
 import { open } from "../places";
-import type { DocumentPosition, PageMessage, Place, Trace } from "../protocol";
+import type { Place, Trace } from "../protocol";
 import type { Server } from "../server";
 import type { ItemRow } from "./items";
 import { loadPage } from "./page";

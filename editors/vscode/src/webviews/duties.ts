@@ -1,6 +1,6 @@
 /** Draws each flow's duties by role, and says what the matrix does not cover. */
 
-import type { DutyCell, DutyMatrix, DutyReport, FlowPlace } from "../protocol";
+import type { DutyCell, DutyMatrix, DutyReport, FlowPlace } from "../messages";
 import { element, present, tell } from "./page";
 import "./duties.css";
 

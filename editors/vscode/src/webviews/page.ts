@@ -1,6 +1,6 @@
 /** What the pages share: talking to the extension, and making elements. */
 
-import type { PageMessage } from "../protocol";
+import type { PageMessage } from "../messages";
 
 const extension = acquireVsCodeApi();
 

@@ -1,7 +1,7 @@
 /** Draws a trace: the roots at the top, a card for each item, an arrow for each link. */
 
 import { Graph, layout, type Point } from "@dagrejs/dagre";
-import type { Trace, TraceNode } from "../protocol";
+import type { NodeKind, Trace, TraceNode } from "../protocol";
 import { element, present, tell } from "./page";
 import "./trace.css";
 
@@ -9,6 +9,13 @@ const CARD = { width: 190, height: 76 };
 const LABEL = { characterWidth: 6, height: 14 };
 /** Below this the text cannot be read, so a larger picture scrolls instead. */
 const SMALLEST_FIT = 0.7;
+
+/** What a card says in place of a title, if its link leads to no item. */
+const NO_ITEM: Record<Exclude<NodeKind, "item">, string> = {
+  external: "external",
+  "not-loaded": "its source is not loaded",
+  missing: "not found",
+};
 
 function arrange(trace: Trace): Graph {
   const graph = new Graph({ multigraph: true });
@@ -26,16 +33,17 @@ function arrange(trace: Trace): Graph {
 
 function card(node: TraceNode, isFocus: boolean, centre: Point): HTMLElement {
   const place = node.uri === null ? undefined : { uri: node.uri, line: node.line };
+  const caption = node.kind === "item" ? node.title : NO_ITEM[node.kind];
   const opener = element(
     "button",
     {
       className: "open",
-      title: place ? `${node.title}\nOpen ${node.uid}` : `${node.uid} was not found`,
+      title: place ? `${caption}\nOpen ${node.uid}` : `${node.uid}: ${caption}`,
       disabled: !place,
       onclick: () => place && tell({ kind: "open", place }),
     },
     element("strong", {}, node.uid),
-    element("span", { className: "title" }, place ? node.title : "not found"),
+    element("span", { className: "title" }, caption),
     element("small", {}, [node.type, node.status].filter(Boolean).join(" · ")),
   );
   const made = element("div", { className: "card" }, opener);
@@ -46,7 +54,7 @@ function card(node: TraceNode, isFocus: boolean, centre: Point): HTMLElement {
   }
   made.classList.toggle("focus", isFocus);
   made.classList.toggle("borrowed", node.isBorrowed);
-  made.classList.toggle("missing", !place);
+  made.classList.toggle("missing", node.kind === "missing");
   Object.assign(made.style, {
     left: `${centre.x - CARD.width / 2}px`,
     top: `${centre.y - CARD.height / 2}px`,
@@ -90,6 +98,19 @@ function arrows(graph: Graph): SVGElement {
   return drawing;
 }
 
+/** What the picture leaves out. */
+function notes({ isTruncated, refusals: [first, ...others] }: Trace): string[] {
+  const found: string[] = [];
+  if (isTruncated) {
+    found.push("The trace is too large to show whole. Press ◎ on an item to go on from there.");
+  }
+  if (first) {
+    const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+    found.push(`The trace may be incomplete. ${first.file}:${first.line}: ${first.message}${more}`);
+  }
+  return found;
+}
+
 let shownFocus: string | undefined;
 
 function draw(trace: Trace | null): void {
@@ -106,8 +127,7 @@ function draw(trace: Trace | null): void {
     const room = document.body.clientWidth / graph.graph().width;
     picture.style.zoom = String(Math.max(SMALLEST_FIT, Math.min(1, room)));
   };
-  const note = "The trace is too large to show whole. Press ◎ on an item to go on from there.";
-  document.body.replaceChildren(...(trace.isTruncated ? [element("p", {}, note)] : []), picture);
+  document.body.replaceChildren(...notes(trace).map((note) => element("p", {}, note)), picture);
   window.onresize = fit;
   fit();
   if (shownFocus !== trace.focus) {

@@ -1,12 +1,12 @@
 //! The report as GitHub Actions workflow commands, which annotate a pull request.
 
-use super::{Entry, Report, ReportedFile};
+use crate::app::check::{CheckReport, Entry, ReportedFile};
 use crate::model::Severity;
 use crate::text::escape::terminal;
 
-pub(super) fn render(report: &Report) -> String {
+pub(super) fn render(report: &CheckReport) -> String {
     let notes =
-        report.notes.iter().map(|note| format!("::notice title=flowline::{}\n", data(note)));
+        report.notes.iter().map(|note| format!("::notice title=flowline::{}\n", escape_data(note)));
     report.entries().map(|(file, entry)| annotation(file, entry)).chain(notes).collect()
 }
 
@@ -16,26 +16,29 @@ fn annotation(file: &ReportedFile, Entry { finding, range, .. }: &Entry) -> Stri
         Severity::Warning => "warning",
         Severity::Information | Severity::Hint => "notice",
     };
-    let (name, code) = (property(&file.name), finding.rule.code);
-    let (line, end_line, column) =
-        (range.start.line + 1, range.end.line + 1, range.start.character + 1);
+    let name = escape_property(&file.name);
+    let code = finding.rule.code;
+    let line = range.start.line + 1;
+    let end_line = range.end.line + 1;
+    let column = range.start.character + 1;
     // GitHub takes columns only for an annotation on one line.
-    let columns = match line == end_line {
-        true => format!(",col={column},endColumn={}", range.end.character + 1),
-        false => String::new(),
+    let columns = if line == end_line {
+        format!(",col={column},endColumn={}", range.end.character + 1)
+    } else {
+        String::new()
     };
     // The log shows the message alone, so it repeats the place.
-    let message = data(&format!("{}:{line}:{column}: {}", file.name, finding.message));
+    let message = escape_data(&format!("{}:{line}:{column}: {}", file.name, finding.message));
     format!(
         "::{command} title=flowline ({code}),file={name},line={line},endLine={end_line}{columns}::{message}\n"
     )
 }
 
-/// Text that cannot end its command, and so cannot start another.
-fn data(text: &str) -> String {
+/// Escapes text so that it cannot end its command and start another.
+fn escape_data(text: &str) -> String {
     terminal(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

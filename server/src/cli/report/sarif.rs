@@ -1,20 +1,14 @@
 //! The report as a SARIF 2.1.0 log, for code scanning services.
 
-use std::path::Path;
-
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+use url::Url;
 
-use super::{Entry, Range, Report, ReportedFile};
+use crate::app::check::{CheckReport, Entry, Range, ReportedFile};
 use crate::model::{Rule, Severity};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
-/// What is escaped in the path of a URI.
-const RESERVED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-
-pub(super) fn render(report: &Report) -> Value {
+pub(super) fn render(report: &CheckReport) -> Value {
     let mut rules: Vec<&Rule> = report.entries().map(|(_, entry)| entry.finding.rule).collect();
     rules.sort_by_key(|rule| rule.code);
     rules.dedup();
@@ -70,13 +64,9 @@ fn result(
 }
 
 fn place(file: &str, Range { start, end }: Range) -> Value {
-    let path = utf8_percent_encode(file, RESERVED).to_string();
-    let artifact = match Path::new(file).is_absolute() {
-        // The colon after a drive's letter stays.
-        true => {
-            json!({"uri": format!("file:///{}", path.trim_start_matches('/').replace("%3A", ":"))})
-        }
-        false => json!({"uri": path, "uriBaseId": "%SRCROOT%"}),
+    let artifact = match Url::from_file_path(file) {
+        Ok(absolute) => json!({"uri": strict_uri(absolute.as_str())}),
+        Err(()) => json!({"uri": relative_uri(file), "uriBaseId": "%SRCROOT%"}),
     };
     json!({
         "artifactLocation": artifact,
@@ -87,6 +77,18 @@ fn place(file: &str, Range { start, end }: Range) -> Value {
             "endColumn": end.character + 1,
         },
     })
+}
+
+fn relative_uri(file: &str) -> String {
+    let mut url = Url::parse("file://root").expect("the URL is valid");
+    url.path_segments_mut().expect("a file URL has a path").extend(file.split('/'));
+    // A colon in the first segment would read as the end of a scheme.
+    strict_uri(url.path().trim_start_matches('/')).replace(':', "%3A")
+}
+
+/// SARIF follows RFC 3986, which forbids a few characters that a URL's path may hold.
+fn strict_uri(url: &str) -> String {
+    url.replace('[', "%5B").replace(']', "%5D").replace('^', "%5E").replace('|', "%7C")
 }
 
 fn level(severity: Severity) -> &'static str {
@@ -103,6 +105,7 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace('[', r"\[").replace(']', r"\]")})
 }
 
+/// SARIF reads `{0}` as a placeholder, unless the braces are doubled.
 fn without_placeholders(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}")
 }

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
-use super::{Entry, Report, ReportedFile};
+use crate::app::check::{CheckReport, Entry, ReportedFile};
 use crate::cli::output::{BOLD, DIM};
 use crate::model::Severity;
 use crate::text::escape::{one_line, terminal};
@@ -12,41 +12,43 @@ use crate::text::{counted, credentials};
 /// In bytes. The renderer goes through all of a line for each finding in it.
 const LONGEST_LINE: usize = 4000;
 
-pub(super) fn render(report: &Report) -> String {
+pub(super) fn render(report: &CheckReport) -> String {
     let mut out: String = report.files.par_iter().map(render_file).collect();
     for note in &report.notes {
         out += &format!("{DIM}note: {}{DIM:#}\n", one_line(note));
     }
-    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
-    let counts = [
-        counted(report.projects, "project"),
-        counted(errors, "error"),
-        counted(warnings, "warning"),
-    ];
-    out + &format!("{BOLD}Checked {}: {}, {}.{BOLD:#}\n", counts[0], counts[1], counts[2])
+    let projects = counted(report.projects, "project");
+    let errors = counted(report.count(Severity::Error), "error");
+    let warnings = counted(report.count(Severity::Warning), "warning");
+    out + &format!("{BOLD}Checked {projects}: {errors}, {warnings}.{BOLD:#}\n")
 }
 
 fn render_file(file: &ReportedFile) -> String {
-    // Only a configuration holds urls to sign in at. Elsewhere, a query is worth seeing.
-    let text = match file.name.ends_with(".toml") {
-        true => credentials::masked(file.lines.text()),
-        false => file.lines.text().into(),
+    // Only a configuration holds urls with credentials. Elsewhere, a url is shown whole.
+    let text = if file.name.ends_with(".toml") {
+        credentials::masked(file.lines.text())
+    } else {
+        file.lines.text().into()
     };
     file.entries.iter().map(|entry| render_entry(file, &text, entry) + "\n\n").collect()
 }
 
-/// The finding under its line, unless it stands too far into that.
+/// The finding's line with the finding underlined. If it starts past `LONGEST_LINE`, only its place.
 fn excerpt(file: &ReportedFile, text: &str, entry: &Entry) -> Element<'static> {
-    let (name, at, span) = (one_line(&file.name), entry.range.start, entry.finding.span);
-    let (line, number) = (file.lines.line(at.line), at.line as usize + 1);
-    let last = line.end().min(line.start() + LONGEST_LINE);
-    let [start, end, last] = [span.start().min(line.end()), span.end().min(last), last]
-        .map(|offset| text.floor_char_boundary(offset));
-    if start > last {
-        return Origin::path(name).line(number).char_column(at.character as usize + 1).into();
+    let name = one_line(&file.name);
+    let position = entry.range.start;
+    let line = file.lines.line(position.line);
+    let number = position.line as usize + 1;
+
+    let shown_end = text.floor_char_boundary(line.end().min(line.start() + LONGEST_LINE));
+    let start = text.floor_char_boundary(entry.finding.span.start().min(line.end()));
+    let end = text.floor_char_boundary(entry.finding.span.end().min(shown_end));
+    if start > shown_end {
+        return Origin::path(name).line(number).char_column(position.character as usize + 1).into();
     }
-    let [before, marked, after] =
-        [&text[line.start()..start], &text[start..end], &text[end..last]].map(terminal);
+    let before = terminal(&text[line.start()..start]);
+    let marked = terminal(&text[start..end]);
+    let after = terminal(&text[end..shown_end]);
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
     Snippet::source(format!("{before}{marked}{after}"))
         .path(name)

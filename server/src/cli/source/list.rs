@@ -1,85 +1,45 @@
-//! The tree of bound namespaces.
+//! Prints the tree of bound namespaces.
 
 use anyhow::Result;
-use serde_json::{Value, json};
-use smol_str::SmolStr;
 
-use crate::cli::output::{self, BOLD, DIM};
-use crate::requirements::Source;
-use crate::requirements::graph::Graph;
+use crate::app::views::{SourceDetails, SourceList};
+use crate::cli::output::{self, BOLD, DIM, Format, TreeLine};
+use crate::text::counted;
 use crate::text::escape::one_line;
-use crate::text::{counted, credentials};
 
-pub(super) fn print(graph: &Graph, format: output::Format) -> Result<()> {
-    if format == output::Format::Json {
-        return output::print_json(&describe(graph));
+pub(super) fn print(list: &SourceList, format: Format) -> Result<()> {
+    if format == Format::Json {
+        return output::print_json(list);
     }
     let mut lines = Vec::new();
-    add_lines(graph, &[], &mut lines);
-    output::print(&if lines.is_empty() {
-        "This project has no sources.\n".to_owned()
-    } else {
-        output::tree(&lines)
-    })
-}
-
-/// Each source with its scope.
-fn sources(graph: &Graph) -> impl Iterator<Item = (&Source, usize)> {
-    graph.bindings.sources.iter().zip(1..)
-}
-
-fn add_lines(graph: &Graph, via: &[SmolStr], lines: &mut Vec<(usize, String)>) {
-    let depth = via.len() + 1;
-    for (source, scope) in sources(graph).filter(|(source, _)| source.via == via) {
-        let state = match source.root {
-            Some(_) => format!(
-                "{}, edition {}",
-                counted(graph.scopes[scope].item_count(), "item"),
-                graph.edition(scope).short()
-            ),
-            None => "unavailable".to_owned(),
-        };
-        let label = &source.declaration.namespace;
-        let alias =
-            if *label == source.name { String::new() } else { format!(" (alias of {label})") };
-        lines.push((
-            depth,
-            format!(
-                "{BOLD}{}{BOLD:#}{alias}  {}  {DIM}{state}{DIM:#}",
-                source.name,
-                one_line(&source.declaration.location())
-            ),
-        ));
-        add_lines(graph, &[via, std::slice::from_ref(&source.name)].concat(), lines);
+    add_lines(list, &[], &mut lines);
+    if lines.is_empty() {
+        return output::print("This project has no sources.\n");
     }
-    let folds = graph.bindings.folds.iter().filter(|fold| fold.via == via);
-    lines.extend(folds.map(|fold| {
-        (depth, format!("{}  {DIM}folded into {}, the same edition{DIM:#}", fold.label, fold.into))
-    }));
+    output::print(&output::tree(&lines))
 }
 
-fn describe(graph: &Graph) -> Value {
-    let names =
-        |names: &[SmolStr]| names.iter().map(|name| Value::from(&**name)).collect::<Value>();
-    let bound = sources(graph).map(|(source, scope)| {
-        let (declaration, pin) = (&source.declaration, source.declaration.pin());
-        json!({
-            "namespace": *source.name,
-            "declared_as": *declaration.namespace,
-            "via": names(&source.via),
-            "url": pin.map(|pin| pin.shown_url()),
-            "ref": pin.map(|pin| &*pin.revision),
-            "path": declaration.table.get("path").and_then(|path| path.as_str()).map(credentials::removed),
-            "subdir": declaration.subdir.as_deref(),
-            "folder": source.root.as_ref().map(|root| root.to_string_lossy()),
-            "edition": source.root.as_ref().map(|_| graph.edition(scope).to_string()),
-            "items": graph.scopes[scope].item_count(),
-        })
-    });
-    let folded = graph
-        .bindings
-        .folds
-        .iter()
-        .map(|fold| json!({"label": *fold.label, "into": *fold.into, "via": names(&fold.via)}));
-    json!({"sources": bound.collect::<Value>(), "folded": folded.collect::<Value>()})
+/// Adds the sources that come by way of `via`, each followed by those that it brings.
+fn add_lines(list: &SourceList, via: &[String], lines: &mut Vec<TreeLine>) {
+    let depth = via.len() + 1;
+    for details in list.sources.iter().filter(|details| details.source.via == via) {
+        lines.push(TreeLine { depth, text: describe(details) });
+        add_lines(list, &[via, std::slice::from_ref(&details.source.name)].concat(), lines);
+    }
+    for fold in list.folded.iter().filter(|fold| fold.via == via) {
+        let text =
+            format!("{}  {DIM}folded into {}, the same edition{DIM:#}", fold.label, fold.into);
+        lines.push(TreeLine { depth, text });
+    }
+}
+
+fn describe(SourceDetails { source, declared_as, short_edition, .. }: &SourceDetails) -> String {
+    let name = &source.name;
+    let alias =
+        if declared_as == name { String::new() } else { format!(" (alias of {declared_as})") };
+    let state = match short_edition {
+        Some(edition) => format!("{}, edition {edition}", counted(source.items, "item")),
+        None => "unavailable".to_owned(),
+    };
+    format!("{BOLD}{name}{BOLD:#}{alias}  {}  {DIM}{state}{DIM:#}", one_line(&source.location))
 }

@@ -1,30 +1,26 @@
 //! `flowline source`: lists, fetches, adds and moves the sources of a project.
 
-mod edit;
 mod impact;
 mod list;
 mod retarget;
 
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use self::edit::Trial;
-use self::impact::Citations;
-use super::graph::{Opened, complain_of_refusals};
-use super::{Invocation, output};
-use crate::load::cache;
-use crate::requirements::config::SourceEntry;
-use crate::requirements::{Fetch, Pin};
-use crate::text::{did_you_mean, nearest};
+use super::invocation::Invocation;
+use super::output::{self, Format};
+use crate::app::source::{self, NewSource, SourceUpdate};
+use crate::app::views;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     verb: Verb,
     #[arg(long, value_enum, default_value_t, global = true)]
-    format: output::Format,
+    format: Format,
 }
 
 #[derive(clap::Subcommand)]
@@ -34,11 +30,29 @@ enum Verb {
     /// Bring every url source into the cache
     Fetch,
     /// Declare a source
-    Add(edit::NewSource),
+    Add(Add),
     /// Move a source to another ref, and show what that does to each citation
     Update(Update),
     /// Replace a source's ref by the commit id that it names
     Pin { namespace: String },
+}
+
+#[derive(clap::Args)]
+struct Add {
+    /// The name that its items are cited under
+    namespace: String,
+    /// A git repository
+    #[arg(long, requires = "revision", required_unless_present = "path")]
+    url: Option<String>,
+    /// The tag, branch or commit of the repository
+    #[arg(long = "ref", value_name = "REF", requires = "url")]
+    revision: Option<String>,
+    /// A folder, relative to the project
+    #[arg(long, conflicts_with = "url")]
+    path: Option<String>,
+    /// The folder of the graph within the repository or path
+    #[arg(long, value_name = "DIR")]
+    subdir: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -56,85 +70,55 @@ struct Update {
     retarget: bool,
 }
 
-pub(super) fn run(invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {
-    let asks = matches!(arguments.verb, Verb::Update(Update { retarget: true, .. }));
-    if asks && !std::io::stdin().is_terminal() {
+pub(super) fn run(
+    invocation: &Invocation,
+    Arguments { verb, format }: Arguments,
+) -> Result<ExitCode> {
+    let folder = &invocation.folder;
+    let world = match verb {
+        Verb::Update(arguments) => return update(invocation, &arguments, format),
+        Verb::List | Verb::Fetch => {
+            let sources = views::sources(&invocation.open_project()?, folder)?;
+            output::errors(&sources.refusals);
+            list::print(&sources, format)?;
+            return Ok(output::exit_code(!sources.refusals.is_empty()));
+        }
+        Verb::Add(Add { namespace, url, revision, path, subdir }) => {
+            let mut world = invocation.open_project()?;
+            let new = NewSource { namespace, url, revision, path, subdir };
+            source::add(&mut world, folder, &new, &output::progress)?;
+            world
+        }
+        Verb::Pin { namespace } => {
+            let mut world = invocation.open_project()?;
+            source::pin(&mut world, folder, &namespace, &output::progress)?;
+            world
+        }
+    };
+    list::print(&views::sources(&world, folder)?, format)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn update(invocation: &Invocation, arguments: &Update, format: Format) -> Result<ExitCode> {
+    let Update { namespace, revision, dry_run, retarget } = arguments;
+    if *retarget && !std::io::stdin().is_terminal() {
         bail!("--retarget asks about each citation, so it needs a terminal");
     }
-    let (mut opened, format) = (Opened::new(invocation)?, arguments.format);
-    let change = match &arguments.verb {
-        Verb::List | Verb::Fetch => {
-            let has_failed = complain_of_refusals(&opened.world, opened.graph());
-            list::print(opened.graph(), format)?;
-            return Ok(output::exit_code(has_failed));
-        }
-        Verb::Update(update) => return update.run(&mut opened, format),
-        Verb::Add(new) => new.edit(&opened),
-        Verb::Pin { namespace } => {
-            let (source, pin) = declaration(&opened, namespace)?;
-            edit::set_revision(&opened, source, &commit_of(&opened, pin)?)
-        }
-    };
-    let is_done = edit::apply(&mut opened, change)?;
-    if is_done {
-        list::print(opened.graph(), format)?;
+    let mut world = invocation.open_project()?;
+    let folder = &invocation.folder;
+    let update = SourceUpdate::try_out(&mut world, folder, namespace, revision, &output::progress)?;
+    match format {
+        Format::Json => output::print_json(&update)?,
+        Format::Text if *retarget => output::print(&impact::total(&update.citations))?,
+        Format::Text => output::print(&impact::report(&update.citations))?,
     }
-    Ok(output::exit_code(!is_done))
-}
-
-impl Update {
-    fn run(&self, opened: &mut Opened, format: output::Format) -> Result<ExitCode> {
-        let Self { namespace, revision, .. } = self;
-        let change = edit::set_revision(opened, declaration(opened, namespace)?.0, revision);
-        let cited = Citations::through(opened.graph(), namespace);
-        let Some(trial) = Trial::begin(opened, change) else { return Ok(ExitCode::FAILURE) };
-        let (graph, impacts) = (opened.graph(), cited.impacts(opened.graph()));
-        match format {
-            output::Format::Json => output::print_json(&impact::json(graph, &impacts))?,
-            output::Format::Text if self.retarget => output::print(&impact::total(&impacts))?,
-            output::Format::Text => output::print(&impact::report(graph, &impacts))?,
-        }
-        if complain_of_refusals(&opened.world, graph) {
-            output::remark("Not every citation could be read. Nothing was written.");
-            return Ok(ExitCode::FAILURE);
-        }
-        let Some(config) = trial.finish(opened) else { return Ok(ExitCode::FAILURE) };
-        if self.dry_run {
-            output::remark("Nothing was written.");
-            return Ok(ExitCode::SUCCESS);
-        }
-        let mut rewrites =
-            if self.retarget { retarget::ask(opened, &impacts)? } else { Vec::new() };
-        rewrites.push(config);
-        edit::save(&rewrites)?;
-        output::remark(&format!("`{namespace}` is now at {revision}."));
-        Ok(ExitCode::SUCCESS)
+    update.check()?;
+    if *dry_run {
+        output::remark("Nothing was written.");
+        return Ok(ExitCode::SUCCESS);
     }
-}
-
-/// One of the project's own url sources.
-fn declaration<'a>(opened: &'a Opened, namespace: &str) -> Result<(&'a SourceEntry, &'a Pin)> {
-    let graph = opened.graph();
-    let sources = &graph.config.sources;
-    let Some(source) = sources.iter().find(|source| source.namespace == namespace) else {
-        if let Some(carrier) = graph.bindings.source(namespace).and_then(|one| one.via.first()) {
-            bail!("`{namespace}` comes with `{carrier}`, and is pinned there");
-        }
-        // The declaration may be among what could not be read.
-        complain_of_refusals(&opened.world, graph);
-        let hint = did_you_mean(nearest(namespace, sources.iter().map(|source| &source.namespace)));
-        bail!("this project declares no source `{namespace}`{hint}");
-    };
-    let pin =
-        source.pin().with_context(|| format!("`{namespace}` has no `url` and `ref` to move"))?;
-    Ok((source, pin))
-}
-
-fn commit_of(opened: &Opened, pin: &Pin) -> Result<String> {
-    match opened.world.requirements().fetch(pin) {
-        Some(Fetch::Ready { folder, .. }) => cache::commit_of(folder)
-            .with_context(|| format!("git cannot read {}", folder.display())),
-        Some(Fetch::Failed(why) | Fetch::Waiting(why)) => bail!("{why}"),
-        None => bail!("{pin} was not fetched"),
-    }
+    let successors = if *retarget { retarget::ask(&update.citations)? } else { BTreeMap::new() };
+    update.write(&successors)?;
+    output::remark(&format!("`{namespace}` is now at {revision}."));
+    Ok(ExitCode::SUCCESS)
 }

@@ -61,6 +61,11 @@ impl Project {
         is_new.then(|| (&*manifest.path, with_line_ending(&manifest.text_with(digests), old)))
     }
 
+    /// The manifest as it was read, if there is one.
+    pub(crate) fn manifest_text(&self) -> Option<&Text> {
+        self.drift.manifest.text()
+    }
+
     fn check_writable(&self) -> Result<(), Vec<String>> {
         let (mut reasons, manifest) = (self.obstacles(None), &self.drift.manifest);
         if reasons.is_empty() && self.config.is_uncertain {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::flow::{Artifact, CONFIG_FILE, FALLBACK_NOTICE_NOTE, Project};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Composition {
     root: PathBuf,
     /// beadloom's version, if the templates are inside its package.
@@ -21,6 +22,7 @@ pub(crate) struct Composition {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Layer {
     label: String,
     /// What beadloom's reports call the file.

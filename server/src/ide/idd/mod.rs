@@ -8,7 +8,7 @@ mod tests;
 
 use std::path::Path;
 
-use super::rename::Renaming;
+use crate::model::Renaming;
 use crate::model::{Completions, Hover, Symbol};
 use crate::world::World;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ide::navigate::occurrences_at;
+use crate::ide::cursor::occurrences_at;
 use crate::model::{Location, SymbolKind};
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
 use crate::requirements::search::{Search, best};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::ide::navigate::occurrences_at;
+use crate::ide::cursor::occurrences_at;
 use crate::model::{Hover, Occurrence, Symbol, SymbolKind};
 use crate::requirements::documents::{Directive, Kind};
 use crate::requirements::graph::{Graph, Member};

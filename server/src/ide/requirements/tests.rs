@@ -148,7 +148,7 @@ fn a_hint_goes_after_a_closing_quote_but_not_after_an_apostrophe() {
     assert_eq!(before, ["`INT-0001`", "`INT-0001` and INT-0001"]);
 }
 
-fn rename(file: &str, text: &str, name: &str) -> Result<crate::ide::rename::Renaming, String> {
+fn rename(file: &str, text: &str, name: &str) -> Result<crate::model::Renaming, String> {
     let fixture = project(file, text);
     let (path, offset) = fixture.cursor();
     crate::ide::rename(&world(&fixture), path, offset, name)

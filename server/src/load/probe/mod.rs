@@ -4,8 +4,9 @@
 //! return, a timeout and a cancellation all clean up in the same way.
 
 mod beads;
+mod error;
 mod place;
-mod process;
+mod program;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,46 +14,35 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::exit::ExitGuard;
+use super::process::{Cancel, Group};
 use crate::model::{Files, MAX_FILE_BYTES, slashed};
 use crate::probe::{
     Config, Ending, ProbeReport, PromptInputs, Run, Runner, RunnerInputs, test_in_reply,
 };
 use crate::text::listed;
-pub(crate) use beads::Found;
-use place::{Copy, MavenProducts, Placing, refuse_existing};
-pub(crate) use process::Cancel;
-use process::{Finished, Process};
+pub(crate) use beads::{BeadSource, ProbedBead};
+pub(crate) use error::ProbeError;
+use place::{MavenProducts, Placement, TestCopy, refuse_existing};
+use program::{Finished, Program};
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// Why a probe ended without a verdict.
-#[derive(Debug)]
-pub(crate) enum Stop {
-    Usage(String),
-    Cancelled,
+/// Why there is no test to run.
+enum NoTest {
+    /// The generator failed, which the probe reports as its result.
+    GeneratorFailed(String),
+    Error(ProbeError),
 }
 
-impl From<Stop> for String {
-    fn from(stop: Stop) -> Self {
-        match stop {
-            Stop::Usage(why) => why,
-            Stop::Cancelled => "the probe was cancelled".to_owned(),
-        }
+impl<E: Into<ProbeError>> From<E> for NoTest {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Source {
-    /// `bd`, or the export if that fails
-    Auto,
-    /// `bd` only
-    Bd,
-    /// `.beads/issues.jsonl` only
-    Jsonl,
-}
-
 #[derive(Clone, Debug)]
-pub(crate) struct Options {
+pub(crate) struct ProbeOptions {
     /// An absolute path.
     pub(crate) test: Option<PathBuf>,
     pub(crate) runner: Option<Runner>,
@@ -61,7 +51,7 @@ pub(crate) struct Options {
     pub(crate) keeps_copy: bool,
 }
 
-impl Default for Options {
+impl Default for ProbeOptions {
     fn default() -> Self {
         Self {
             test: None,
@@ -77,20 +67,22 @@ impl Default for Options {
 pub(crate) struct Probe {
     root: PathBuf,
     config: Config,
-    options: Options,
-    found: Found,
+    options: ProbeOptions,
+    probed: ProbedBead,
     runner: Runner,
     /// The text of `probe.prompt`, or why it cannot be read.
     template: Option<Result<String, String>>,
     scratch: TempDir,
+    /// It is the last field, so that it is dropped after the scratch folder.
+    _guard: ExitGuard,
 }
 
 /// A test that is where its runner finds it.
-struct Placed {
+struct PlacedTest {
     path: PathBuf,
     source: String,
-    /// Held so that it is removed last. Nothing for a file that is to stay.
-    _copy: Option<Copy>,
+    /// Removes the file when it is dropped. `None` for a file that is to stay.
+    _copy: Option<TestCopy>,
 }
 
 impl Probe {
@@ -98,19 +90,19 @@ impl Probe {
         files: &dyn Files,
         root: &Path,
         config: Config,
-        options: Options,
-        found: Found,
-    ) -> Result<Self, Stop> {
-        if found.subject.dependencies.is_empty() {
-            let id = &found.subject.bead.id;
+        options: ProbeOptions,
+        probed: ProbedBead,
+    ) -> Result<Self, ProbeError> {
+        if probed.subject.dependencies.is_empty() {
+            let id = &probed.subject.bead.id;
             let why = format!(
                 "`{id}` has no `blocks` or `waits-for` dependencies, so it composes nothing"
             );
-            return Err(Stop::Usage(why));
+            return Err(ProbeError::Usage(why));
         }
         let runner = options.runner.or_else(|| Runner::detect(files, root)).ok_or_else(|| {
             let (names, root) = (listed(Runner::ALL.map(Runner::build_file)), root.display());
-            Stop::Usage(format!(
+            ProbeError::Usage(format!(
                 "no test runner: {root} has none of {names}; name one with `--runner`"
             ))
         })?;
@@ -120,25 +112,35 @@ impl Probe {
                 Err(format!("`probe.prompt` names {}, which {error}", slashed(path, root)))
             }
         });
+        let guard = ExitGuard::new();
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch = builder.prefix("flowline-probe-").tempdir();
-        let scratch =
-            scratch.map_err(|e| Stop::Usage(format!("cannot make a temporary folder: {e}")))?;
-        Ok(Self { root: root.to_owned(), config, options, found, runner, template, scratch })
+        let scratch = scratch
+            .map_err(|e| ProbeError::Usage(format!("cannot make a temporary folder: {e}")))?;
+        Ok(Self {
+            root: root.to_owned(),
+            config,
+            options,
+            probed,
+            runner,
+            template,
+            scratch,
+            _guard: guard,
+        })
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
-        [self.found.warnings.clone(), self.found.subject.warnings()].concat()
+        [self.probed.warnings.clone(), self.probed.subject.warnings()].concat()
     }
 
-    pub(crate) fn prompt(&self) -> Result<String, Stop> {
-        let template = self.template.clone().transpose().map_err(Stop::Usage)?;
-        let target = self.placing().target(None, "");
+    pub(crate) fn prompt(&self) -> Result<String, ProbeError> {
+        let template = self.template.clone().transpose().map_err(ProbeError::Usage)?;
+        let target = self.placement().target(None, "");
         let path = self.argument(&target);
         let assignment = PromptInputs {
-            subject: &self.found.subject,
+            subject: &self.probed.subject,
             language: self.runner.language(&path),
             path: &path,
             command: &self.command(&target),
@@ -151,11 +153,11 @@ impl Probe {
         mut self,
         cancel: &Cancel,
         progress: &dyn Fn(&str),
-    ) -> Result<ProbeReport, Stop> {
+    ) -> Result<ProbeReport, ProbeError> {
         let started = Instant::now();
         let mut report = ProbeReport {
-            subject: self.found.subject.clone(),
-            source: self.found.source,
+            subject: self.probed.subject.clone(),
+            source: self.probed.source,
             runner: self.runner,
             runs: Vec::new(),
             generator_failure: None,
@@ -163,7 +165,7 @@ impl Probe {
             warnings: self.warnings(),
             kept: None,
         };
-        match self.test(cancel, progress)? {
+        match self.place_test(cancel, progress) {
             Ok(test) => {
                 while report.wants_another_run(self.options.is_repeated) {
                     progress(&format!("run {} with {}", report.runs.len() + 1, self.runner.name()));
@@ -171,50 +173,48 @@ impl Probe {
                 }
                 report.kept = (self.options.keeps_copy).then(|| self.argument(&test.path));
             }
-            Err(why) => report.generator_failure = Some(why),
+            Err(NoTest::GeneratorFailed(why)) => report.generator_failure = Some(why),
+            Err(NoTest::Error(error)) => return Err(error),
         }
         Ok(ProbeReport { seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    /// The test in its place, or why the generator gave none.
-    fn test(
+    /// Reads or generates the test, and puts it where its runner finds it.
+    fn place_test(
         &mut self,
         cancel: &Cancel,
         progress: &dyn Fn(&str),
-    ) -> Result<Result<Placed, String>, Stop> {
+    ) -> Result<PlacedTest, NoTest> {
         let (own_name, bytes) = match (&self.options.test, &self.config.generator) {
             (Some(path), _) => {
                 let bytes = fs::read(path).map_err(|error| {
-                    Stop::Usage(format!("cannot read the test {}: {error}", path.display()))
+                    ProbeError::Usage(format!("cannot read the test {}: {error}", path.display()))
                 })?;
                 if let Some(path) = self.inside_project(path) {
                     let source = String::from_utf8_lossy(&bytes).into_owned();
-                    return Ok(Ok(Placed { path, source, _copy: None }));
+                    return Ok(PlacedTest { path, source, _copy: None });
                 }
                 (path.file_name().map(Path::new), bytes)
             }
             (None, Some(generator)) => {
-                refuse_existing(&self.placing().target(None, ""), &self.root)?;
+                refuse_existing(&self.placement().target(None, ""), &self.root)?;
                 progress("generating the test");
-                match self.generate(generator, cancel)? {
-                    Ok(test) => (None, test.into_bytes()),
-                    Err(why) => return Ok(Err(why)),
-                }
+                (None, self.generate(generator, cancel)?.into_bytes())
             }
             (None, None) => {
                 let ways = "give one with `--test FILE`, or set `probe.generator` in flowline.toml \
                             to a command that writes one";
-                return Err(Stop::Usage(format!("there is no test to run: {ways}")));
+                return Err(ProbeError::Usage(format!("there is no test to run: {ways}")).into());
             }
         };
         let source = String::from_utf8_lossy(&bytes).into_owned();
-        let path = self.placing().target(own_name, &source);
-        let mut copy = Some(Copy::write(&path, &bytes, &self.placing())?);
+        let path = self.placement().target(own_name, &source);
+        let mut copy = Some(TestCopy::write(&path, &bytes, &self.placement())?);
         if let Some(kept) = copy.take_if(|_| self.options.keeps_copy) {
             kept.keep();
             self.scratch.disable_cleanup(path.starts_with(self.scratch.path()));
         }
-        Ok(Ok(Placed { path, source, _copy: copy }))
+        Ok(PlacedTest { path, source, _copy: copy })
     }
 
     fn inside_project(&self, path: &Path) -> Option<PathBuf> {
@@ -223,21 +223,17 @@ impl Probe {
         Some(self.root.join(relative).join(path.file_name()?))
     }
 
-    fn generate(
-        &self,
-        command: &[String],
-        cancel: &Cancel,
-    ) -> Result<Result<String, String>, Stop> {
-        let process = Process {
+    fn generate(&self, command: &[String], cancel: &Cancel) -> Result<String, NoTest> {
+        let program = Program {
             command,
             folder: &self.root,
             variables: &[],
             input: Some(self.prompt()?),
             timeout: self.options.timeout,
             reply_limit: usize::try_from(MAX_FILE_BYTES).ok(),
-            may_leave_daemon: false,
+            group: Group::Own,
         };
-        let Finished { ending, reply, messages } = process.run(cancel)?;
+        let Finished { ending, reply, messages } = program.run(cancel)?;
         let test = match (&ending, reply) {
             (Ending::Exited(Some(0)), Some(reply)) => {
                 test_in_reply(&reply).ok_or_else(|| "printed nothing".to_owned())
@@ -247,13 +243,22 @@ impl Probe {
             }
             _ => Err(ending.to_string()),
         };
-        Ok(test.map_err(|how| format!("the generator {how}\n{messages}").trim_end().to_owned()))
+        test.map_err(|how| {
+            let why = format!("the generator {how}\n{messages}");
+            NoTest::GeneratorFailed(why.trim_end().to_owned())
+        })
     }
 
-    fn run_once(&self, test: &Placed, index: usize, cancel: &Cancel) -> Result<Run, Stop> {
+    fn run_once(
+        &self,
+        test: &PlacedTest,
+        index: usize,
+        cancel: &Cancel,
+    ) -> Result<Run, ProbeError> {
         let records = self.scratch.path().join(format!("report-{index}.jsonl"));
-        fs::File::create_new(&records)
-            .map_err(|error| Stop::Usage(format!("cannot write {}: {error}", records.display())))?;
+        fs::File::create_new(&records).map_err(|error| {
+            ProbeError::Usage(format!("cannot write {}: {error}", records.display()))
+        })?;
         let xml = match self.runner {
             Runner::Mvn => MavenProducts::of(&test.path, &test.source, &self.root).xml(),
             Runner::Pytest | Runner::Npm => self.junit_xml(),
@@ -261,7 +266,7 @@ impl Probe {
         // An earlier run's report says nothing about this one.
         let written = || fs::metadata(&xml).and_then(|file| file.modified()).ok();
         let before = written();
-        let process = Process {
+        let program = Program {
             command: &self.command(&test.path),
             folder: &self.root,
             variables: &[
@@ -271,22 +276,22 @@ impl Probe {
             input: None,
             timeout: self.options.timeout,
             reply_limit: None,
-            may_leave_daemon: false,
+            group: Group::Own,
         };
-        let Finished { ending, messages, .. } = process.run(cancel)?;
+        let Finished { ending, messages, .. } = program.run(cancel)?;
         let text =
             |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
         let xml = if written() == before { String::new() } else { text(&xml) };
         Ok(Run::judge(self.runner, &ending, &messages, &text(&records), &xml))
     }
 
-    fn placing(&self) -> Placing<'_> {
-        Placing {
+    fn placement(&self) -> Placement<'_> {
+        Placement {
             runner: self.runner,
             root: &self.root,
             dir: self.config.dir.as_deref(),
             scratch: self.scratch.path(),
-            bead: &self.found.subject.bead.id,
+            bead: &self.probed.subject.bead.id,
         }
     }
 
@@ -304,7 +309,7 @@ impl Probe {
         })
     }
 
-    /// A path as a command that runs in the root is given it. It never looks like an option.
+    /// A path as an argument for a command that runs in the root. It never looks like an option.
     fn argument(&self, path: &Path) -> String {
         match slashed(path, &self.root) {
             shown if shown.starts_with('-') => format!("./{shown}"),

@@ -4,12 +4,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::Stop;
+use super::error::ProbeError;
 use crate::model::slashed;
 use crate::probe::{Runner, java_package, java_types, slug, test_ending};
 
 /// What decides where a test goes.
-pub(super) struct Placing<'a> {
+pub(super) struct Placement<'a> {
     pub(super) runner: Runner,
     pub(super) root: &'a Path,
     /// `probe.dir`.
@@ -19,7 +19,7 @@ pub(super) struct Placing<'a> {
     pub(super) bead: &'a str,
 }
 
-impl Placing<'_> {
+impl Placement<'_> {
     /// `own_name` is that of a `--test` file. `source` is empty before the test is written.
     pub(super) fn target(&self, own_name: Option<&Path>, source: &str) -> PathBuf {
         let slug = slug(self.bead);
@@ -55,34 +55,38 @@ fn first_script_test(root: &Path) -> Option<PathBuf> {
     found.map(ignore::DirEntry::into_path)
 }
 
-pub(super) fn refuse_existing(target: &Path, root: &Path) -> Result<(), Stop> {
+pub(super) fn refuse_existing(target: &Path, root: &Path) -> Result<(), ProbeError> {
     if target.symlink_metadata().is_err() {
         return Ok(());
     }
     let shown = slashed(target, root);
-    Err(Stop::Usage(format!(
+    Err(ProbeError::Usage(format!(
         "{shown} exists and is never overwritten; move it, or run it with `--test`"
     )))
 }
 
 /// A copy of a test. Dropping it removes the file, its folders and its build products.
-pub(super) struct Copy {
+pub(super) struct TestCopy {
     path: Option<PathBuf>,
     /// The folders that were made for it, the outermost first.
     folders: Vec<PathBuf>,
     products: Option<MavenProducts>,
 }
 
-impl Copy {
-    pub(super) fn write(target: &Path, source: &[u8], placing: &Placing) -> Result<Self, Stop> {
-        refuse_existing(target, placing.root)?;
+impl TestCopy {
+    pub(super) fn write(
+        target: &Path,
+        source: &[u8],
+        placement: &Placement,
+    ) -> Result<Self, ProbeError> {
+        refuse_existing(target, placement.root)?;
         let mut copy = Self { path: None, folders: Vec::new(), products: None };
         copy.create(target, source).map_err(|error| {
-            Stop::Usage(format!("cannot write {}: {error}", slashed(target, placing.root)))
+            ProbeError::Usage(format!("cannot write {}: {error}", slashed(target, placement.root)))
         })?;
-        if placing.runner == Runner::Mvn {
+        if placement.runner == Runner::Mvn {
             copy.products =
-                Some(MavenProducts::of(target, &String::from_utf8_lossy(source), placing.root));
+                Some(MavenProducts::of(target, &String::from_utf8_lossy(source), placement.root));
         }
         Ok(copy)
     }
@@ -103,7 +107,7 @@ impl Copy {
     }
 }
 
-impl Drop for Copy {
+impl Drop for TestCopy {
     fn drop(&mut self) {
         self.products.iter().for_each(MavenProducts::remove);
         if let Some(path) = &self.path {

@@ -1,63 +1,66 @@
 //! `workspace/executeCommand`: what lenses, code actions and the editor plugins ask for.
+//!
+//! A command reads its arguments, calls a use case in `app`, and adds URIs to the result.
 
 mod flow;
-mod overview;
-pub(super) mod probe;
+mod probe;
+mod views;
 
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
+pub(super) use self::probe::cancel as cancel_probe;
 use super::engine::Engine;
+use super::session::Session;
+use crate::app;
 use crate::ide::flow::{PREVIEW, WRITE_ARTIFACTS};
 use crate::ide::{RUN_PROBE, SHOW_PROMPT};
 
-pub(super) const NAMES: &[&str] = &[
-    "flowline.fetch",
-    "flowline.overview",
-    "flowline.items",
-    "flowline.trace",
-    "flowline.isBorrowed",
-    PREVIEW,
-    "flowline.composition",
-    "flowline.duties",
-    WRITE_ARTIFACTS,
-    RUN_PROBE,
-    SHOW_PROMPT,
+type Handler = fn(&mut Session, &[Value]) -> Result<Value>;
+
+/// The commands that are answered on the engine's thread. Only `RUN_PROBE` is not.
+const COMMANDS: &[(&str, Handler)] = &[
+    ("flowline.fetch", fetch),
+    ("flowline.overview", views::overview),
+    ("flowline.items", views::items),
+    ("flowline.trace", views::trace),
+    ("flowline.isBorrowed", views::is_borrowed),
+    (PREVIEW, flow::preview),
+    ("flowline.composition", flow::composition),
+    ("flowline.duties", flow::duties),
+    (WRITE_ARTIFACTS, flow::write_artifacts),
+    (SHOW_PROMPT, probe::show_prompt),
 ];
 
+pub(super) fn names() -> Vec<String> {
+    COMMANDS.iter().map(|(name, _)| *name).chain([RUN_PROBE]).map(str::to_owned).collect()
+}
+
 pub(super) async fn execute(
-    engine: &Engine,
+    engine: &Engine<Session>,
     params: ExecuteCommandParams,
 ) -> Result<Option<Value>> {
-    match params.command.as_str() {
-        "flowline.fetch" => {
-            engine.ask(|session| session.background.ask_again()).await.map(|()| None)
+    if params.command == RUN_PROBE {
+        return probe::run(engine, params).await.map(Some);
+    }
+    let Some((_, handler)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
+        return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
+    };
+    engine.ask(move |session| handler(session, &params.arguments)).await?.map(Some)
+}
+
+fn fetch(session: &mut Session, _: &[Value]) -> Result<Value> {
+    session.background.recheck_sources();
+    Ok(Value::Null)
+}
+
+/// The one place where an error of `app` becomes an error of the protocol.
+impl From<app::Error> for Error {
+    fn from(error: app::Error) -> Self {
+        match error {
+            app::Error::Cancelled => Self::request_cancelled(),
+            error => Self::invalid_params(error.to_string()),
         }
-        "flowline.overview" => engine.ask(|session| Some(overview::overview(session))).await,
-        "flowline.items" => {
-            engine.ask(move |session| overview::items(session, &params.arguments)).await
-        }
-        "flowline.trace" => {
-            engine.ask(move |session| overview::trace(session, &params.arguments)).await
-        }
-        "flowline.isBorrowed" => {
-            engine.ask(move |session| overview::is_borrowed(session, &params.arguments)).await
-        }
-        PREVIEW => engine.ask(move |s| flow::preview(s, &params.arguments)).await?.map(Some),
-        "flowline.composition" => {
-            engine.ask(move |s| flow::composition(s, &params.arguments)).await?.map(Some)
-        }
-        "flowline.duties" => {
-            engine.ask(move |s| flow::duties(s, &params.arguments)).await?.map(Some)
-        }
-        WRITE_ARTIFACTS => {
-            engine.ask(move |s| flow::write_artifacts(s, &params.arguments)).await?.map(Some)
-        }
-        RUN_PROBE => probe::run(engine, params).await,
-        SHOW_PROMPT => {
-            engine.ask(move |session| probe::show_prompt(session, &params.arguments)).await
-        }
-        other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }
 }

@@ -1,78 +1,23 @@
 //! The commands behind a probe tag's lenses. Nothing else in the server starts a probe.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::*;
+use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ProgressToken};
+use url::Url;
 
-use crate::load::probe::{Cancel, Found, Options, Probe, Stop};
+use crate::app;
+use crate::app::probe::{BeadId, Beads, Cancel, PreparedProbe, ProbeOptions, ProbeReport};
+use crate::app::probe::{ProbeRequest, Verdict};
 use crate::lsp::engine::Engine;
-use crate::lsp::session::Session;
-use crate::model::{PREFERENCES_FILE, Severity};
-use crate::probe::{Config, ProbeReport, Tracker, Verdict};
+use crate::lsp::session::{RunningProbe, Session};
+use crate::model::PREFERENCES_FILE;
 use crate::text::escape;
 
-/// How long an exit waits for cancelled probes to clean up.
-const CLEANUP: Duration = Duration::from_secs(5);
-
-/// What must not outlive the server. It is global because every way out of the process needs it.
-static OPEN: Mutex<Open> = Mutex::new(Open { running: Vec::new(), prompts: None });
-static ENDED: Condvar = Condvar::new();
-
-struct Open {
-    running: Vec<Running>,
-    /// Holds the prompts that were opened as documents.
-    prompts: Option<tempfile::TempDir>,
-}
-
-struct Running {
-    bead: Target,
-    token: ProgressToken,
-    cancel: Cancel,
-}
-
-#[derive(Clone, PartialEq)]
-struct Target {
-    root: PathBuf,
-    id: String,
-}
-
-fn open() -> MutexGuard<'static, Open> {
-    OPEN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Cancels every probe, and waits until their files and processes are gone.
-pub(in crate::lsp) fn clean_up() {
-    let mut open = open();
-    open.prompts = None;
-    open.running.iter().for_each(|running| running.cancel.request());
-    drop(ENDED.wait_timeout_while(open, CLEANUP, |open| !open.running.is_empty()));
-}
-
-pub(in crate::lsp) fn cancel(token: &ProgressToken) {
-    open().running.iter().filter(|one| one.token == *token).for_each(|one| one.cancel.request());
-}
-
-/// Answers with the report, or with null if the probe could not run and the user was told why.
-pub(super) async fn run(engine: &Engine, params: ExecuteCommandParams) -> Result<Option<Value>> {
-    let cancel = Cancel::default();
-    // tower-lsp drops this future when the request is cancelled.
-    let _on_drop = CancelOnDrop(cancel.clone());
-    let started = engine.ask(move |session| {
-        let started = start(session, params, cancel);
-        started
-            .inspect_err(|why| session.peer.show(MessageType::WARNING, escape::one_line(why)))
-            .ok()
-    });
-    match started.await? {
-        Some(answer) => answer.await.map_err(|_| Error::internal_error())?,
-        None => Ok(None),
-    }
-}
+type PendingAnswer = oneshot::Receiver<Result<Value>>;
 
 struct CancelOnDrop(Cancel);
 
@@ -82,128 +27,120 @@ impl Drop for CancelOnDrop {
     }
 }
 
-/// Takes a probe off the list of those running, however its thread ends.
-struct Enrolled(Target);
-
-impl Drop for Enrolled {
-    fn drop(&mut self) {
-        open().running.retain(|running| running.bead != self.0);
-        ENDED.notify_all();
+/// Answers with the report, or with null if the probe could not run and the user was told why.
+pub(super) async fn run(engine: &Engine<Session>, params: ExecuteCommandParams) -> Result<Value> {
+    let cancel = Cancel::default();
+    // tower-lsp drops this future when the request is cancelled.
+    let _on_drop = CancelOnDrop(cancel.clone());
+    let started = engine
+        .ask(move |session| start(session, params, cancel).inspect_err(|why| warn(session, why)));
+    match started.await? {
+        Ok(answer) => answer.await.map_err(|_| Error::internal_error())?,
+        Err(_) => Ok(Value::Null),
     }
 }
 
-type Answer = oneshot::Receiver<Result<Option<Value>>>;
-type Refusable<T> = std::result::Result<T, String>;
-
-fn start(session: &Session, params: ExecuteCommandParams, cancel: Cancel) -> Refusable<Answer> {
-    if session.world.settings().is_untrusted {
-        return Err("A probe runs commands, so it needs a trusted workspace.".to_owned());
+pub(in crate::lsp) fn cancel(session: &Session, token: &ProgressToken) {
+    for probe in session.running_probes.iter().filter(|probe| probe.token == *token) {
+        probe.cancel.request();
     }
-    let (bead, config, found) = find(session, &params.arguments)?;
+}
+
+/// Opens the prompt as a document, or shows it as a message, and answers with its text.
+pub(super) fn show_prompt(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let prompt = prepare(session, arguments).and_then(|probe| probe.prompt());
+    let Ok(prompt) = prompt.inspect_err(|why| warn(session, why)) else { return Ok(Value::Null) };
+    if session.peer.features.show_document
+        && let Ok(path) = session.previews.open_prompt(&prompt)
+        && let Ok(uri) = Url::from_file_path(path)
+    {
+        session.peer.show_document(uri);
+    } else {
+        session.peer.show(MessageType::INFO, escape::terminal(&prompt));
+    }
+    Ok(prompt.into())
+}
+
+/// The arguments are a bead's id and, if several projects have it, the root of its project.
+fn prepare(session: &Session, arguments: &[Value]) -> app::Result<PreparedProbe> {
+    let text = |index: usize| arguments.get(index).and_then(Value::as_str);
+    let bead = text(0).ok_or_else(|| app::Error::usage("This command needs a bead's id."))?;
+    let beads = Beads::Indexed { world: &session.world, root: text(1).map(Path::new) };
+    app::probe::prepare(
+        beads,
+        ProbeRequest { bead, entry_point: None, options: ProbeOptions::default() },
+    )
+}
+
+fn start(
+    session: &mut Session,
+    params: ExecuteCommandParams,
+    cancel: Cancel,
+) -> app::Result<PendingAnswer> {
+    if session.world.settings().is_untrusted {
+        return Err(app::Error::usage("A probe runs commands, so it needs a trusted workspace."));
+    }
+    let probe = prepare(session, &params.arguments)?;
+    let bead = probe.bead.clone();
     let id = &bead.id;
-    if config.generator.is_none() {
-        return Err(format!(
+    if !probe.has_generator {
+        return Err(app::Error::Usage(format!(
             "No `probe.generator` is set in {PREFERENCES_FILE}. \
              To run a test of your own, use `flowline probe {id} --test FILE`."
-        ));
+        )));
     }
-    if open().running.iter().any(|running| running.bead == bead) {
-        return Err(format!("A probe of {id} is running already."));
+    if session.running_probes.iter().any(|running| running.bead == bead) {
+        return Err(app::Error::Usage(format!("A probe of {id} is running already.")));
     }
-    let probe = Probe::new(session.world.files(), &bead.root, config, Options::default(), found)?;
-    let given = params.work_done_progress_params.work_done_token;
-    let progress = session.peer.cancellable_progress(format!("Probing {id}"), given);
+    let client_token = params.work_done_progress_params.work_done_token;
+    let progress = session.peer.cancellable_progress(format!("Probing {id}"), client_token);
     let token = progress.token.clone();
-    open().running.push(Running { bead: bead.clone(), token, cancel: cancel.clone() });
-    let (enrolled, engine) = (Enrolled(bead.clone()), session.engine.clone());
+    session.running_probes.push(RunningProbe { bead: bead.clone(), token, cancel: cancel.clone() });
+
+    let engine = session.engine.clone();
     let (reply, answer) = oneshot::channel();
     std::thread::spawn(move || {
-        let outcome = probe.run(&cancel, &|step| progress.report(step));
-        drop((enrolled, progress));
-        engine.tell(move |session| _ = reply.send(conclude(session, &bead, outcome)));
+        // Even after a panic, the bead must stop counting as running.
+        let run = AssertUnwindSafe(|| probe.run(&cancel, &|step| progress.report(step)));
+        let outcome = catch_unwind(run);
+        drop(progress);
+        engine.tell(move |session| {
+            session.running_probes.retain(|running| running.bead != bead);
+            if let Ok(outcome) = outcome {
+                _ = reply.send(finish(session, &bead, outcome));
+            }
+        });
     });
     Ok(answer)
 }
 
-/// The arguments are a bead's id and, if several projects have it, the root of its project.
-fn find(session: &Session, arguments: &[Value]) -> Refusable<(Target, Config, Found)> {
-    let argument = |index: usize| arguments.get(index).and_then(Value::as_str);
-    let id = argument(0).ok_or("This command needs a bead's id.")?;
-    let is_meant = |tracker: &&Tracker| match argument(1) {
-        Some(root) => *tracker.root == *Path::new(root),
-        None => !tracker.export.matching(id).is_empty(),
-    };
-    let tracker = session.world.trackers().find(is_meant);
-    let tracker =
-        tracker.ok_or_else(|| format!("No export in this workspace has a bead `{id}`."))?;
-    let preferences = session.world.context().preferences(&tracker.root);
-    let config = Config::read(preferences);
-    let mut faults = preferences.findings.iter().chain(&config.findings);
-    if let Some(fault) = faults.find(|finding| finding.severity == Severity::Error) {
-        return Err(format!("Mend {PREFERENCES_FILE} first: {}", fault.message));
-    }
-    let found = Found::in_export(&tracker.export, id)?;
-    Ok((
-        Target { root: tracker.root.to_path_buf(), id: found.subject.bead.id.to_string() },
-        config,
-        found,
-    ))
-}
-
-fn conclude(
+fn finish(
     session: &mut Session,
-    bead: &Target,
-    outcome: std::result::Result<ProbeReport, Stop>,
-) -> Result<Option<Value>> {
+    bead: &BeadId,
+    outcome: app::Result<ProbeReport>,
+) -> Result<Value> {
     let report = match outcome {
         Ok(report) => report,
-        Err(Stop::Cancelled) => return Err(Error::request_cancelled()),
-        Err(Stop::Usage(why)) => {
-            session.peer.show(MessageType::WARNING, escape::one_line(&why));
-            return Ok(None);
+        Err(error @ app::Error::Cancelled) => return Err(error.into()),
+        Err(error) => {
+            warn(session, &error);
+            return Ok(Value::Null);
         }
     };
     session.world.set_verdict(&bead.root, &bead.id, report.headline());
     let warnings =
         report.warnings.iter().map(|why| format!("warning: {}\n", escape::one_line(why)));
-    let message = warnings.chain([report.to_string()]).collect();
-    session
-        .peer
-        .notify::<notification::LogMessage>(LogMessageParams { typ: MessageType::INFO, message });
-    let (kind, more) = match report.verdict() {
-        Verdict::Pass => (MessageType::INFO, ""),
-        Verdict::Fail | Verdict::FailUnattributed => {
-            (MessageType::ERROR, ". The log has the report.")
-        }
-        Verdict::Flaky | Verdict::Advisory => (MessageType::WARNING, ". The log has the report."),
+    session.peer.log(warnings.chain([report.to_string()]).collect());
+    let level = match report.verdict() {
+        Verdict::Pass => MessageType::INFO,
+        Verdict::Fail | Verdict::FailUnattributed => MessageType::ERROR,
+        Verdict::Flaky | Verdict::Advisory => MessageType::WARNING,
     };
-    session.peer.show(kind, report.headline() + more);
-    Ok(Some(report.json()))
+    let hint = if level == MessageType::INFO { "" } else { ". The log has the report." };
+    session.peer.show(level, report.headline() + hint);
+    Ok(report.json())
 }
 
-/// Opens the prompt as a document, or shows it as a message, and answers with its text.
-pub(super) fn show_prompt(session: &Session, arguments: &[Value]) -> Option<Value> {
-    let prompt = find(session, arguments).and_then(|(bead, config, found)| {
-        Ok(Probe::new(session.world.files(), &bead.root, config, Options::default(), found)?
-            .prompt()?)
-    });
-    let prompt = prompt
-        .inspect_err(|why| session.peer.show(MessageType::WARNING, escape::one_line(why)))
-        .ok()?;
-    match session.can_show_documents().then(|| saved(&prompt)).flatten() {
-        Some(uri) => session.show_document(uri),
-        None => session.peer.show(MessageType::INFO, escape::terminal(&prompt)),
-    }
-    Some(prompt.into())
-}
-
-fn saved(prompt: &str) -> Option<Url> {
-    let mut open = open();
-    if open.prompts.is_none() {
-        open.prompts = tempfile::Builder::new().prefix("flowline-prompts-").tempdir().ok();
-    }
-    let mut builder = tempfile::Builder::new();
-    let file = builder.prefix("prompt-").suffix(".txt").tempfile_in(open.prompts.as_ref()?).ok()?;
-    std::fs::write(&file, prompt).ok()?;
-    Url::from_file_path(file.keep().ok()?.1).ok()
+fn warn(session: &Session, error: &app::Error) {
+    session.peer.show(MessageType::WARNING, escape::one_line(&error.to_string()));
 }

@@ -1,4 +1,4 @@
-//! From our changes to a workspace edit, in the richest form that the client can apply.
+//! Converts our changes to a workspace edit, in the richest form that the client can apply.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,33 +9,31 @@ use super::Converter;
 use crate::model::Change;
 
 impl Converter<'_> {
-    /// Gives nothing if the client cannot make one of the changes.
+    /// Returns `None` if the client cannot make one of the changes.
     pub(in crate::lsp) fn workspace_edit(&mut self, changes: &[Change]) -> Option<WorkspaceEdit> {
-        let documents = &self.session.documents;
-        let workspace = self.session.peer.capabilities.workspace.as_ref();
-        let able = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
-        let operations =
-            able.and_then(|able| able.resource_operations.as_deref()).unwrap_or_default();
-        let (mut created, mut moved) = (Vec::new(), Vec::new());
+        let documents = self.documents;
+        let mut created = Vec::new();
+        let mut moved = Vec::new();
         for change in changes {
             let uri = documents.uri(change.path())?;
             match change {
                 Change::Edit { .. } => {}
-                Change::Create { .. } if operations.contains(&ResourceOperationKind::Create) => {
+                Change::Create { .. } if self.features.create_file => {
                     let file = CreateFile { uri, options: None, annotation_id: None };
                     created.push(DocumentChangeOperation::Op(ResourceOp::Create(file)));
                 }
-                Change::Move { to, .. } if operations.contains(&ResourceOperationKind::Rename) => {
-                    let (old_uri, new_uri) = (uri, documents.uri(to)?);
-                    let file = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
+                Change::Move { to, .. } if self.features.rename_file => {
+                    let new_uri = documents.uri(to)?;
+                    let file =
+                        RenameFile { old_uri: uri, new_uri, options: None, annotation_id: None };
                     moved.push(DocumentChangeOperation::Op(ResourceOp::Rename(file)));
                 }
-                _ => return None,
+                Change::Create { .. } | Change::Move { .. } => return None,
             }
         }
         let edits = self.text_edits(changes).into_iter();
         let edits = edits.filter_map(|(path, edits)| Some((documents.uri(path)?, path, edits)));
-        if operations.is_empty() && able.and_then(|able| able.document_changes) != Some(true) {
+        if !self.features.document_changes {
             return Some(WorkspaceEdit::new(edits.map(|(uri, _, edits)| (uri, edits)).collect()));
         }
         let edited = edits.map(|(uri, path, edits)| {

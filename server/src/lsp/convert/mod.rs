@@ -1,4 +1,4 @@
-//! From our spans, findings and fixes to the protocol's types, and back.
+//! Converts our spans, findings and fixes to the protocol's types, and back.
 
 mod edit;
 
@@ -7,24 +7,32 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types as lsp;
 
-use super::session::Session;
+use super::documents::Documents;
+use super::features::ClientFeatures;
 use crate::model::{Command, Finding, Location, Severity};
 use crate::text::{LineIndex, Position, Span};
+use crate::world::World;
 
 /// Converts places in any number of files, and reads each file once.
 pub(super) struct Converter<'a> {
-    session: &'a Session,
+    world: &'a World,
+    documents: &'a Documents,
+    features: ClientFeatures,
     lines: FxHashMap<PathBuf, LineIndex>,
 }
 
 impl<'a> Converter<'a> {
-    pub(super) fn new(session: &'a Session) -> Self {
-        Self { session, lines: FxHashMap::default() }
+    pub(super) fn new(
+        world: &'a World,
+        documents: &'a Documents,
+        features: ClientFeatures,
+    ) -> Self {
+        Self { world, documents, features, lines: FxHashMap::default() }
     }
 
     pub(super) fn lines(&mut self, path: &Path) -> &LineIndex {
         if !self.lines.contains_key(path) {
-            self.lines.insert(path.to_owned(), LineIndex::new(self.session.world.text(path).body));
+            self.lines.insert(path.to_owned(), LineIndex::new(self.world.text(path).body));
         }
         &self.lines[path]
     }
@@ -34,19 +42,21 @@ impl<'a> Converter<'a> {
         &mut self,
         at: &lsp::TextDocumentPositionParams,
     ) -> Option<(PathBuf, usize)> {
-        let path = self.session.documents.path(&at.text_document.uri)?;
+        let path = self.documents.path(&at.text_document.uri)?;
         let offset = self.span(&path, lsp::Range::new(at.position, at.position)).start();
         Some((path, offset))
     }
 
     pub(super) fn span(&mut self, path: &Path, range: lsp::Range) -> Span {
-        let (encoding, lines) = (self.session.encoding, self.lines(path));
+        let encoding = self.features.encoding();
+        let lines = self.lines(path);
         let [start, end] = positions(range).map(|position| lines.offset(position, encoding));
         Span::new(start, end)
     }
 
     pub(super) fn range(&mut self, path: &Path, span: Span) -> lsp::Range {
-        let (encoding, lines) = (self.session.encoding, self.lines(path));
+        let encoding = self.features.encoding();
+        let lines = self.lines(path);
         let [start, end] =
             [span.start(), span.end()].map(|offset| lines.position(offset, encoding));
         lsp::Range::new(
@@ -57,7 +67,7 @@ impl<'a> Converter<'a> {
 
     pub(super) fn location(&mut self, location: &Location) -> Option<lsp::Location> {
         Some(lsp::Location::new(
-            self.session.documents.uri(&location.path)?,
+            self.documents.uri(&location.path)?,
             self.range(&location.path, location.span),
         ))
     }

@@ -4,7 +4,7 @@ use serde_json::json;
 use tower_lsp::lsp_types::*;
 
 use crate::ide;
-use crate::lsp::convert::{self, Converter};
+use crate::lsp::convert;
 use crate::lsp::session::Session;
 use crate::text::Span;
 use crate::text::escape::one_line;
@@ -16,7 +16,7 @@ pub(in crate::lsp) fn inlay_hints(
     session: &Session,
     params: InlayHintParams,
 ) -> Option<Vec<InlayHint>> {
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     let path = session.documents.path(&params.text_document.uri)?;
     let hints = ide::inlay_hints(&session.world, &path, converter.span(&path, params.range));
     let convert = |(offset, label): (usize, String)| InlayHint {
@@ -36,7 +36,8 @@ pub(in crate::lsp) fn code_lenses(
     session: &Session,
     params: CodeLensParams,
 ) -> Option<Vec<CodeLens>> {
-    let (mut converter, uri) = (Converter::new(session), params.text_document.uri);
+    let mut converter = session.converter();
+    let uri = params.text_document.uri;
     let path = session.documents.path(&uri)?;
     let mut lenses = Vec::new();
     for lens in ide::lenses(&session.world, &path) {

@@ -7,18 +7,17 @@ use regex::Regex;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use crate::ide;
-use crate::load::cache;
 use crate::lsp::convert::{Converter, markdown};
 use crate::lsp::engine::Engine;
 use crate::lsp::session::Session;
 use crate::model::{Completion, CompletionKind};
 use crate::text::Span;
+use crate::{app, ide};
 
 const MOST_COMPLETIONS: usize = 100;
 
-/// The text that an offer replaces.
-struct Replaced {
+/// The text that a completion replaces.
+struct ReplacedText {
     range: Range,
     /// The part of it before the cursor, by which the client filters.
     typed: String,
@@ -27,11 +26,11 @@ struct Replaced {
 enum Answer {
     Ready(Option<CompletionResponse>),
     /// The tags of this url, which must not be waited for on the engine's thread.
-    Tags(String, Replaced),
+    Tags(String, ReplacedText),
 }
 
 pub(in crate::lsp) async fn completion(
-    engine: &Engine,
+    engine: &Engine<Session>,
     params: CompletionParams,
 ) -> Result<Option<CompletionResponse>> {
     let asked = engine.ask(move |session| {
@@ -44,32 +43,34 @@ pub(in crate::lsp) async fn completion(
     match asked.await? {
         (Answer::Ready(list), _) => Ok(list),
         (Answer::Tags(url, replaced), peer) => {
-            let tags = tokio::task::spawn_blocking(move || cache::tags(&url));
+            let tags = tokio::task::spawn_blocking(move || app::source::tags(&url));
             let tags = tags.await.map_err(|_| Error::internal_error())?;
-            let tags = tags.inspect_err(|why| peer.show(MessageType::WARNING, why));
-            let offers = tags.into_iter().flatten().enumerate();
-            Ok(Some(Vec::from_iter(offers.map(|(rank, tag)| replaced.by_tag(rank, tag))).into()))
+            let tags = tags.inspect_err(|why| peer.show(MessageType::WARNING, why.to_string()));
+            let ranked = tags.into_iter().flatten().enumerate();
+            let items = ranked.map(|(rank, tag)| replaced.tag_item(rank, tag));
+            Ok(Some(CompletionResponse::Array(items.collect())))
         }
     }
 }
 
 /// Tags are asked of an origin only when the person asks for completion, never as they type.
-fn origin_to_ask(session: &Session, params: &CompletionParams) -> Option<(String, Replaced)> {
+fn origin_to_ask(session: &Session, params: &CompletionParams) -> Option<(String, ReplacedText)> {
     let settings = session.world.settings();
     let is_invoked = |how: &CompletionContext| how.trigger_kind == CompletionTriggerKind::INVOKED;
     let is_requested = params.context.as_ref().is_none_or(is_invoked);
     if !is_requested || settings.is_offline || settings.is_untrusted {
         return None;
     }
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     let (path, offset) = converter.cursor(&params.text_document_position)?;
     let (url, span) = ide::ref_at(&session.world, &path, offset)?;
-    Some((url, Replaced::new(&mut converter, &path, span, offset)))
+    Some((url, ReplacedText::new(&mut converter, &path, span, offset)))
 }
 
-/// The matching is ours, so the list is always incomplete, and each entry passes the client's filter.
+/// We match and rank the entries ourselves. So each passes the client's filter, and the list is
+/// marked incomplete, which makes the client ask again at the next key.
 fn from_index(session: &Session, params: CompletionParams) -> Option<CompletionResponse> {
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     let (path, offset) = converter.cursor(&params.text_document_position)?;
     let mut found = ide::complete(&session.world, &path, offset)?;
     // A space leads to a value; while indenting, a list of keys would only be in the way.
@@ -77,29 +78,27 @@ fn from_index(session: &Session, params: CompletionParams) -> Option<CompletionR
         let is_key = |kind| matches!(kind, CompletionKind::Key | CompletionKind::Snippet);
         found.items.retain(|item| !is_key(item.kind));
     }
-    let replaced = Replaced::new(&mut converter, &path, found.span, offset);
-    let able = session.peer.capabilities.text_document.as_ref();
-    let able = able.and_then(|able| able.completion.as_ref()?.completion_item.as_ref());
-    let has_snippets = able.and_then(|able| able.snippet_support) == Some(true);
+    let replaced = ReplacedText::new(&mut converter, &path, found.span, offset);
+    let has_snippets = session.peer.features.snippets;
     let ranked = found.items.into_iter().take(MOST_COMPLETIONS).enumerate();
-    let items = ranked.map(|(rank, offer)| replaced.by(rank, offer, has_snippets)).collect();
+    let items = ranked.map(|(rank, offer)| replaced.item(rank, offer, has_snippets)).collect();
     Some(CompletionList { is_incomplete: true, items }.into())
 }
 
-impl Replaced {
+impl ReplacedText {
     fn new(converter: &mut Converter<'_>, path: &Path, span: Span, offset: usize) -> Self {
         let typed = Span::new(span.start(), offset).of(converter.lines(path).text()).to_owned();
         Self { range: converter.range(path, span), typed }
     }
 
-    fn by_tag(&self, rank: usize, tag: String) -> CompletionItem {
+    fn tag_item(&self, rank: usize, tag: String) -> CompletionItem {
         // The ref that is there now must not filter the others out.
         let filter_text = Some(format!("{}{tag}", self.typed));
-        let item = self.by(rank, Completion::new(CompletionKind::Value, tag), false);
+        let item = self.item(rank, Completion::new(CompletionKind::Value, tag), false);
         CompletionItem { filter_text, ..item }
     }
 
-    fn by(&self, rank: usize, offer: Completion, has_snippets: bool) -> CompletionItem {
+    fn item(&self, rank: usize, offer: Completion, has_snippets: bool) -> CompletionItem {
         let Completion { label, kind, text, detail, documentation } = offer;
         let is_snippet = kind == CompletionKind::Snippet;
         let text = text.unwrap_or_else(|| label.clone());
@@ -107,7 +106,7 @@ impl Replaced {
         let detail = Some(detail).filter(|detail| !detail.is_empty());
         let documentation = Some(documentation).filter(|text| !text.is_empty());
         CompletionItem {
-            kind: Some(appearance(kind)),
+            kind: Some(item_kind(kind)),
             insert_text_format: (is_snippet && has_snippets).then_some(InsertTextFormat::SNIPPET),
             text_edit: Some(TextEdit::new(self.range, text).into()),
             filter_text: Some(if self.typed.is_empty() { &label } else { &self.typed }.clone()),
@@ -123,7 +122,7 @@ impl Replaced {
     }
 }
 
-fn appearance(kind: CompletionKind) -> CompletionItemKind {
+fn item_kind(kind: CompletionKind) -> CompletionItemKind {
     match kind {
         CompletionKind::Reference => CompletionItemKind::REFERENCE,
         CompletionKind::Namespace => CompletionItemKind::MODULE,

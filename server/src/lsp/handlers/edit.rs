@@ -3,7 +3,7 @@
 use tower_lsp::lsp_types::*;
 
 use crate::ide;
-use crate::lsp::convert::{self, Converter};
+use crate::lsp::convert;
 use crate::lsp::session::Session;
 use crate::model::{Action, Applicability};
 
@@ -11,10 +11,11 @@ pub(in crate::lsp) fn code_actions(
     session: &Session,
     params: CodeActionParams,
 ) -> Option<CodeActionResponse> {
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     let path = session.documents.path(&params.text_document.uri)?;
     let span = converter.span(&path, params.range);
-    let (mut actions, mut last_mended) = (Vec::new(), None);
+    let mut actions = Vec::new();
+    let mut previous_diagnostic = None;
     for (action, finding) in ide::actions(&session.world, &path, span) {
         let kind =
             if finding.is_some() { CodeActionKind::QUICKFIX } else { CodeActionKind::REFACTOR };
@@ -36,11 +37,16 @@ pub(in crate::lsp) fn code_actions(
                 None => continue,
             },
         };
-        let mended = finding.map(|finding| converter.diagnostic(&path, &finding));
-        let is_preferred = Some(is_safe && mended.is_some() && mended != last_mended);
-        let diagnostics = mended.clone().map(|diagnostic| vec![diagnostic]);
-        actions.push(CodeAction { kind: Some(kind), diagnostics, is_preferred, ..offer }.into());
-        last_mended = mended;
+        let diagnostic = finding.map(|finding| converter.diagnostic(&path, &finding));
+        let is_first_fix = diagnostic.is_some() && diagnostic != previous_diagnostic;
+        let action = CodeAction {
+            kind: Some(kind),
+            diagnostics: diagnostic.clone().map(|diagnostic| vec![diagnostic]),
+            is_preferred: Some(is_safe && is_first_fix),
+            ..offer
+        };
+        actions.push(action.into());
+        previous_diagnostic = diagnostic;
     }
     Some(actions)
 }

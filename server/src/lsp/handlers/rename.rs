@@ -4,13 +4,13 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::ide;
-use crate::lsp::convert::Converter;
 use crate::lsp::engine::Engine;
 use crate::lsp::session::Session;
 
 const REQUEST_FAILED: i64 = -32803;
+const CONFIRM: &str = "Rename anyway";
 
-fn refusal(why: impl Into<String>) -> Error {
+fn request_failed(why: impl Into<String>) -> Error {
     Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: why.into().into(), data: None }
 }
 
@@ -18,38 +18,39 @@ pub(in crate::lsp) fn prepare_rename(
     session: &Session,
     at: TextDocumentPositionParams,
 ) -> Result<Option<PrepareRenameResponse>> {
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     let Some((path, offset)) = converter.cursor(&at) else { return Ok(None) };
-    let name = ide::prepare_rename(&session.world, &path, offset).map_err(refusal)?;
+    let name = ide::prepare_rename(&session.world, &path, offset).map_err(request_failed)?;
     Ok(Some(PrepareRenameResponse::Range(converter.range(&path, name.span))))
 }
 
 pub(in crate::lsp) async fn rename(
-    engine: &Engine,
+    engine: &Engine<Session>,
     params: RenameParams,
 ) -> Result<Option<WorkspaceEdit>> {
-    let planned = engine.ask(move |session| {
-        let mut converter = Converter::new(session);
+    let planned = engine.ask(move |session| -> Result<_> {
+        let mut converter = session.converter();
         let (path, offset) = converter
             .cursor(&params.text_document_position)
-            .ok_or_else(|| refusal("This is not a file."))?;
+            .ok_or_else(|| request_failed("This is not a file."))?;
         let renaming =
-            ide::rename(&session.world, &path, offset, &params.new_name).map_err(refusal)?;
+            ide::rename(&session.world, &path, offset, &params.new_name).map_err(request_failed)?;
         Ok((converter.workspace_edit(&renaming.changes), renaming.warning, session.peer.clone()))
     });
     let (edit, warning, peer) = planned.await??;
     let Some(message) = warning else { return Ok(edit) };
-    if peer.capabilities.window.as_ref().is_none_or(|window| window.show_message.is_none()) {
+    if !peer.features.questions {
         peer.show(MessageType::WARNING, message);
         return Ok(edit);
     }
     let choice =
         |title: &str| MessageActionItem { title: title.to_owned(), properties: Default::default() };
-    let actions = Some(vec![choice("Rename anyway"), choice("Cancel")]);
+    let actions = Some(vec![choice(CONFIRM), choice("Cancel")]);
     let answer = peer.request::<request::ShowMessageRequest>(ShowMessageRequestParams {
         typ: MessageType::WARNING,
         message,
         actions,
     });
-    Ok(answer.await.flatten().filter(|chosen| chosen.title == "Rename anyway").and(edit))
+    let is_confirmed = answer.await.flatten().is_some_and(|chosen| chosen.title == CONFIRM);
+    Ok(if is_confirmed { edit } else { None })
 }

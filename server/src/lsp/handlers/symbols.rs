@@ -2,11 +2,11 @@
 
 use tower_lsp::lsp_types::*;
 
-use crate::ide;
+use crate::app::views::Direction;
+use crate::ide::{self, TokenKind};
 use crate::lsp::convert::Converter;
 use crate::lsp::session::Session;
 use crate::model::SymbolKind as Kind;
-use crate::requirements::trace::Direction;
 
 pub(in crate::lsp) const TOKEN_TYPES: [SemanticTokenType; 5] = [
     SemanticTokenType::KEYWORD,
@@ -16,23 +16,36 @@ pub(in crate::lsp) const TOKEN_TYPES: [SemanticTokenType; 5] = [
     SemanticTokenType::ENUM_MEMBER,
 ];
 
-/// How a kind of name is drawn in lists, and its place in `TOKEN_TYPES`.
-fn appearance(kind: Kind) -> (SymbolKind, u32) {
+fn symbol_kind(kind: Kind) -> SymbolKind {
     match kind {
-        Kind::Namespace => (SymbolKind::NAMESPACE, 1),
-        Kind::Item | Kind::Bead => (SymbolKind::OBJECT, 2),
-        Kind::Duty => (SymbolKind::EVENT, 3),
-        _ => (SymbolKind::ENUM_MEMBER, 4),
+        Kind::Namespace => SymbolKind::NAMESPACE,
+        Kind::Item | Kind::Bead => SymbolKind::OBJECT,
+        Kind::Duty => SymbolKind::EVENT,
+        _ => SymbolKind::ENUM_MEMBER,
+    }
+}
+
+/// The token's position in `TOKEN_TYPES`.
+fn token_type(kind: TokenKind) -> u32 {
+    match kind {
+        TokenKind::Keyword => 0,
+        TokenKind::Name(Kind::Namespace) => 1,
+        TokenKind::Name(Kind::Item | Kind::Bead) => 2,
+        TokenKind::Name(Kind::Duty) => 3,
+        TokenKind::Name(_) => 4,
     }
 }
 
 #[expect(deprecated, reason = "the protocol's type still has that field")]
-fn information(converter: &mut Converter<'_>, named: ide::Named) -> Option<SymbolInformation> {
+fn information(
+    converter: &mut Converter<'_>,
+    symbol: ide::SymbolInfo,
+) -> Option<SymbolInformation> {
     Some(SymbolInformation {
-        location: converter.location(&named.location)?,
-        name: named.name,
-        kind: appearance(named.kind).0,
-        container_name: Some(named.detail).filter(|detail| !detail.is_empty()),
+        location: converter.location(&symbol.location)?,
+        name: symbol.name,
+        kind: symbol_kind(symbol.kind),
+        container_name: Some(symbol.detail).filter(|detail| !detail.is_empty()),
         tags: None,
         deprecated: None,
     })
@@ -42,11 +55,11 @@ pub(in crate::lsp) fn document_symbols(
     session: &Session,
     params: DocumentSymbolParams,
 ) -> Option<DocumentSymbolResponse> {
-    let (mut converter, path) =
-        (Converter::new(session), session.documents.path(&params.text_document.uri)?);
+    let mut converter = session.converter();
+    let path = session.documents.path(&params.text_document.uri)?;
     let symbols = ide::document_symbols(&session.world, &path).into_iter();
     Some(DocumentSymbolResponse::Flat(
-        symbols.filter_map(|named| information(&mut converter, named)).collect(),
+        symbols.filter_map(|symbol| information(&mut converter, symbol)).collect(),
     ))
 }
 
@@ -54,21 +67,21 @@ pub(in crate::lsp) fn workspace_symbols(
     session: &Session,
     params: WorkspaceSymbolParams,
 ) -> Option<Vec<SymbolInformation>> {
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     Some(
         ide::workspace_symbols(&session.world, &params.query)
             .into_iter()
-            .filter_map(|named| information(&mut converter, named))
+            .filter_map(|symbol| information(&mut converter, symbol))
             .collect(),
     )
 }
 
 fn hierarchy_item(converter: &mut Converter<'_>, node: ide::Node) -> Option<CallHierarchyItem> {
     let Location { uri, range } = converter.location(&node.location)?;
-    let ide::Named { name, detail, kind, .. } = node.into();
+    let ide::SymbolInfo { name, detail, kind, .. } = node.into();
     Some(CallHierarchyItem {
         name,
-        kind: appearance(kind).0,
+        kind: symbol_kind(kind),
         tags: None,
         detail: Some(detail),
         uri,
@@ -82,7 +95,7 @@ pub(in crate::lsp) fn prepare_hierarchy(
     session: &Session,
     params: CallHierarchyPrepareParams,
 ) -> Option<Vec<CallHierarchyItem>> {
-    let mut converter = Converter::new(session);
+    let mut converter = session.converter();
     let (path, offset) = converter.cursor(&params.text_document_position_params)?;
     let node = ide::prepare_hierarchy(&session.world, &path, offset)?;
     Some(vec![hierarchy_item(&mut converter, node)?])
@@ -94,7 +107,8 @@ fn calls(
     item: &CallHierarchyItem,
     direction: Direction,
 ) -> Option<Vec<(CallHierarchyItem, Vec<Range>)>> {
-    let (mut converter, path) = (Converter::new(session), session.documents.path(&item.uri)?);
+    let mut converter = session.converter();
+    let path = session.documents.path(&item.uri)?;
     let convert = |(node, links): (ide::Node, Vec<_>)| {
         let linking = if direction == Direction::Incoming { &node.location.path } else { &path };
         let ranges = links.into_iter().map(|span| converter.range(linking, span)).collect();
@@ -123,22 +137,24 @@ pub(in crate::lsp) fn semantic_tokens(
     session: &Session,
     params: SemanticTokensParams,
 ) -> Option<SemanticTokensResult> {
-    let (mut converter, path) =
-        (Converter::new(session), session.documents.path(&params.text_document.uri)?);
-    let (mut data, mut previous) = (Vec::new(), Position::default());
-    for (span, kind, is_definition) in ide::tokens(&session.world, &path) {
-        let Range { start, end } = converter.range(&path, span);
-        if start.line == end.line {
-            data.push(SemanticToken {
-                delta_line: start.line - previous.line,
-                delta_start: start.character
-                    - if start.line == previous.line { previous.character } else { 0 },
-                length: end.character - start.character,
-                token_type: kind.map_or(0, |kind| appearance(kind).1),
-                token_modifiers_bitset: is_definition.into(),
-            });
-            previous = start;
+    let mut converter = session.converter();
+    let path = session.documents.path(&params.text_document.uri)?;
+    let mut data = Vec::new();
+    let mut previous = Position::default();
+    for token in ide::tokens(&session.world, &path) {
+        let Range { start, end } = converter.range(&path, token.span);
+        if start.line != end.line {
+            continue;
         }
+        let previous_column = if start.line == previous.line { previous.character } else { 0 };
+        data.push(SemanticToken {
+            delta_line: start.line - previous.line,
+            delta_start: start.character - previous_column,
+            length: end.character - start.character,
+            token_type: token_type(token.kind),
+            token_modifiers_bitset: token.is_definition.into(),
+        });
+        previous = start;
     }
     Some(SemanticTokens { result_id: None, data }.into())
 }

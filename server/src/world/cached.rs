@@ -1,4 +1,4 @@
-//! What the disk answered, kept for as long as the user only types.
+//! A cache of what was read from the disk. It is valid for as long as the user only types.
 //!
 //! The small domains are recomputed whole at each keystroke. Asking the disk again about a hundred
 //! unchanged files would cost more than judging them.
@@ -18,34 +18,34 @@ use crate::text::Text;
 type ByPath<T> = DashMap<OsString, T, FxBuildHasher>;
 
 #[derive(Default)]
-pub(super) struct Answers {
+pub(super) struct FileCache {
     texts: ByPath<Result<Text, ReadError>>,
     listings: ByPath<Result<Vec<DirEntry>, ReadError>>,
     kinds: ByPath<Option<FileKind>>,
     resolved: ByPath<PathBuf>,
 }
 
-pub(super) struct Remembered<'a> {
+pub(super) struct CachedFiles<'a> {
     pub(super) overlay: &'a Overlay,
-    pub(super) answers: &'a Answers,
+    pub(super) cache: &'a FileCache,
 }
 
-fn recall<T: Clone>(answers: &ByPath<T>, path: &Path, ask: impl FnOnce() -> T) -> T {
-    if let Some(answer) = answers.get(path.as_os_str()) {
-        return answer.clone();
+fn get_or_insert<T: Clone>(cache: &ByPath<T>, path: &Path, compute: impl FnOnce() -> T) -> T {
+    if let Some(value) = cache.get(path.as_os_str()) {
+        return value.clone();
     }
-    let answer = ask();
-    answers.insert(path.into(), answer.clone());
-    answer
+    let value = compute();
+    cache.insert(path.into(), value.clone());
+    value
 }
 
-impl Files for Remembered<'_> {
+impl Files for CachedFiles<'_> {
     fn read_up_to(&self, path: &Path, limit: u64) -> Result<Text, ReadError> {
         let read = || self.overlay.read_up_to(path, limit);
         if self.overlay.is_open(path) || limit != MAX_FILE_BYTES {
             return read();
         }
-        recall(&self.answers.texts, path, read)
+        get_or_insert(&self.cache.texts, path, read)
     }
 
     fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError> {
@@ -53,15 +53,15 @@ impl Files for Remembered<'_> {
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
-        recall(&self.answers.listings, folder, || self.overlay.list(folder))
+        get_or_insert(&self.cache.listings, folder, || self.overlay.list(folder))
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {
-        recall(&self.answers.kinds, path, || self.overlay.kind(path))
+        get_or_insert(&self.cache.kinds, path, || self.overlay.kind(path))
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
-        recall(&self.answers.resolved, path, || self.overlay.resolve(path))
+        get_or_insert(&self.cache.resolved, path, || self.overlay.resolve(path))
     }
 
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
@@ -89,7 +89,7 @@ mod tests {
         let (disk, open, closed) = (Arc::new(Memory::default()), path("a.md"), path("b.md"));
         let mut overlay = Overlay::new(disk.clone());
         let texts = |overlay: &Overlay| {
-            [&open, &closed].map(|file| overlay.remembered().read(file).unwrap().to_string())
+            [&open, &closed].map(|file| overlay.cached().read(file).unwrap().to_string())
         };
         disk.write(&closed, "old");
         overlay.set(&open, Some("1".into()));
@@ -106,7 +106,7 @@ mod tests {
         let (mut overlay, file) = (Overlay::new(Arc::new(Memory::default())), path("a.md"));
         for text in [None, Some("a"), None] {
             overlay.set(&file, text.map(Arc::from));
-            assert_eq!(overlay.remembered().is_file(&file), text.is_some());
+            assert_eq!(overlay.cached().is_file(&file), text.is_some());
         }
     }
 }

@@ -1,0 +1,209 @@
+//! Keeps the sources and git baselines of a long-lived world current, without blocking on git.
+//!
+//! This decides what is due. The caller runs each [`Task`] on a thread of its own, and hands the
+//! result back to [`Background::finish`].
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::fetch::{FetchedSource, Progress};
+use crate::load::cache::{self, PARALLEL_FETCHES};
+use crate::load::history::Revision;
+use crate::model::Settings;
+use crate::requirements::{BlobId, CONFIG_FILE, Fetch, History, Pin, Record};
+use crate::world::World;
+
+#[derive(Default)]
+pub(crate) struct Background {
+    /// Nothing is fetched while this is set, as when it is not yet known whether we are offline.
+    pub(crate) is_network_paused: bool,
+    /// Pins whose origin has been asked since their configuration was last saved.
+    checked: BTreeSet<Pin>,
+    fetching: BTreeSet<Pin>,
+    baselines: FxHashMap<Arc<Path>, BaselineState>,
+    /// Folders of refs, which lie outside `.git` for a bare or separate repository.
+    ref_folders: BTreeSet<PathBuf>,
+}
+
+#[derive(Default)]
+struct BaselineState {
+    revision: Option<Revision>,
+    is_being_read: bool,
+    is_current: bool,
+}
+
+/// Work that blocks on git.
+pub(crate) enum Task {
+    Fetch { settings: Settings, pin: Pin },
+    FindRevision { settings: Settings, root: Arc<Path> },
+    ReadHistory { root: Arc<Path>, revision: Revision, known: FxHashMap<BlobId, Record> },
+}
+
+pub(crate) enum TaskResult {
+    Source(FetchedSource),
+    Revision { root: Arc<Path>, revision: Revision },
+    History { root: Arc<Path>, history: History },
+}
+
+impl Task {
+    /// `watch` is given each folder of refs before it is read. It must start watching that folder
+    /// and pass it to [`Background::add_ref_folder`].
+    pub(crate) fn run(self, progress: Progress<'_>, watch: &dyn Fn(&Path)) -> TaskResult {
+        match self {
+            Self::Fetch { settings, pin } => {
+                TaskResult::Source(FetchedSource::fetch(&settings, pin, progress))
+            }
+            Self::FindRevision { settings, root } => {
+                TaskResult::Revision { revision: Revision::find(&settings, &root, watch), root }
+            }
+            Self::ReadHistory { root, revision, known } => {
+                TaskResult::History { root, history: revision.read(|| known) }
+            }
+        }
+    }
+}
+
+impl Background {
+    pub(crate) fn is_fetching(&self) -> bool {
+        !self.fetching.is_empty()
+    }
+
+    /// Whether no task is running or waiting for the network.
+    pub(crate) fn is_idle(&self) -> bool {
+        let is_reading = self.baselines.values().any(|baseline| baseline.is_being_read);
+        !(is_reading || self.is_fetching() || self.is_network_paused)
+    }
+
+    pub(crate) fn add_ref_folder(&mut self, folder: PathBuf) {
+        self.ref_folders.insert(folder);
+    }
+
+    /// Notes that a file changed on the disk.
+    pub(crate) fn note_change(&mut self, path: &Path) {
+        if path.ends_with(CONFIG_FILE) {
+            self.recheck_sources();
+        }
+        let is_in_git_folder = path.iter().any(|part| part == ".git")
+            || path.parent().is_some_and(|folder| self.ref_folders.contains(folder));
+        let is_index_or_lock =
+            path.ends_with("index") || path.extension().is_some_and(|kind| kind == "lock");
+        if is_in_git_folder && !is_index_or_lock {
+            self.recheck_baselines();
+        }
+    }
+
+    /// Has every ref looked up at its origin once more.
+    pub(crate) fn recheck_sources(&mut self) {
+        self.checked.clear();
+    }
+
+    pub(crate) fn recheck_baselines(&mut self) {
+        for baseline in self.baselines.values_mut() {
+            baseline.is_current = false;
+        }
+    }
+
+    /// Returns the tasks that are due, and counts them as running.
+    pub(crate) fn start(&mut self, world: &mut World) -> Vec<Task> {
+        // What is in the cache is used at once, and checked against its origin afterwards.
+        while let Some((pin, fetch)) = next_known_without_git(world) {
+            self.checked.remove(&pin);
+            world.set_fetch(pin, fetch);
+        }
+        let mut tasks = self.due_fetches(world);
+        tasks.extend(self.due_baselines(world));
+        tasks
+    }
+
+    /// Applies a task's result, and returns the task that follows from it.
+    pub(crate) fn finish(&mut self, world: &mut World, result: TaskResult) -> Option<Task> {
+        match result {
+            TaskResult::Source(source) => {
+                self.fetching.remove(&source.pin);
+                source.apply(world);
+                None
+            }
+            TaskResult::Revision { root, revision } => self.on_revision(world, root, revision),
+            TaskResult::History { root, history } => {
+                self.baselines.entry(root.clone()).or_default().is_being_read = false;
+                world.set_history(&root, history);
+                None
+            }
+        }
+    }
+
+    fn due_fetches(&mut self, world: &World) -> Vec<Task> {
+        let requirements = world.requirements();
+        self.checked.retain(|pin| requirements.pins().any(|(used, _)| used == pin));
+        let mut tasks = Vec::new();
+        for (pin, config) in requirements.pins() {
+            if self.is_network_paused || self.fetching.len() >= PARALLEL_FETCHES {
+                break;
+            }
+            // A url or ref that is still being typed is never contacted.
+            if self.fetching.contains(pin) || self.checked.contains(pin) || world.is_edited(config)
+            {
+                continue;
+            }
+            self.checked.insert(pin.clone());
+            self.fetching.insert(pin.clone());
+            tasks.push(Task::Fetch { settings: world.settings().clone(), pin: pin.clone() });
+        }
+        tasks
+    }
+
+    fn due_baselines(&mut self, world: &World) -> Vec<Task> {
+        let requirements = world.requirements();
+        self.baselines.retain(|root, baseline| {
+            baseline.is_being_read || requirements.project(root).is_some()
+        });
+        let mut tasks = Vec::new();
+        for project in requirements.projects() {
+            let baseline = self.baselines.entry(project.root.clone()).or_default();
+            let is_due = !baseline.is_current || project.awaits_history();
+            if is_due && !baseline.is_being_read {
+                baseline.is_being_read = true;
+                baseline.is_current = true;
+                let settings = world.settings().clone();
+                tasks.push(Task::FindRevision { settings, root: project.root.clone() });
+            }
+        }
+        tasks
+    }
+
+    /// Most changes in a git folder leave the revision as it was, and then nothing is read.
+    fn on_revision(&mut self, world: &World, root: Arc<Path>, revision: Revision) -> Option<Task> {
+        let requirements = world.requirements();
+        let baseline = self.baselines.entry(root.clone()).or_default();
+        let is_awaited = requirements.project(&root).is_some_and(|it| it.awaits_history());
+        if baseline.revision.as_ref() == Some(&revision) && !is_awaited {
+            baseline.is_being_read = false;
+            return None;
+        }
+        baseline.revision = Some(revision.clone());
+        let known = match revision {
+            Revision::Commit { .. } => requirements.known_records(&root),
+            Revision::Unborn | Revision::Unavailable(_) => FxHashMap::default(),
+        };
+        Some(Task::ReadHistory { root, revision, known })
+    }
+}
+
+/// A source that the world lacks, and that is either cached or must wait for its file to be saved.
+fn next_known_without_git(world: &World) -> Option<(Pin, Fetch)> {
+    let requirements = world.requirements();
+    let mut unfetched = requirements.pins().filter(|(pin, _)| requirements.fetch(pin).is_none());
+    unfetched.find_map(|(pin, config)| {
+        let fetch = match cache::look_up(world.settings(), pin) {
+            Some(folder) => Fetch::Ready { folder, doubt: None },
+            None if world.is_edited(config) => {
+                Fetch::Waiting(format!("{pin} is fetched once the file is saved"))
+            }
+            None => return None,
+        };
+        Some((pin.clone(), fetch))
+    })
+}

@@ -1,0 +1,134 @@
+//! The one way to open a workspace from the disk, and to pick the project or flow that is meant.
+//!
+//! The server keeps a world open instead, and `background` brings it its sources and history.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::error::{Error, Result};
+use super::fetch::{Progress, fetch_all};
+use crate::load::Disk;
+use crate::load::history::Revision;
+use crate::model::{Settings, slashed};
+use crate::world::World;
+use crate::{flow, requirements};
+
+pub(super) const NO_PROJECT: &str = "there is no throughline.toml at, below or above this folder";
+const NO_FLOW: &str =
+    "there is no .beadloom/flow.yml or .beadloom/flow/ at, below or above this folder";
+
+/// Which projects to open. Paths are absolute and resolved.
+#[derive(Clone, Copy)]
+pub(crate) enum Selection<'a> {
+    /// For each path, the projects at or below it, or else those that enclose it.
+    Paths(&'a [PathBuf]),
+    /// The projects below a folder, and also those that enclose it.
+    Around(&'a Path),
+    /// Only the requirements project that is meant in a folder, so that no other's sources are
+    /// fetched.
+    Project(&'a Path),
+}
+
+/// How much is read beside the files themselves. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Needs {
+    Files,
+    /// The url sources, which are fetched.
+    Sources,
+    /// Each project's git baseline.
+    History,
+}
+
+pub(crate) fn open(
+    settings: Settings,
+    selection: Selection<'_>,
+    needs: Needs,
+    progress: Progress<'_>,
+) -> Result<World> {
+    let mut world = World::new(Arc::new(Disk::default()), settings);
+    match selection {
+        Selection::Paths(paths) => discover(&mut world, paths),
+        Selection::Around(folder) => discover_around(&mut world, folder),
+        Selection::Project(folder) => {
+            discover_around(&mut world, folder);
+            let root = the_project(&world, folder)?.root.clone();
+            world.set_folders(Vec::new());
+            world.discover_enclosing(&root);
+            world.settle();
+        }
+    }
+    // The history comes first, because a baseline can name editions that must be fetched too.
+    if needs >= Needs::History {
+        read_histories(&mut world);
+    }
+    if needs >= Needs::Sources {
+        fetch_all(&mut world, progress);
+    }
+    Ok(world)
+}
+
+fn discover(world: &mut World, paths: &[PathBuf]) {
+    world.set_folders(paths.iter().filter(|path| path.is_dir()).cloned().collect());
+    world.settle();
+    let roots = world.roots();
+    for path in paths {
+        if !roots.iter().any(|root| root.starts_with(path)) {
+            world.discover_enclosing(path);
+        }
+    }
+    world.settle();
+}
+
+fn discover_around(world: &mut World, folder: &Path) {
+    world.set_folders(vec![folder.to_owned()]);
+    world.discover_enclosing(folder);
+    world.settle();
+}
+
+fn read_histories(world: &mut World) {
+    let requirements = world.requirements();
+    let roots: Vec<_> = requirements.projects().map(|project| project.root.clone()).collect();
+    let settings = world.settings();
+    let read = |root: &Arc<Path>| {
+        Revision::find(settings, root, &|_| ()).read(|| requirements.known_records(root))
+    };
+    let histories: Vec<_> = roots.par_iter().map(read).collect();
+    for (root, history) in roots.iter().zip(histories) {
+        world.set_history(root, history);
+    }
+}
+
+/// The requirements project that holds a path, or else the only one in the world.
+pub(super) fn the_project<'a>(world: &'a World, path: &Path) -> Result<&'a requirements::Project> {
+    let requirements = world.requirements();
+    let all: Vec<_> = requirements.projects().collect();
+    match (requirements.project_of(path), &all[..]) {
+        (Some(project), _) | (None, &[project]) => Ok(project),
+        (None, []) => Err(Error::usage(NO_PROJECT)),
+        (None, _) => Err(ambiguous("project", all.iter().map(|project| &project.root), path)),
+    }
+}
+
+/// The flow that holds a path, or else the only one in the world.
+pub(super) fn the_flow<'a>(world: &'a World, path: &Path) -> Result<&'a flow::Project> {
+    let all: Vec<_> = world.flows().collect();
+    match (flow_holding(world, path), &all[..]) {
+        (Some(flow), _) | (None, &[flow]) => Ok(flow),
+        (None, []) => Err(Error::usage(NO_FLOW)),
+        (None, _) => Err(ambiguous("flow", all.iter().map(|flow| &flow.root), path)),
+    }
+}
+
+pub(super) fn flow_holding<'a>(world: &'a World, path: &Path) -> Option<&'a flow::Project> {
+    world.flows().find(|flow| path.starts_with(&flow.root))
+}
+
+fn ambiguous<'a>(
+    noun: &'static str,
+    roots: impl Iterator<Item = &'a Arc<Path>>,
+    base: &Path,
+) -> Error {
+    Error::Ambiguous { noun, roots: roots.map(|root| slashed(root, base)).collect() }
+}

@@ -1,0 +1,17 @@
+//! Read-only views of requirement graphs, in the shapes that every front end serialises.
+//!
+//! Users' scripts and the editor plugins rely on the fields, so a field may be added but never
+//! renamed or removed. A view of a graph carries the refusals that make it incomplete.
+
+mod item;
+mod overview;
+mod query;
+mod source;
+mod trace;
+
+pub(crate) use item::ItemView;
+pub(crate) use overview::{ProjectView, overview, register_items};
+pub(crate) use query::query;
+pub(crate) use source::{SourceDetails, SourceList, SourceView, failed_sources, sources};
+pub(crate) use trace::{Direction, NodeKind, Trace, TraceLimit, TraceLink, TraceNode, TraceStep};
+pub(crate) use trace::{trace, trace_at};

@@ -1,0 +1,73 @@
+//! The items that a filter selects, borrowed ones included.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::item::ItemView;
+use crate::app::error::{Error, Result};
+use crate::app::open::the_project;
+use crate::app::refusal::{self, Refusal};
+use crate::requirements::View;
+use crate::requirements::graph::{Graph, Member};
+use crate::world::World;
+
+/// The views are made as they are asked for, since a table of a large graph needs few fields.
+pub(crate) struct Matches<'a> {
+    graph: &'a Graph,
+    members: Vec<&'a Member>,
+    pub(crate) refusals: Vec<Refusal>,
+}
+
+/// An item with its links and attributes.
+#[derive(Serialize)]
+pub(crate) struct ItemDetails {
+    #[serde(flatten)]
+    item: ItemView,
+    links: Vec<LinkView>,
+    attrs: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct LinkView {
+    target: String,
+    #[serde(rename = "type")]
+    kind: String,
+}
+
+/// Searches the project that is meant at `path`. An empty filter selects every item.
+pub(crate) fn query<'a>(world: &'a World, path: &Path, filter: &str) -> Result<Matches<'a>> {
+    let graph = &the_project(world, path)?.graph;
+    let bad_filter = |span, message| Error::BadFilter { filter: filter.to_owned(), span, message };
+    let parsed =
+        graph.config.parse_filter(filter).map_err(|error| bad_filter(error.span, error.message))?;
+    let members = graph
+        .select(&parsed, View::Qualified)
+        .map_err(|failure| bad_filter(failure.span, failure.why))?;
+    Ok(Matches { graph, members, refusals: refusal::of_graph(world, graph) })
+}
+
+impl Matches<'_> {
+    pub(crate) fn items(&self) -> impl ExactSizeIterator<Item = ItemView> {
+        self.members.iter().map(|member| ItemView::new(self.graph, member))
+    }
+
+    pub(crate) fn details(&self) -> Vec<ItemDetails> {
+        self.members.iter().map(|member| ItemDetails::new(self.graph, member)).collect()
+    }
+}
+
+impl ItemDetails {
+    fn new(graph: &Graph, member: &Member) -> Self {
+        let written = member.edges().filter(|edge| !edge.link.is_guess);
+        let links = written.map(|edge| LinkView {
+            target: graph.target_label(edge).into(),
+            kind: edge.link.kind.to_string(),
+        });
+        let attributes = member.item.attributes().iter();
+        let attrs = attributes
+            .map(|entry| (entry.key.text().into_owned(), Value::from(&entry.value.value)));
+        Self { item: ItemView::new(graph, member), links: links.collect(), attrs: attrs.collect() }
+    }
+}

@@ -1,0 +1,182 @@
+//! The trace of an item: what it links to, and what links to it.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::item::ItemView;
+use crate::app::error::{Error, Result};
+use crate::app::open::the_project;
+use crate::app::refusal::{self, Refusal};
+use crate::requirements::graph::{Graph, LOCAL, Member, Target};
+pub(crate) use crate::requirements::trace::Direction;
+use crate::text::{did_you_mean, nearest};
+use crate::world::World;
+
+pub(crate) struct Trace {
+    pub(crate) focus: Rc<ItemView>,
+    /// Depth first, one direction after the other.
+    pub(crate) steps: Vec<TraceStep>,
+    /// [`TraceLimit::Steps`] left something out.
+    pub(crate) is_truncated: bool,
+    pub(crate) refusals: Vec<Refusal>,
+}
+
+/// One link that was followed.
+pub(crate) struct TraceStep {
+    pub(crate) direction: Direction,
+    /// One for the links of the focus itself.
+    pub(crate) depth: usize,
+    pub(crate) link: TraceLink,
+    /// What is at the far end.
+    pub(crate) node: TraceNode,
+    /// That item was reached before, and is not followed again.
+    pub(crate) is_repeat: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct TraceLink {
+    pub(crate) from: String,
+    pub(crate) to: String,
+    #[serde(rename = "type")]
+    pub(crate) kind: String,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct TraceNode {
+    /// The item's UID, or else the link's target as it is written.
+    pub(crate) uid: String,
+    pub(crate) kind: NodeKind,
+    /// Negative towards the roots, and zero for the focus.
+    pub(crate) level: isize,
+    /// Present if the kind is `Item`.
+    #[serde(skip)]
+    pub(crate) item: Option<Rc<ItemView>>,
+}
+
+/// What a link leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum NodeKind {
+    Item,
+    /// A URL or a path, which is a valid target but no item.
+    External,
+    /// Something in a source that is loading or cannot be had. It may well exist.
+    NotLoaded,
+    Missing,
+}
+
+/// How far to follow links in each direction.
+#[derive(Clone, Copy)]
+pub(crate) enum TraceLimit {
+    None,
+    /// At most this many links in a row.
+    Depth(usize),
+    /// At most this many links in all. The nearest levels are kept whole.
+    Steps(usize),
+}
+
+/// Traces an item of the project that is meant at `path`.
+pub(crate) fn trace(
+    world: &World,
+    path: &Path,
+    uid: &str,
+    directions: &[Direction],
+    limit: TraceLimit,
+) -> Result<Trace> {
+    let graph = &the_project(world, path)?.graph;
+    let Some(focus) = graph.find(LOCAL, uid) else {
+        let hint = did_you_mean(nearest(uid, graph.items().map(|member| graph.label(member))));
+        let message = format!("there is no item `{uid}`{hint}");
+        return Err(Error::NotFound { message, refusals: refusal::of_graph(world, graph) });
+    };
+    Ok(Trace::new(world, graph, focus, directions, limit))
+}
+
+/// Traces, both ways, the item that is named at an offset, or else the one that the file holds.
+pub(crate) fn trace_at(
+    world: &World,
+    file: &Path,
+    offset: usize,
+    limit: TraceLimit,
+) -> Option<Trace> {
+    let (graph, focus) = crate::ide::traced_item(world, file, offset)?;
+    Some(Trace::new(world, graph, focus, &[Direction::Outgoing, Direction::Incoming], limit))
+}
+
+impl Trace {
+    fn new(
+        world: &World,
+        graph: &Graph,
+        focus: &Member,
+        directions: &[Direction],
+        limit: TraceLimit,
+    ) -> Self {
+        // Many links may reach one item, so its view is shared.
+        let mut views = FxHashMap::default();
+        let mut view = |member: &Member| {
+            let entry = views.entry(member.id);
+            Rc::clone(entry.or_insert_with(|| Rc::new(ItemView::new(graph, member))))
+        };
+        let mut steps = Vec::new();
+        let mut is_truncated = false;
+        for &direction in directions {
+            let follow = |deepest| graph.trace(focus, direction, deepest);
+            let (deepest, most_steps) = match limit {
+                TraceLimit::None => (None, usize::MAX),
+                TraceLimit::Depth(depth) => (Some(depth), usize::MAX),
+                TraceLimit::Steps(most) => {
+                    is_truncated |= follow(None).nth(most).is_some();
+                    let fits = |depth: &usize| follow(Some(*depth)).nth(most).is_none();
+                    (Some((1..=most).take_while(fits).last().unwrap_or(1)), most)
+                }
+            };
+            for step in follow(deepest).take(most_steps) {
+                let link = TraceLink {
+                    from: graph.label(step.edge.from).into(),
+                    to: graph.target_label(step.edge).into(),
+                    kind: step.edge.link.kind.to_string(),
+                };
+                let item = step.reached.map(&mut view);
+                let kind = match (&item, step.edge.target) {
+                    (Some(_), _) => NodeKind::Item,
+                    (None, Target::External) => NodeKind::External,
+                    (None, Target::Unknown) => NodeKind::NotLoaded,
+                    (None, _) => NodeKind::Missing,
+                };
+                let level = match direction {
+                    Direction::Outgoing => -step.depth.cast_signed(),
+                    Direction::Incoming => step.depth.cast_signed(),
+                };
+                let uid = item.as_ref().map_or(&link.to, |item| &item.uid).clone();
+                let node = TraceNode { uid, kind, level, item };
+                let (depth, is_repeat) = (step.depth, step.is_repeat);
+                steps.push(TraceStep { direction, depth, link, node, is_repeat });
+            }
+        }
+        Self { focus: view(focus), steps, is_truncated, refusals: refusal::of_graph(world, graph) }
+    }
+
+    /// Each node once, where it was first reached. The focus comes first.
+    pub(crate) fn nodes(&self) -> Vec<TraceNode> {
+        let uid = &self.focus.uid;
+        let item = Some(self.focus.clone());
+        let focus = TraceNode { uid: uid.clone(), kind: NodeKind::Item, level: 0, item };
+        let mut nodes = IndexMap::from([(uid, focus)]);
+        for TraceStep { node, .. } in &self.steps {
+            nodes.entry(&node.uid).or_insert_with(|| node.clone());
+        }
+        nodes.into_values().collect()
+    }
+
+    /// Each link once, in the order in which it was first followed.
+    pub(crate) fn links(&self) -> Vec<TraceLink> {
+        let unique: IndexSet<_> = self.steps.iter().map(|step| &step.link).collect();
+        unique.into_iter().cloned().collect()
+    }
+}

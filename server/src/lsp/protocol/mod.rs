@@ -1,0 +1,129 @@
+//! What the server says beyond LSP: the results of `app`, with URIs and lines added.
+//!
+//! `editors/vscode/src/protocol.ts` is generated from these types.
+
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+use tower_lsp::lsp_types::notification::Notification;
+
+use crate::app::Refusal;
+use crate::app::views::{ItemView, NodeKind, ProjectView, SourceView, TraceLink};
+
+/// What the server is doing, for a status bar. It is sent only to clients that ask for it.
+pub(super) enum StatusNotification {}
+
+impl Notification for StatusNotification {
+    type Params = Status;
+    const METHOD: &'static str = "flowline/status";
+}
+
+/// Answers `flowline/whenIdle`, with the same parameters.
+///
+/// It is no response, because a response could overtake the diagnostics that were sent before it.
+pub(super) enum IdleNotification {}
+
+impl Notification for IdleNotification {
+    type Params = serde_json::Value;
+    const METHOD: &'static str = "flowline/idle";
+}
+
+/// The `flowline/status` notification.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Status {
+    pub(super) state: ServerState,
+    pub(super) projects: usize,
+    pub(super) errors: usize,
+    pub(super) warnings: usize,
+    /// How many files have findings that are not shown.
+    pub(super) held_back: usize,
+    pub(super) offline: bool,
+    pub(super) trusted: bool,
+    pub(super) failed_sources: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ServerState {
+    Indexing,
+    Fetching,
+    Ready,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Place {
+    pub(super) uri: String,
+    /// Counted from zero.
+    pub(super) line: u32,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Overview {
+    /// The folder of fetched sources.
+    pub(super) cache: String,
+    pub(super) projects: Vec<Project>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Project {
+    #[serde(flatten)]
+    pub(super) project: ProjectView,
+    /// The URI of its `throughline.toml`.
+    pub(super) config: String,
+    pub(super) sources: Vec<Source>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Source {
+    #[serde(flatten)]
+    pub(super) source: SourceView,
+    #[serde(flatten)]
+    pub(super) declared_at: Place,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Item {
+    #[serde(flatten)]
+    pub(super) item: ItemView,
+    pub(super) is_borrowed: bool,
+    #[serde(flatten)]
+    pub(super) place: Place,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Trace {
+    pub(super) focus: String,
+    pub(super) is_truncated: bool,
+    pub(super) nodes: Vec<TraceNode>,
+    pub(super) edges: Vec<TraceLink>,
+    pub(super) refusals: Vec<Refusal>,
+}
+
+/// A node that is no item has the link's target as its `uid`, and its other item fields are empty.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct TraceNode {
+    pub(super) kind: NodeKind,
+    #[serde(flatten)]
+    pub(super) item: ItemView,
+    pub(super) is_borrowed: bool,
+    /// Null for a node that is no item.
+    pub(super) uri: Option<String>,
+    /// Counted from zero.
+    pub(super) line: u32,
+    /// Negative towards the roots, and zero for the focus.
+    pub(super) level: isize,
+}
