@@ -149,6 +149,11 @@ pub(crate) struct Behavior {
 }
 
 impl Composition {
+    /// The subject of a finding about the whole composition: its name, if it has one.
+    pub(super) fn subject(&self) -> SmolStr {
+        self.name.as_ref().map(|name| name.text.clone()).unwrap_or_default()
+    }
+
     pub(super) fn is_unreadable(&self, part: Part) -> bool {
         self.unreadable.contains(&part)
     }

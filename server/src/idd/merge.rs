@@ -57,12 +57,6 @@ struct Setting<'a, T> {
     item: T,
 }
 
-impl<T> Setting<'_, T> {
-    fn location(&self) -> Location {
-        Location::new(self.from.path, self.written.span)
-    }
-}
-
 /// For each key, the settings of the last source that has any. Those of one source may differ.
 type LatestSettings<'a, K, T> = FxHashMap<K, Vec<Setting<'a, T>>>;
 
@@ -76,26 +70,14 @@ impl<'a> Merged<'a> {
                     "an equal trigger has the confirmation `{}`; `{}` wins",
                     old.written, new.written
                 );
-                this.report(
-                    codes::TRIGGER_CONFLICT,
-                    new.from,
-                    new.written,
-                    message,
-                    old.location(),
-                );
+                this.report_conflict(codes::TRIGGER_CONFLICT, &new, &old, message);
             }
             for (new, old) in apply(&mut this.behaviors, source.iter().flat_map(behaviors)) {
                 let message = format!(
                     "`{}` conflicts with `{}`, loaded earlier, and wins",
                     new.written, old.written
                 );
-                this.report(
-                    codes::BEHAVIOR_CONFLICT,
-                    new.from,
-                    new.written,
-                    message,
-                    old.location(),
-                );
+                this.report_conflict(codes::BEHAVIOR_CONFLICT, &new, &old, message);
             }
         }
         this
@@ -128,6 +110,17 @@ impl<'a> Merged<'a> {
         self.kept = (0..loaded.len()).filter(|&at| !is_replaced[at]).map(|at| loaded[at]).collect();
     }
 
+    fn report_conflict<T>(
+        &mut self,
+        rule: &'static Rule,
+        winner: &Setting<'a, T>,
+        loser: &Setting<'a, T>,
+        message: String,
+    ) {
+        let lost = Location::new(loser.from.path, loser.written.span);
+        self.report(rule, winner.from, winner.written, message, lost);
+    }
+
     fn report(
         &mut self,
         rule: &'static Rule,
@@ -136,8 +129,7 @@ impl<'a> Merged<'a> {
         message: String,
         lost: Location,
     ) {
-        let finding =
-            Finding::new(rule, winner.span, message).with_related(lost, "the one that lost");
+        let finding = winner.finding(rule, message).with_related(lost, "the one that lost");
         self.findings.push((file.path, finding));
     }
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use smol_str::SmolStr;
 
+use crate::model::{Finding, Rule};
 use crate::text::Span;
 
 /// The form in which names and list entries are compared: lower-case words joined by `-`.
@@ -60,6 +61,11 @@ impl SpannedText {
     /// Wraps `part`, which must be a slice of the file's text `source`.
     pub(super) fn within(source: &str, part: &str) -> Self {
         Self { text: part.into(), span: range_in(source, part).into() }
+    }
+
+    /// A finding that underlines this text and has it as its subject.
+    pub(super) fn finding(&self, rule: &'static Rule, message: impl Into<String>) -> Finding {
+        Finding::new(rule, self.span, message).about(self.text.clone())
     }
 
     /// Wraps a slice of this text. If the text was written with escapes, the slice gets its whole span.

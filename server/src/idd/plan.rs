@@ -79,22 +79,21 @@ impl Catalogue {
     pub(crate) fn plan(&self, paths: &[PathBuf]) -> Plan {
         let documents =
             || paths.iter().filter_map(|path| Some((path.as_path(), self.document(path)?)));
-        let loaded =
-            documents().enumerate().flat_map(|(at, (path, document))| document.loaded(at, path));
+        let loaded = documents()
+            .enumerate()
+            .flat_map(|(at, (path, document))| document.merge_inputs(at, path));
         let merged = Merged::of(&loaded.collect::<Vec<_>>());
-        let findings = documents().map(|(path, document)| {
-            let of_merge =
-                merged.findings.iter().filter(|(at, _)| *at == path).map(|(_, finding)| finding);
-            let reported = self.reported(document.own_findings.iter().chain(of_merge)).into_iter();
-            (
-                path.to_owned(),
-                reported.map(|finding| (document.project.as_path().into(), finding)).collect(),
-            )
-        });
-        Plan {
-            compositions: merged.kept.iter().map(|&loaded| planned(loaded, &merged)).collect(),
-            findings: findings.collect(),
+        let mut findings = Vec::new();
+        for (path, document) in documents() {
+            let in_file = merged.findings.iter().filter(|(file, _)| *file == path);
+            let of_merge = in_file.map(|(_, finding)| finding);
+            let reported = self.reported(document.own_findings.iter().chain(of_merge));
+            let project: Arc<Path> = document.project.as_path().into();
+            let with_project = reported.into_iter().map(|finding| (project.clone(), finding));
+            findings.push((path.to_owned(), with_project.collect()));
         }
+        let compositions = merged.kept.iter().map(|&kept| planned(kept, &merged)).collect();
+        Plan { compositions, findings }
     }
 }
 
@@ -141,11 +140,13 @@ fn planned_triggers<'a>(loaded: MergeInput<'a>, merged: &Merged<'a>) -> Vec<Plan
 }
 
 fn planned_flow(flow: &Flow, resolved: &ResolvedComposition) -> Option<PlannedFlow> {
-    let end = |end: &FlowEnd| {
+    let id_and_port = |end: &Option<FlowEnd>| {
+        let end = end.as_ref()?;
         let index = resolved.roster.find(&end.agent)?;
         Some((resolved.roster.id(index).to_owned(), end.port.as_ref().map(text)))
     };
-    let ((from, output), (to, input)) = (end(flow.from.as_ref()?)?, end(flow.to.as_ref()?)?);
+    let (from, output) = id_and_port(&flow.from)?;
+    let (to, input) = id_and_port(&flow.to)?;
     Some(PlannedFlow { from, output, to, input })
 }
 

@@ -138,14 +138,11 @@ impl<'a> Resolver<'a> {
         if let Some(namespace) = reference.namespace {
             return Some(vec![&self.visible.namespaces.get(&name_key(namespace))?.root]);
         }
-        let included = self.visible.included.iter().rev().filter(|_| reference.is_bare());
-        Some(
-            self.bases
-                .iter()
-                .chain(included.map(|bundle| &bundle.root))
-                .map(AsRef::as_ref)
-                .collect(),
-        )
+        let mut roots: Vec<&Path> = self.bases.iter().map(AsRef::as_ref).collect();
+        if reference.is_bare() {
+            roots.extend(self.visible.included.iter().rev().map(|bundle| bundle.root.as_path()));
+        }
+        Some(roots)
     }
 
     pub(super) fn agent_file(&self, reference: Reference) -> Option<PathBuf> {

@@ -27,11 +27,12 @@ impl ResolvedComposition {
         resolver: &mut Resolver,
         findings: &mut Vec<Finding>,
     ) -> Self {
-        let (roster, shared) = (Roster::of(&composition), winners(&composition.behaviors));
+        let roster = Roster::of(&composition);
+        let shared = winners(&composition.behaviors);
         let mut profiles = Vec::new();
-        for &entry in &roster.entries {
+        for (index, &entry) in roster.entries.iter().enumerate() {
             let resolution = resolver.resolve(path, &composition.agents[entry], &shared);
-            findings.extend(resolution.finding);
+            findings.extend(resolution.finding.map(|finding| finding.about(roster.id(index))));
             profiles.push(resolution.profile);
         }
         Self { composition, roster, profiles }

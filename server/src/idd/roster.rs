@@ -60,7 +60,8 @@ impl Roster {
     }
 
     pub(crate) fn find_key(&self, key: &str) -> Option<AgentIndex> {
-        self.by_key.get(key).copied().or_else(|| *self.endings.get(key)?)
+        let by_ending = || self.endings.get(key).copied().flatten();
+        self.by_key.get(key).copied().or_else(by_ending)
     }
 
     pub(super) fn has_key(&self, key: &str) -> bool {

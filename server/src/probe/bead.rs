@@ -100,7 +100,11 @@ fn blocker<'a>(edge: &'a Value, own: &str) -> Option<&'a str> {
         None => (&edge["dependency_type"], &edge["id"]),
     };
     let is_own = edge["issue_id"].as_str().is_none_or(|from| from == own);
-    id.as_str().filter(|id| is_own && !id.is_empty() && BLOCKING.iter().any(|known| kind == known))
+    let is_blocking = BLOCKING.iter().any(|known| kind == known);
+    if !is_own || !is_blocking {
+        return None;
+    }
+    id.as_str().filter(|id| !id.is_empty())
 }
 
 fn without_bullet(line: &str) -> &str {
@@ -109,7 +113,10 @@ fn without_bullet(line: &str) -> &str {
         matches!(mark, "-" | "*" | "+" | "•")
             || mark.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
     };
-    line.split_once(' ').filter(|(mark, _)| is_bullet(mark)).map_or(line, |(_, rest)| rest.trim())
+    match line.split_once(' ') {
+        Some((mark, rest)) if is_bullet(mark) => rest.trim(),
+        _ => line,
+    }
 }
 
 /// The value without the `**` or `__` that closes a bold label, as in `**Output:** x`.

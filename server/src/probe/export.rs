@@ -65,14 +65,19 @@ impl Export {
 
     /// Indexes one line. Returns `None` if it is broken.
     fn add(&mut self, line: Span, json: &str) -> Option<()> {
-        let fields: IndexFields =
-            serde_json::from_str(json).ok().filter(|_| json.starts_with('{'))?;
+        // serde would also read the fields from an array.
+        if !json.starts_with('{') {
+            return None;
+        }
+        let fields: IndexFields = serde_json::from_str(json).ok()?;
         if fields.kind.is_some_and(|kind| kind != "issue") {
             return Some(());
         }
         let quoted = fields.id?.get();
-        let id: SmolStr =
-            serde_json::from_str::<String>(quoted).ok().filter(|id| !id.is_empty())?.into();
+        let id = SmolStr::from(serde_json::from_str::<String>(quoted).ok()?);
+        if id.is_empty() {
+            return None;
+        }
         if fields.status.is_some_and(|status| status == "tombstone") {
             self.index.remove(&id);
             return Some(());
@@ -94,7 +99,9 @@ impl Export {
     }
 
     pub(crate) fn bead(&self, id: &str) -> Option<Bead> {
-        Bead::from_json(&serde_json::from_str(self.index.get(id)?.line.of(&self.text)).ok()?)
+        let line = self.index.get(id)?.line.of(&self.text);
+        let json = serde_json::from_str(line).ok()?;
+        Bead::from_json(&json)
     }
 
     /// The span of a bead's `id` value.

@@ -182,9 +182,10 @@ pub(crate) fn test_ending(name: &str) -> Option<&str> {
 pub(crate) fn java_package(source: &str) -> Vec<&str> {
     static PACKAGE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^\W*?package\s+([\w$]+(?:\.[\w$]+)*)\s*;").unwrap());
-    let name =
-        PACKAGE.captures_iter(source).find(|found| !found[0].contains("//")).and_then(|c| c.get(1));
-    name.map(|name| name.as_str().split('.').collect()).unwrap_or_default()
+    let declaration = PACKAGE.captures_iter(source).find(|found| !found[0].contains("//"));
+    let Some(declaration) = declaration else { return Vec::new() };
+    let (_, [name]) = declaration.extract();
+    name.split('.').collect()
 }
 
 /// The types that a Java file declares at its top level.
@@ -192,5 +193,5 @@ pub(crate) fn java_types(source: &str) -> impl Iterator<Item = &str> {
     static TYPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^(?:[a-z]+ )*(?:class|interface|enum|record) ([\w$]+)").unwrap()
     });
-    TYPE.captures_iter(source).map(|found| found.extract::<1>().1[0])
+    TYPE.captures_iter(source).map(|found| found.extract()).map(|(_, [name])| name)
 }

@@ -68,7 +68,8 @@ impl Export {
             let searched = if self.ids().len() <= *budget { self.ids().len() } else { 0 };
             *budget -= searched;
             let finding = Finding::new(codes::UNKNOWN_BEAD, *span, message);
-            return vec![finding.guessing(path, id, self.ids().take(searched)).about(id.clone())];
+            let candidates = self.ids().take(searched);
+            return vec![finding.about(id.clone()).guessing(path, id, candidates)];
         };
         let mut findings = Vec::new();
         if !bead.is_coordinator {

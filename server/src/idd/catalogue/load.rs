@@ -114,11 +114,14 @@ impl Loader<'_> {
         let documents = &self.catalogue.documents;
         let mut found: BTreeMap<PathBuf, Vec<Finding>> = BTreeMap::new();
         for order in orders {
-            let bundles = order.roots.iter().filter_map(|root| self.members.get(root)).enumerate();
-            let files = bundles.flat_map(|(at, paths)| paths.iter().map(move |path| (at, path)));
-            let loaded: Vec<_> =
-                files.flat_map(|(at, path)| documents[path].loaded(at, path)).collect();
-            for (path, finding) in Merged::of(&loaded).findings {
+            let bundles = order.roots.iter().filter_map(|root| self.members.get(root));
+            let mut inputs = Vec::new();
+            for (source, paths) in bundles.enumerate() {
+                inputs.extend(
+                    paths.iter().flat_map(|path| documents[path].merge_inputs(source, path)),
+                );
+            }
+            for (path, finding) in Merged::of(&inputs).findings {
                 found.entry(path.to_owned()).or_default().push(finding);
             }
         }
@@ -201,6 +204,10 @@ impl CompositionFile {
 fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings
         .sort_by(|a, b| (a.span, a.rule.code, &a.message).cmp(&(b.span, b.rule.code, &b.message)));
-    findings.dedup();
+    // The subjects may differ, since two agents can share one value through an alias.
+    findings.dedup_by(|a, b| {
+        (a.span, a.rule.code, &a.message, &a.related, &a.fixes)
+            == (b.span, b.rule.code, &b.message, &b.related, &b.fixes)
+    });
     findings
 }

@@ -82,7 +82,7 @@ impl Catalogue {
 
 impl CompositionFile {
     /// Its compositions as input to a merge. A file that does not parse gives none.
-    pub(super) fn loaded<'a>(
+    pub(super) fn merge_inputs<'a>(
         &'a self,
         source: usize,
         path: &'a Path,

@@ -36,6 +36,13 @@ pub(super) struct Field<'a> {
     parent: &'a Node,
 }
 
+impl Field<'_> {
+    /// A finding that underlines the key and has it as its subject.
+    pub(super) fn finding(&self, rule: &'static Rule, message: String) -> Finding {
+        Finding::new(rule, self.key, message).about(self.name)
+    }
+}
+
 /// The error for a value of the wrong type. It has already been reported.
 pub(super) struct WrongType;
 
@@ -89,7 +96,7 @@ impl<'a> Reader<'a> {
                 self.second_intent(field.key, first);
             } else if !field.name.starts_with("x-") {
                 let message = format!("`{}` is written twice; the first counts", field.name);
-                let finding = Finding::new(codes::INVALID_FIELD, field.key, message);
+                let finding = field.finding(codes::INVALID_FIELD, message);
                 self.findings
                     .push(finding.with_related(Location::new(self.path, first), "the first"));
             }
@@ -119,7 +126,7 @@ impl<'a> Reader<'a> {
     pub(super) fn unknown(&mut self, field: Field, owner: &str, known: &[&str]) {
         if !field.name.starts_with("x-") {
             let message = format!("{owner} has no field `{}`", field.name);
-            let finding = Finding::new(codes::UNKNOWN_FIELD, field.key, message);
+            let finding = field.finding(codes::UNKNOWN_FIELD, message);
             let siblings = field.parent.keys().flat_map(|key| [key, usual_spelling(key)]);
             self.findings.push(finding.suggesting_key(self.path, field.name, known, siblings));
         }
@@ -130,20 +137,21 @@ impl<'a> Reader<'a> {
         match HOME_OF_KEY.iter().find(|(key, _)| *key == field.name) {
             Some((key, owner)) => {
                 let message = format!("`{key}` belongs to {owner}, not to {primitive}");
-                self.report(codes::MISPLACED_FIELD, field.key, message);
+                self.findings.push(field.finding(codes::MISPLACED_FIELD, message));
             }
             None => self.unknown(field, primitive, known),
         }
     }
 
     pub(super) fn refuse(&mut self, what: &str, node: &Node, expected: &str) -> WrongType {
-        let message = format!("{what} must be {expected}, but it is {}", node.kind());
-        self.report(codes::INVALID_FIELD, node.span, message);
+        self.findings.push(wrong_type(what, node, expected));
         WrongType
     }
 
-    fn refuse_field(&mut self, field: Field, expected: &str) -> WrongType {
-        self.refuse(&format!("`{}`", field.name), field.value, expected)
+    pub(super) fn refuse_field(&mut self, field: Field, expected: &str) -> WrongType {
+        let finding = wrong_type(&format!("`{}`", field.name), field.value, expected);
+        self.findings.push(finding.about(field.name));
+        WrongType
     }
 
     /// The value as text, or `None` if it is blank. A date or a value such as `no` counts as text.
@@ -217,6 +225,11 @@ impl<'a> Reader<'a> {
             _ => Ok(values),
         }
     }
+}
+
+fn wrong_type(what: &str, node: &Node, expected: &str) -> Finding {
+    let message = format!("{what} must be {expected}, but it is {}", node.kind());
+    Finding::new(codes::INVALID_FIELD, node.span, message)
 }
 
 impl Composition {

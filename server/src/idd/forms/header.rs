@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::model::codes::TOO_LARGE;
 use crate::model::{Files, Finding};
 use crate::syntax::{Node, yaml};
-use crate::text::{Span, Text, lines};
+use crate::text::{Text, lines};
 
 pub(super) struct FrontMatter {
     /// Where the YAML ends, before the closing `---`.

@@ -22,3 +22,11 @@ pub(super) fn second_intent(path: &Path, span: Span, first: Span) -> Finding {
     Finding::new(codes::MULTIPLE_INTENTS, span, message)
         .with_related(Location::new(path, first), "the first")
 }
+
+/// Makes the composition the subject of each finding that has none. Its name is known only once all
+/// of it has been read.
+pub(super) fn default_subjects(findings: &mut [Finding], composition: &Composition) {
+    for finding in findings.iter_mut().filter(|finding| finding.subject.is_empty()) {
+        finding.subject = composition.subject();
+    }
+}

@@ -1,7 +1,5 @@
 //! Reads YAML, Markdown and JSON into the same [`Composition`](super::composition::Composition),
 //! and reports values that have the wrong shape.
-//!
-//! No submodule imports from this file.
 
 mod fields;
 mod flows_and_sequence;

@@ -2,13 +2,13 @@
 
 use super::fields::{Field, Reader, WrongType};
 use super::keys::{CONFIRMATIONS, keys_under};
+use super::lowered::default_subjects;
 use super::values::{as_written, behaviors_in};
 use crate::idd::codes;
 use crate::idd::composition::{
     Agent, Behavior, Composition, Confidence, Form, IdSource, Intent, Part, Trigger,
 };
 use crate::idd::names::SpannedText;
-use crate::model::Finding;
 use crate::syntax::Node;
 use crate::text::{Span, nearest};
 
@@ -30,6 +30,13 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn composition(&mut self, head: Span, node: &'a Node) -> Composition {
+        let first_finding = self.findings.len();
+        let composition = self.primitives(head, node);
+        default_subjects(&mut self.findings[first_finding..], &composition);
+        composition
+    }
+
+    fn primitives(&mut self, head: Span, node: &'a Node) -> Composition {
         let mut into = Composition { form: self.form, head, ..Composition::default() };
         let Ok(fields) = self.mapping("a composition", node) else {
             return Composition {
@@ -125,11 +132,11 @@ impl<'a> Reader<'a> {
     }
 
     fn confirmation(&mut self, field: Field) -> Option<SpannedText> {
-        let value = self.text(field).ok()??;
+        let Ok(Some(value)) = self.text(field) else { return None };
         if !CONFIRMATIONS.contains(&value.key().as_str()) {
             let message =
                 format!("`{value}` is not `auto`, `human` or `none`, so it acts as `human`");
-            let finding = Finding::new(codes::UNKNOWN_CONFIRMATION, value.span, message);
+            let finding = value.finding(codes::UNKNOWN_CONFIRMATION, message);
             // A change to `auto` or `none` takes a person out of the loop, so it is never safe.
             self.findings.push(match nearest(&value.text, CONFIRMATIONS) {
                 Some("human") => finding.suggesting(self.path, &value.text, CONFIRMATIONS),
@@ -186,11 +193,13 @@ impl<'a> Reader<'a> {
                 _ => self.unknown_or_misplaced(field, "an agent", keys_under("agents", self.form)),
             }
         }
-        let is_found_by_needs = agent.role.is_some() && !needs.as_ref().is_ok_and(Vec::is_empty);
-        if let Some(Field { name, key, .. }) = definition_field {
+        let has_no_needs = needs.as_ref().is_ok_and(Vec::is_empty);
+        let is_found_by_needs = agent.role.is_some() && !has_no_needs;
+        if let Some(field) = definition_field {
+            let name = field.name;
             let message =
                 format!("`{name}` defines the agent here; move it to the agent's own file");
-            self.report(codes::INLINE_AGENT, key, message);
+            self.findings.push(field.finding(codes::INLINE_AGENT, message));
         } else if matches!(reference, Ok(None)) && self.form == Form::Json {
             self.report(codes::INVALID_FIELD, node.span, "an agent needs a `name`");
         } else if matches!(reference, Ok(None)) && !is_found_by_needs {
@@ -265,7 +274,7 @@ impl<'a> Reader<'a> {
             return Vec::from_iter(self.named_behavior(item));
         }
         for pair in self.fields(item).into_iter().filter(|pair| pair.value.is_collection()) {
-            self.refuse(&format!("`{}`", pair.name), pair.value, "a single value");
+            self.refuse_field(pair, "a single value");
         }
         behaviors_in(item, self.text)
     }

@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Checker, MAX_CANDIDATES};
+use super::Checker;
 use crate::idd::codes;
 use crate::idd::composition::{Form, IdSource, Part};
 use crate::idd::names::{Reference, SpannedText, name_key, needs_no_quotes, words};
 use crate::idd::profile::AgentProfile;
+use crate::idd::roster::AgentIndex;
 use crate::model::{Finding, Fix};
 use crate::text::did_you_mean;
 
@@ -30,28 +31,29 @@ impl Checker<'_> {
             let Some(index) = self.roster.find(&agent.id) else { continue };
             let is_first_entry = self.roster.entries[index] == entry;
             if is_first_entry {
-                self.check_manner_words(&agent.id);
+                self.check_manner_words(index, &agent.id);
             } else if self.composition.form == Form::Yaml {
                 let id = &agent.id;
                 let message = format!("`{id}` is listed already; give one of the two an `as`");
-                let first = self.agent(index).span();
-                self.report_with_earlier(codes::DUPLICATE_AGENT, agent.span(), first, message);
+                let finding = Finding::new(codes::DUPLICATE_AGENT, agent.span(), message)
+                    .about(self.roster.id(index));
+                self.report_with_earlier(finding, self.agent(index).span());
                 continue;
             }
             if let Some(role) = &agent.role
                 && agent.id_source != IdSource::Role
             {
-                self.check_manner_words(role);
+                self.check_manner_words(index, role);
             }
         }
     }
 
-    fn check_manner_words(&mut self, name: &SpannedText) {
+    fn check_manner_words(&mut self, agent: AgentIndex, name: &SpannedText) {
         let manners = &self.resolver.config.manner_words;
         for word in words(&name.text).filter(|word| manners.contains(&name_key(word))) {
             let word = name.part(word);
             let message = format!("`{word}` says how the agent works; make that a behaviour");
-            self.report(codes::AGENT_NAME_HAS_BEHAVIOR, word.span, message);
+            self.report_agent(codes::AGENT_NAME_HAS_BEHAVIOR, agent, word.span, message);
         }
     }
 
@@ -78,7 +80,7 @@ impl Checker<'_> {
                     let message = format!(
                         "{what} names `{found}`, so it would have to change with the agent"
                     );
-                    self.report(codes::PRIMITIVE_NAMES_AGENT, found.span, message);
+                    self.report_text(codes::PRIMITIVE_NAMES_AGENT, &found, message);
                 }
             }
         }
@@ -105,12 +107,12 @@ impl Checker<'_> {
         }
         if self.roster.is_ambiguous(name) {
             let message = format!("several agents' names end in `{name}`; write it in full");
-            self.report(codes::UNKNOWN_AGENT, name.span, message);
+            self.report_text(codes::UNKNOWN_AGENT, name, message);
             return;
         }
         let meant = self.roster.nearest(name).map(|index| self.agent(index).id.text.as_str());
         let message = format!("this composition lists no agent `{name}`{}", did_you_mean(meant));
-        let mut finding = Finding::new(codes::UNKNOWN_AGENT, name.span, message);
+        let mut finding = name.finding(codes::UNKNOWN_AGENT, message);
         if let Some(id) = meant
             && needs_no_quotes(id)
             && name.is_verbatim(self.text)
@@ -133,15 +135,10 @@ impl Checker<'_> {
         let written = || composition.role_behaviors.iter().map(|(role, _)| role);
         for role in written().filter(|role| !keys.contains(&role.key())) {
             let message = format!("no agent has the role `{role}`");
-            let finding = Finding::new(codes::UNKNOWN_ROLE, role.span, message);
-            let known = roles().map(|role| &role.text).filter(|role| needs_no_quotes(role));
+            let finding = role.finding(codes::UNKNOWN_ROLE, message);
+            let known = roles().map(|role| &role.text);
             let siblings = written().map(|role| role.text.as_str());
-            self.findings.push(self.with_suggestion(
-                finding,
-                role,
-                known.take(MAX_CANDIDATES),
-                siblings,
-            ));
+            self.findings.push(self.with_suggestion(finding, role, known, siblings));
         }
     }
 }

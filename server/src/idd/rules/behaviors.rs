@@ -59,8 +59,8 @@ impl Checker<'_> {
                 Some(earlier) => {
                     let message =
                         format!("`{written}` conflicts with `{}`, and wins", earlier.written);
-                    let rule = codes::BEHAVIOR_CONFLICT;
-                    self.report_with_earlier(rule, written.span, earlier.written.span, message);
+                    let finding = written.finding(codes::BEHAVIOR_CONFLICT, message);
+                    self.report_with_earlier(finding, earlier.written.span);
                 }
                 None => {
                     if let Some(inherited) = narrowest(behavior, wider, winners).filter(is_same) {
@@ -88,10 +88,8 @@ impl Checker<'_> {
         message: String,
         fix: Option<Fix>,
     ) {
-        let (span, earlier) = (repeat.written.span, first.written.span);
-        self.report_with_earlier(codes::DUPLICATE_BEHAVIOR, span, earlier, message)
-            .fixes
-            .extend(fix);
+        let finding = repeat.written.finding(codes::DUPLICATE_BEHAVIOR, message);
+        self.report_with_earlier(finding, first.written.span).fixes.extend(fix);
     }
 
     /// Reports a behaviour that every agent declares for itself.
@@ -100,8 +98,10 @@ impl Checker<'_> {
         let wider: Vec<_> = agents.iter().map(|agent| self.wider_than(agent)).collect();
         let declared = self.composition.agent_behaviors.iter().flat_map(|(_, list)| list);
         let mut seen = FxHashSet::default();
-        for behavior in declared.filter(|behavior| seen.insert((&behavior.topic, &behavior.stance)))
-        {
+        for behavior in declared {
+            if !seen.insert((&behavior.topic, &behavior.stance)) {
+                continue;
+            }
             let is_same = |other: &&Behavior| other.stance == behavior.stance;
             let copy_of = |agent| winner(behavior, agent, winners).filter(is_same);
             let Some(copies) = agents.iter().map(copy_of).collect::<Option<Vec<_>>>() else {
@@ -118,11 +118,12 @@ impl Checker<'_> {
                 |other: &&Behavior| shared.is_some_and(|shared| std::ptr::eq(shared, *other));
             let can_hoist = overridden.iter().all(is_shared)
                 && self.findings.len() + copies.len() < MAX_FINDINGS_WITH_FIXES;
+            // Only a guess: an agent that is added later would inherit the behaviour too.
             let fix = if can_hoist { self.editor().hoist(&copies, shared) } else { None };
             for Behavior { written, .. } in copies {
                 let message =
                     format!("every agent has `{written}`; declare it once, for the composition");
-                let finding = self.report(codes::BEHAVIOR_NOT_INHERITED, written.span, message);
+                let finding = self.report_text(codes::BEHAVIOR_NOT_INHERITED, written, message);
                 finding.fixes.extend(fix.clone());
             }
         }

@@ -5,10 +5,10 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Checker, MAX_CANDIDATES};
+use super::Checker;
 use crate::idd::codes;
 use crate::idd::composition::{Agent, FlowEnd, Form, Part};
-use crate::idd::names::{SpannedText, name_key, needs_no_quotes, outputs_in};
+use crate::idd::names::{SpannedText, name_key, outputs_in};
 use crate::idd::roster::AgentIndex;
 use crate::model::Finding;
 use crate::text::{Span, listed};
@@ -53,13 +53,10 @@ impl Checker<'_> {
                 ResolvedFlow { from: source.agent, to: target.agent, consumer_span: to.agent.span };
             match seen.entry((source, target)) {
                 Entry::Occupied(first) => {
-                    let message = "this flow is declared already".to_owned();
-                    self.report_with_earlier(
-                        codes::DUPLICATE_FLOW,
-                        flow.span,
-                        *first.get(),
-                        message,
-                    );
+                    let message = "this flow is declared already";
+                    let finding = Finding::new(codes::DUPLICATE_FLOW, flow.span, message)
+                        .about(self.roster.id(found.to));
+                    self.report_with_earlier(finding, *first.get());
                 }
                 Entry::Vacant(entry) => {
                     entry.insert(flow.span);
@@ -101,12 +98,9 @@ impl Checker<'_> {
         }
         let (id, noun) = (&agent.id, ports.noun);
         let message = format!("`{id}` has no {noun} `{name}` (its {noun}s: {})", listed(list));
-        let known = list
-            .iter()
-            .map(|port| &port.text)
-            .filter(|port| needs_no_quotes(port))
-            .take(MAX_CANDIDATES);
-        let finding = Finding::new(codes::UNKNOWN_PORT, name.span, message);
+        let known = list.iter().map(|port| &port.text);
+        let finding =
+            Finding::new(codes::UNKNOWN_PORT, name.span, message).about(self.roster.id(port.agent));
         self.findings.push(self.with_suggestion(finding, name, known, []));
         false
     }
@@ -118,7 +112,7 @@ impl Checker<'_> {
             for input in agent.inputs.iter().flatten() {
                 if !fed.contains(&Port { agent: index, key: input.key() }) {
                     let message = format!("no flow feeds `{}.input.{input}`", agent.id);
-                    self.report(codes::UNDECLARED_FLOW, input.span, message);
+                    self.report_agent(codes::UNDECLARED_FLOW, index, input.span, message);
                 }
             }
         }
@@ -138,7 +132,7 @@ impl Checker<'_> {
                 if producer != index && !delivered.contains(&(&output, index)) {
                     let mention = instruction.part(mention.whole);
                     let message = format!("no flow brings `{mention}` to `{}`", agent.id);
-                    self.report(codes::UNDECLARED_FLOW, mention.span, message);
+                    self.report_agent(codes::UNDECLARED_FLOW, index, mention.span, message);
                 }
             }
         }

@@ -55,7 +55,7 @@ impl Checker<'_> {
         for entry in &intent.scope_out {
             if let Some(&other) = inside.get(&entry.key()) {
                 let message = format!("`{entry}` is both in scope and out of scope");
-                self.report_with_earlier(codes::SCOPE_OVERLAP, entry.span, other, message);
+                self.report_with_earlier(entry.finding(codes::SCOPE_OVERLAP, message), other);
             }
         }
         let resolved = self.resolved;
@@ -64,14 +64,14 @@ impl Checker<'_> {
         for entry in agent_scopes().chain(ends.filter_map(|end| end.port.as_ref())) {
             if let Some(&excluded) = outside.get(&entry.key()) {
                 let message = format!("`{entry}` is out of this intent's scope");
-                self.report_with_earlier(codes::OUT_OF_SCOPE, entry.span, excluded, message);
+                self.report_with_earlier(entry.finding(codes::OUT_OF_SCOPE, message), excluded);
             }
         }
         for entry in agent_scopes() {
             let key = entry.key();
             if !inside.contains_key(&key) && !outside.contains_key(&key) {
                 let message = format!("`{entry}` is in neither `scope_in` nor `scope_out`");
-                self.report(codes::SCOPE_UNLISTED, entry.span, message);
+                self.report_text(codes::SCOPE_UNLISTED, entry, message);
             }
         }
     }
@@ -85,7 +85,7 @@ impl Checker<'_> {
                 let message = format!(
                     "`{value}` does not rank one thing above another; write it as `A over B`"
                 );
-                self.report(codes::VALUE_NOT_ORDERING, value.span, message);
+                self.report_text(codes::VALUE_NOT_ORDERING, value, message);
                 continue;
             };
             let number = |name| {
@@ -100,13 +100,13 @@ impl Checker<'_> {
                 }
             }
         }
-        let (component, mut reported) =
-            (graph::strong_components(numbers.len(), &edges), FxHashSet::default());
+        let component = graph::strong_components(numbers.len(), &edges);
+        let mut reported = FxHashSet::default();
         for (&(higher, lower), value) in edges.iter().zip(written_in).rev() {
             if component[higher] == component[lower] && reported.insert(component[higher]) {
                 let message =
                     format!("`{value}` completes a cycle of values, so none of them comes first");
-                self.report(codes::VALUE_CYCLE, value.span, message);
+                self.report_text(codes::VALUE_CYCLE, value, message);
             }
         }
     }
@@ -124,8 +124,8 @@ impl Checker<'_> {
 
     pub(super) fn check_confidences(&mut self) {
         for confidence in &self.composition.confidences {
-            let (rule, message) = match confidence.value.filter(|value| (0.0..=1.0).contains(value))
-            {
+            let valid = confidence.value.filter(|value| (0.0..=1.0).contains(value));
+            let (rule, message) = match valid {
                 None => (codes::CONFIDENCE_INVALID, "a confidence is a number from 0 to 1".into()),
                 Some(value) if value < LOW_BELOW => (
                     codes::CONFIDENCE_LOW,

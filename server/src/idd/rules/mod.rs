@@ -11,7 +11,7 @@ use std::path::Path;
 
 use super::composition::{Agent, Composition, Part};
 use super::edit::Editor;
-use super::names::SpannedText;
+use super::names::{SpannedText, needs_no_quotes};
 use super::resolve::Resolver;
 use super::resolved::ResolvedComposition;
 use super::roster::{AgentIndex, Roster};
@@ -53,27 +53,36 @@ pub(super) fn check(
 }
 
 impl<'a> Checker<'a> {
-    fn report(
+    /// Reports a fault of the composition as a whole. Its subject is the composition's name.
+    fn report(&mut self, rule: &'static Rule, span: Span, message: impl Into<String>) {
+        self.findings.push(Finding::new(rule, span, message).about(self.composition.subject()));
+    }
+
+    /// Reports a name or a list entry, which is both underlined and the subject.
+    fn report_text(
         &mut self,
         rule: &'static Rule,
-        span: Span,
-        message: impl Into<String>,
+        text: &SpannedText,
+        message: String,
     ) -> &mut Finding {
-        self.findings.push_mut(Finding::new(rule, span, message))
+        self.findings.push_mut(text.finding(rule, message))
+    }
+
+    /// Reports a fault of a listed agent at `span`. Its subject is the agent's id.
+    fn report_agent(
+        &mut self,
+        rule: &'static Rule,
+        agent: AgentIndex,
+        span: Span,
+        message: String,
+    ) -> &mut Finding {
+        self.findings.push_mut(Finding::new(rule, span, message).about(self.roster.id(agent)))
     }
 
     /// Reports something that repeats or contradicts an earlier place in the file.
-    fn report_with_earlier(
-        &mut self,
-        rule: &'static Rule,
-        span: Span,
-        earlier: Span,
-        message: String,
-    ) -> &mut Finding {
-        let related = (Location::new(self.path, earlier), "the earlier one".to_owned());
-        let finding = self.report(rule, span, message);
-        finding.related.push(related);
-        finding
+    fn report_with_earlier(&mut self, finding: Finding, earlier: Span) -> &mut Finding {
+        let earlier = Location::new(self.path, earlier);
+        self.findings.push_mut(finding.with_related(earlier, "the earlier one"))
     }
 
     /// Suggests the nearest known name. `sibling_keys` are the keys that the fix must not repeat.
@@ -84,6 +93,7 @@ impl<'a> Checker<'a> {
         known: impl Iterator<Item: AsRef<str>>,
         sibling_keys: impl IntoIterator<Item = &'k str>,
     ) -> Finding {
+        let known = known.filter(|name| needs_no_quotes(name.as_ref())).take(MAX_CANDIDATES);
         if typed.is_verbatim(self.text) {
             finding.suggesting_key(self.path, &typed.text, known, sibling_keys)
         } else {

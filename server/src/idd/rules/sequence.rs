@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
         for Cycle { closed_at, agents } in &order.cycles {
             let members = listed(self.ids(agents.iter().copied()));
             let message = format!("`{closed_at}` waits for itself, in a cycle of {members}");
-            self.report(codes::SEQUENCE_CYCLE, closed_at.span, message);
+            self.report_text(codes::SEQUENCE_CYCLE, closed_at, message);
         }
         let mut names = composition.sequence.iter().flat_map(Ordering::names);
         let has_unknown_agent = names.any(|name| self.roster.find(name).is_none());
@@ -91,7 +91,8 @@ impl<'a> Checker<'a> {
             let agent = self.agent(index);
             let message = format!("nothing says when `{}` runs; {remedy}", agent.id);
             let fix = self.place_agent_fix(index, order, flows);
-            self.report(codes::AGENT_UNSEQUENCED, agent.span(), message).fixes.extend(fix);
+            let finding = self.report_agent(codes::AGENT_UNSEQUENCED, index, agent.span(), message);
+            finding.fixes.extend(fix);
         }
     }
 
@@ -159,7 +160,9 @@ impl<'a> Checker<'a> {
             };
             let (producer, consumer) = (self.roster.id(from), self.roster.id(to));
             let message = format!("`{consumer}` needs the output of `{producer}`, but {why}");
-            self.report(codes::FLOW_AGAINST_SEQUENCE, consumer_span, message).fixes.extend(fix);
+            let finding =
+                self.report_agent(codes::FLOW_AGAINST_SEQUENCE, to, consumer_span, message);
+            finding.fixes.extend(fix);
             reported[from.max(to)].grow_and_insert(from.min(to));
         }
         reported
@@ -195,7 +198,7 @@ impl<'a> Checker<'a> {
                     let awaited = self.named(&(before & &agents));
                     let message =
                         format!("`{name}` waits for {awaited}, so they cannot run in parallel");
-                    self.report(codes::PARALLEL_CONFLICT, name.span, message);
+                    self.report_agent(codes::PARALLEL_CONFLICT, index, name.span, message);
                 }
             }
         }
@@ -222,7 +225,8 @@ impl<'a> Checker<'a> {
             let message =
                 format!("nothing says whether `{id}` runs before, after or beside {others}");
             let fixes = self.ambiguous_order_fixes(id, &unordered);
-            self.report(codes::ORDER_AMBIGUOUS, self.agent(index).span(), message).fixes = fixes;
+            let span = self.agent(index).span();
+            self.report_agent(codes::ORDER_AMBIGUOUS, index, span, message).fixes = fixes;
         }
     }
 

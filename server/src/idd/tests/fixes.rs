@@ -1,7 +1,7 @@
 //! A fix leaves a sound composition, and changes nothing that it need not.
 
 use super::*;
-use crate::model::{Change, Fix};
+use crate::model::{Applicability, Change, Fix};
 use crate::text::TextEdit;
 
 pub(super) fn applied(fix: &Fix, text: &str) -> String {
@@ -108,4 +108,24 @@ fn a_behaviour_that_all_have_is_hoisted() {
 #[test]
 fn a_repeated_behaviour_is_removed() {
     check_fix(LEVELS, &format!("{LEVELS}    role_specific: {{author: [cite commits]}}\n"), LEVELS);
+}
+
+#[test]
+fn a_fix_is_safe_only_if_one_reading_is_meant() {
+    use Applicability::{Guess, Safe};
+    let cases = [
+        ("\"[collector, tester] -> writer\"", "[collector, tester] -> writer", Safe),
+        ("values:", "valeus:", Safe),
+        ("cite commits,", "cite commits, cite commits,", Safe),
+        ("cite commits,", "cite commits, &cite cite commits,", Guess),
+        ("confirmation: human", "confirmation: humen", Safe),
+        ("confirmation: human", "confirmation: autp", Guess),
+        ("parallel: [collector,", "parallel: ['@agents/collector',", Safe),
+        ("-> writer.", "-> wirter.", Guess),
+        ("[collector, tester] ->", "collector ->", Guess),
+    ];
+    for (old, new, expected) in cases {
+        let found = load(&Fixture::new(&bundle(&[(old, new)]))).findings(&path("a.yaml"));
+        assert_eq!(found[0].fixes[0].applicability, expected, "{new}");
+    }
 }

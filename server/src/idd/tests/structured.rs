@@ -274,3 +274,29 @@ fn an_unquoted_reference_is_told_to_be_quoted() {
     let refusal = crate::idd::forms::lower(&path("a.yaml"), &text, crate::idd::Form::Yaml).refusal;
     assert!(refusal.unwrap().message.ends_with("starts with `@` in quotes"));
 }
+
+#[test]
+fn a_finding_is_about_its_agent_key_or_entry_or_else_its_composition() {
+    let cases = [
+        ("ref: \"@agents/tester\"", "{as: tester, ref: nobody}", "tester"),
+        ("[collector, tester] ->", "collector ->", "writer"),
+        ("-> writer.", "-> wirter.", "wirter"),
+        ("values:", "valeus:", "valeus"),
+        ("[marketing]", "marketing", "scope_out"),
+        ("accuracy over speed", "accuracy", "accuracy"),
+        ("[every change is listed]", "[]", "release"),
+        ("writer.input.changes", "writer.changes", "release"),
+    ];
+    for (old, new, expected) in cases {
+        let found = load(&Fixture::new(&bundle(&[(old, new)]))).findings(&path("a.yaml"));
+        let subjects: Vec<_> = found.iter().map(|finding| finding.subject.as_str()).collect();
+        assert_eq!(subjects, [expected], "{new}");
+    }
+}
+
+#[test]
+fn a_fault_that_two_agents_share_through_an_alias_is_reported_once() {
+    let shared = "{as: collector, ref: &gone nobody}\n    - {as: tester, ref: *gone}";
+    let both = "ref: \"@agents/collector\"\n    - ref: \"@agents/tester\"";
+    check_change(both, shared, &["unresolvable-agent nobody"]);
+}

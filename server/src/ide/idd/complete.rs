@@ -71,9 +71,10 @@ impl Cursor<'_> {
     fn in_yaml_or_json(&self) -> Vec<Completion> {
         let form = self.document.form;
         let keys = enclosing_keys(&self.document.text[..self.start], form);
-        let is_value = self.line_before_word().trim_end_matches([' ', '"', '\'']).ends_with(':');
-        let starts_entry =
-            self.line_before_word().contains(['-', '[']) && !self.line_before_word().contains('{');
+        let before = self.line_before_word();
+        let is_value = before.trim_end_matches([' ', '"', '\'']).ends_with(':');
+        let starts_entry = before.contains(['-', '[']) && !before.contains('{');
+        let is_after_arrow = before.contains("->") || before.contains('→');
         let fields = |parent| completions_of(CompletionKind::Key, keys_under(parent, form));
         match (&keys[..], form) {
             ([.., "agents", "ref"], _) | ([.., "agents", "name"], Form::Json) => self.references(),
@@ -83,12 +84,7 @@ impl Cursor<'_> {
             ([.., "sequence", "parallel" | "after"] | [.., "agent_specific"], _) => self.ids(""),
             ([.., "context_flows", "from"], _) => self.ends("output"),
             ([.., "context_flows", "to"], _) => self.ends("input"),
-            ([.., "context_flows"], _)
-                if self.line_before_word().contains("->")
-                    || self.line_before_word().contains('→') =>
-            {
-                self.ends("input")
-            }
+            ([.., "context_flows"], _) if is_after_arrow => self.ends("input"),
             ([.., "context_flows"], _) => [self.ends("output"), fields("context_flows")].concat(),
             ([.., "role_specific"], _) => {
                 let roles =
@@ -111,9 +107,9 @@ impl Cursor<'_> {
         let known = self.document.known_agents.iter().map(|known| {
             let item = Completion::new(CompletionKind::Reference, &known.reference)
                 .with_detail(slashed(&known.path, &self.document.project));
-            match self.typed.split_once(':') {
-                Some(_) if known.qualified.is_some() => {
-                    Completion { label: known.qualified.clone().unwrap_or_default(), ..item }
+            match &known.qualified {
+                Some(qualified) if self.typed.contains(':') => {
+                    Completion { label: qualified.clone(), ..item }
                 }
                 _ if needs_quotes && known.reference.starts_with('@') => {
                     item.inserting(format!("\"{}\"", known.reference))

@@ -3,19 +3,26 @@
 use crate::idd::{AgentIndex, CompositionFile, ResolvedComposition};
 use crate::model::{Hover, slashed};
 use crate::text::escape::{code, markdown};
-use crate::text::shortened;
+use crate::text::{Span, shortened};
 
 pub(super) fn hover(document: &CompositionFile, offset: usize) -> Option<Hover> {
     let resolved = document.composition_at(offset)?;
-    let entries =
-        resolved.composition.agents.iter().filter_map(|a| Some((a, resolved.roster.find(&a.id)?)));
-    let declared = entries.flat_map(|(agent, index)| {
-        let parts = [agent.reference.as_ref(), Some(&agent.id), agent.role.as_ref()];
-        parts.into_iter().flatten().map(move |part| (part.span, index))
-    });
-    let named = resolved.name_uses().map(|(name, index)| (name.span, index));
-    let (span, index) = declared.chain(named).find(|(span, _)| span.touches(offset))?;
+    let (span, index) = agent_at(resolved, offset)?;
     Some(Hover { span, markdown: paragraphs_on(document, resolved, index).join("\n\n") })
+}
+
+/// The agent whose reference, id or role is at an offset, and the span of that text.
+fn agent_at(resolved: &ResolvedComposition, offset: usize) -> Option<(Span, AgentIndex)> {
+    for agent in &resolved.composition.agents {
+        let parts = [agent.reference.as_ref(), Some(&agent.id), agent.role.as_ref()];
+        if let Some(part) = parts.into_iter().flatten().find(|part| part.span.touches(offset))
+            && let Some(index) = resolved.roster.find(&agent.id)
+        {
+            return Some((part.span, index));
+        }
+    }
+    let (name, index) = resolved.name_uses().find(|(name, _)| name.span.touches(offset))?;
+    Some((name.span, index))
 }
 
 fn paragraphs_on(

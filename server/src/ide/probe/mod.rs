@@ -26,7 +26,8 @@ pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
     let mut mentions =
         tracker.export.mentions(line.of(&text)).map(|span| span.shifted(line.start()));
     let span = mentions.find(|span| span.touches(offset))?;
-    let subject = Subject::new(tracker.export.bead(span.of(&text))?, |id| tracker.export.bead(id));
+    let bead = tracker.export.bead(span.of(&text))?;
+    let subject = Subject::new(bead, |id| tracker.export.bead(id));
     let mut paragraphs = paragraphs_on(&subject);
     let elapsed = tracker.written.map(|written| written.elapsed().unwrap_or_default());
     paragraphs.extend(elapsed.map(|elapsed| format!("The export is {} old.", age(elapsed))));

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::header::parse_front_matter;
-use super::lowered::{Lowered, second_intent};
+use super::lowered::{Lowered, default_subjects, second_intent};
 use crate::idd::composition::{
     Agent, Behavior, Composition, Confidence, Flow, FlowEnd, Form, Intent, Ordering, Trigger,
 };
@@ -79,7 +79,7 @@ fn sibling_groups<'b, 'a>(blocks: &'b [Block<'a>]) -> Vec<SiblingHeadings<'b, 'a
     let mut ancestors = Vec::<usize>::new();
     for (at, block) in blocks.iter().enumerate() {
         let Some(level) = block.level() else { continue };
-        while ancestors.pop_if(|ancestor| blocks[*ancestor].level() >= Some(level)).is_some() {}
+        ancestors.retain(|&ancestor| blocks[ancestor].level() < Some(level));
         let parent = ancestors.last().copied();
         let group = groups.entry((parent, level)).or_insert_with(|| SiblingHeadings {
             parent: parent.map(|at| blocks[at].text),
@@ -111,11 +111,13 @@ pub(super) fn lower(path: &Path, text: &str) -> Lowered {
         let title = if index == 0 { title.map(|block| block.text) } else { siblings.parent };
         let name = title.map(|title| SpannedText::within(text, without_markup(title)));
         let head = name.as_ref().filter(|_| index > 0).map_or(head, |name| name.span);
-        let name =
-            Some(name.unwrap_or_else(|| SpannedText { text: stem(path).into(), span: head }));
-        let into = Composition { form: Form::Markdown, head, name, ..Composition::default() };
-        let mut reader = Reader { path, text, into, findings: &mut lowered.findings };
+        let name = name.unwrap_or_else(|| SpannedText { text: stem(path).into(), span: head });
+        let into =
+            Composition { form: Form::Markdown, head, name: Some(name), ..Composition::default() };
+        let mut reader = Reader { path, text, into, findings: Vec::new() };
         reader.siblings(siblings);
+        default_subjects(&mut reader.findings, &reader.into);
+        lowered.findings.append(&mut reader.findings);
         lowered.compositions.push(reader.into);
     }
     lowered
@@ -128,14 +130,14 @@ struct Statement {
     value: Option<SpannedText>,
 }
 
-struct Reader<'a, 'f> {
+struct Reader<'a> {
     path: &'a Path,
     text: &'a str,
     into: Composition,
-    findings: &'f mut Vec<Finding>,
+    findings: Vec<Finding>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     fn spanned(&self, part: &str) -> SpannedText {
         SpannedText::within(self.text, part)
     }
@@ -321,11 +323,12 @@ impl<'a> Reader<'a, '_> {
             let is_known = |id| roster.find(id).is_some() || roster.nearest(id).is_some();
             (!ids.is_empty() && ids.iter().all(is_known)).then_some(ids)
         };
-        let step = |items: Vec<&Item>| items.into_iter().map(ids_of).collect::<Option<Vec<_>>>();
-        names::steps(items)
-            .into_iter()
-            .map(|items| Some(Ordering::Step(step(items)?.concat())))
-            .collect()
+        let mut steps = Vec::new();
+        for step in names::steps(items) {
+            let ids: Vec<_> = step.into_iter().map(ids_of).collect::<Option<_>>()?;
+            steps.push(Ordering::Step(ids.concat()));
+        }
+        Some(steps)
     }
 
     fn flows(&mut self, text: &str) {

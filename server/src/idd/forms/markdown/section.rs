@@ -70,8 +70,10 @@ impl<'a> Contents<'a> {
                 is_past_heading = true;
                 heading_field = None;
             }
-            while open_labels.pop_if(|(field, line)| !this.is_under(*field, line, &block)).is_some()
+            while let Some((field, line)) = open_labels.last()
+                && !this.is_under(*field, line, &block)
             {
+                open_labels.pop();
             }
             if let Some(field) = Field::opened_by(&block) {
                 if is_heading {
