@@ -15,10 +15,14 @@ pub(crate) fn path(relative: &str) -> PathBuf {
     Path::new(ROOT).join(relative)
 }
 
-/// Runs a property test from the first `count` seeds, or from as many as `FLOWLINE_TEST_SEEDS` says.
-pub(crate) fn for_each_seed(count: u64, test: impl Fn(fastrand::Rng)) {
-    let asked = std::env::var("FLOWLINE_TEST_SEEDS").ok().map(|count| count.parse().unwrap());
-    for seed in 0..asked.unwrap_or(count) {
+/// How many cases a property test tries: `usual`, or as many as `FLOWLINE_TEST_SEEDS` says.
+pub(crate) fn seed_count(usual: u32) -> u32 {
+    std::env::var("FLOWLINE_TEST_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+/// Runs a property test from each of the first seeds.
+pub(crate) fn for_each_seed(count: u32, test: impl Fn(fastrand::Rng)) {
+    for seed in 0..u64::from(seed_count(count)) {
         let run = std::panic::AssertUnwindSafe(|| test(fastrand::Rng::with_seed(seed)));
         assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed} fails");
     }

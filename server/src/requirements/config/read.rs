@@ -99,13 +99,14 @@ impl Config {
     /// A fault in an inherited value is this project's only if nothing else accounts for it.
     fn settle_inherited(&mut self, findings: &mut Vec<Finding>, anchor: Span, is_blamed: bool) {
         let is_blamed = is_blamed || self.chain().any(|above| above.refusals().next().is_some());
-        findings.retain(|finding| {
-            finding.span != anchor || finding.rule.kind == RuleKind::Refusal && !is_blamed
-        });
-        for finding in findings.iter_mut().filter(|finding| finding.span == anchor) {
+        for finding in findings.iter_mut().filter(|one| anchor.cover(one.span) == anchor) {
+            finding.span = anchor;
             finding.message.insert_str(0, "in the inherited schema, ");
             finding.fixes.clear();
         }
+        findings.retain(|finding| {
+            finding.span != anchor || finding.rule.kind == RuleKind::Refusal && !is_blamed
+        });
         self.coverage.iter_mut().for_each(|rule| rule.is_inherited = rule.written.span == anchor);
     }
 
@@ -193,8 +194,9 @@ fn read_status_roles<'a>(
     let is_later = reader.behaviour == Behaviour::V5;
     for entry in reader.strict_table(written) {
         let known = known_keys(&["status", "roles"], reader.behaviour);
-        reader.one_of(&entry.key, "a status role", known);
-        if is_later && entry.name() == "built" {
+        if !reader.one_of(&entry.key, "a status role", known) {
+            continue;
+        } else if is_later && entry.name() == "built" {
             built = reader.declared_names(entry, "status", statuses);
         } else if is_later && entry.value.is_collection() {
             reader.expected(entry, "one status");

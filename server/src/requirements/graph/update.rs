@@ -18,6 +18,7 @@ use smol_str::SmolStr;
 use super::member::End;
 use super::named_files::named_files;
 use super::{Edge, Graph, LOCAL, Member, MemberId, Scope, Slot, SlotId, Target};
+use crate::model::Location;
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::item::Item;
 use crate::requirements::register::Register;
@@ -51,17 +52,28 @@ pub(in crate::requirements) struct Invalidation {
     pub(in crate::requirements) is_borrowed_census_changed: bool,
 }
 
-/// All that other items' findings can see of a slot. It holds no spans.
+/// All that other items' findings can see of a slot.
 #[derive(PartialEq)]
 struct Outside {
     copies: Vec<Standing>,
-    fingerprints: Option<[Fingerprint; 2]>,
+    content: Option<ContentSummary>,
     links: Vec<(Target, SmolStr)>,
+}
+
+/// What a link with a stamp can see of its target.
+#[derive(PartialEq)]
+struct ContentSummary {
+    fingerprint: Fingerprint,
+    /// It differs only where migration would rewrite the item.
+    written_fingerprint: Fingerprint,
+    text: Location,
 }
 
 #[derive(PartialEq)]
 struct Standing {
     kind: SmolStr,
+    /// Where a tombstone says that it is one.
+    tombstone: Option<Location>,
     is_retired: bool,
     is_void: bool,
     is_retired_only_at_home: bool,
@@ -147,20 +159,20 @@ impl Graph {
     fn outside(&self, slot: SlotId) -> Outside {
         let describe = |copy: &Member| Standing {
             kind: copy.item.kind.clone(),
+            tombstone: copy.is_tombstone.then(|| copy.item.location_of("status")),
             is_retired: self.is_retired(copy),
             is_void: self.is_void(copy),
             is_retired_only_at_home: self.is_retired_only_at_home(copy),
             is_broken: copy.item.is_broken,
         };
-        let both = |target: &Member| {
-            [
-                self.fingerprint(target),
-                Fingerprint::of(&target.item, &self.scopes[target.scope].config),
-            ]
+        let content = |target: &Member| ContentSummary {
+            fingerprint: self.fingerprint(target),
+            written_fingerprint: Fingerprint::of(&target.item, &self.scopes[target.scope].config),
+            text: target.item.location_of("text"),
         };
         Outside {
             copies: self.counted(slot).map(describe).collect(),
-            fingerprints: self.target(slot).map(both),
+            content: self.target(slot).map(content),
             links: self.outgoing(slot).map(|edge| (edge.target, edge.link.kind.clone())).collect(),
         }
     }
@@ -169,7 +181,7 @@ impl Graph {
         let after = self.outside(slot);
         let (is_other_item, is_relinked) =
             (before.copies != after.copies, before.links != after.links);
-        if is_other_item || before.fingerprints != after.fingerprints {
+        if is_other_item || before.content != after.content {
             let minding =
                 self.incoming(slot).filter(|edge| is_other_item || edge.link.stamp.is_some());
             let referrers: Vec<_> = minding.map(|edge| edge.from.slot).collect();

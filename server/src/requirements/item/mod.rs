@@ -11,7 +11,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::baseline::BlobId;
-use crate::model::{Behaviour, Finding};
+use crate::model::{Behaviour, Finding, Location};
 use crate::syntax::{Entry, Node, Value};
 use crate::text::{Span, shortened};
 
@@ -155,6 +155,10 @@ impl Item {
     /// A field's value if it is written, else the UID.
     pub(crate) fn span_of(&self, key: &str) -> Span {
         self.fields.entry(key).map_or(self.uid_span, Entry::value_span)
+    }
+
+    pub(crate) fn location_of(&self, key: &str) -> Location {
+        Location::new(&*self.path, self.span_of(key))
     }
 
     pub(crate) fn key_span(&self, key: &str) -> Span {

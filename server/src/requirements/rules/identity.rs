@@ -54,7 +54,7 @@ pub(super) fn key_collisions(graph: &Graph, member: &Member, report: &mut Report
     let others = graph.key_holders(member).filter(|other| other.id != member.id);
     let Some(first) = others.min_by_key(|other| other.order()) else { return };
     let message = format!("`{}` has the same `key`", graph.label(first));
-    let other = Location::new(&*first.item.path, first.item.span_of("key"));
+    let other = first.item.location_of("key");
     let finding = Finding::new(KEY_COLLISION, member.item.span_of("key"), message);
     report.add(finding.with_related(other, "the other item"));
 }

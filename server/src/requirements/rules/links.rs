@@ -1,7 +1,7 @@
 //! An item's links: where they lead, what they may join, and what they ground.
 
 use super::{Report, dangling_mentions};
-use crate::model::{Finding, Fix, Location};
+use crate::model::{Finding, Fix};
 use crate::requirements::Project;
 use crate::requirements::codes::*;
 use crate::requirements::config::lookup;
@@ -18,10 +18,6 @@ fn written(member: &Member) -> impl Iterator<Item = Edge<'_>> {
 /// The item that a link reaches, unless its file is too broken to judge by.
 fn sound_target<'a>(graph: &'a Graph, edge: Edge<'_>) -> Option<&'a Member> {
     graph.target(edge.slot()?).filter(|target| !target.item.is_broken)
-}
-
-fn location(member: &Member, key: &str) -> Location {
-    Location::new(&*member.item.path, member.item.span_of(key))
 }
 
 /// Reports each link whose namespace is not bound. Where there are sources, tl stops at that.
@@ -102,7 +98,8 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                     link.target_span,
                     format!("`{}` has been deleted", link.target),
                 );
-                report.add(finding.with_related(location(target, "status"), "its tombstone"));
+                report
+                    .add(finding.with_related(target.item.location_of("status"), "its tombstone"));
             }
             Some(target) if graph.is_retired_only_at_home(target) => {
                 let message = format!(
@@ -111,7 +108,8 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                     link.target
                 );
                 let finding = Finding::new(UNCHECKED_LINK, link.target_span, message);
-                report.add(finding.with_related(location(target, "status"), "its tombstone"));
+                report
+                    .add(finding.with_related(target.item.location_of("status"), "its tombstone"));
             }
             Some(_) => {}
         }
@@ -189,7 +187,7 @@ pub(super) fn stamps(graph: &Graph, member: &Member, report: &mut Report<'_>) {
         let message = format!("`{}` has changed since this link was confirmed", edge.link.target);
         report.add(
             Finding::new(SUSPECT_LINK, span, message)
-                .with_related(location(target, "text"), "what it says now"),
+                .with_related(target.item.location_of("text"), "what it says now"),
         );
     }
 }
@@ -207,7 +205,7 @@ pub(super) fn moved_pins(project: &Project, member: &Member, report: &mut Report
             edge.link.target,
             quoted(old)
         );
-        let committed = Location::new(&*old.path, old.span_of("text"));
+        let committed = old.location_of("text");
         report.add(
             Finding::new(CITATION_CHANGED, edge.link.target_span, message)
                 .with_related(committed, "at the committed pin"),

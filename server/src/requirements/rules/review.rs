@@ -3,7 +3,7 @@
 
 use super::Report;
 use crate::model::codes::{IGNORED_KEY, TOO_LARGE};
-use crate::model::{Behaviour, Finding, Location, Severity};
+use crate::model::{Behaviour, Finding, Severity};
 use crate::requirements::behaviour::LATER_RELEASES_ADVICE;
 use crate::requirements::built;
 use crate::requirements::codes::{
@@ -165,9 +165,7 @@ fn judge_signature<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Re
              or undo the change"
         );
         let finding = Finding::new(RATIFIED_STALE, span_of("fingerprint"), message);
-        report.add(
-            finding.with_related(Location::new(&*item.path, item.span_of(key)), "as it is now"),
-        );
+        report.add(finding.with_related(item.location_of(key), "as it is now"));
     }
     signed_files(signed, entry, report);
     if signed.is_stamped(entry) && entry.links().is_none() {

@@ -1,6 +1,7 @@
 //! Random project files, drawn from so few names that they collide, cite and cover each other.
 
 use fastrand::Rng;
+use sha2::{Digest, Sha256};
 
 use super::CONFIG;
 
@@ -22,10 +23,54 @@ pub(super) const FILTERS: [&str; 8] = [
     "register == 'STDSR'",
 ];
 
-const TABLES: [&str; 12] = [
-    "[[sources]]\nnamespace = \"std\"\npath = \"../std\"",
-    "[[sources]]\nnamespace = \"base\"\npath = \"../base\"",
-    "[[sources]]\nnamespace = \"url\"\nurl = \"origin\"\nref = \"v1\"",
+pub(super) const GQL_FILTERS: [&str; 6] = [
+    "item.type = 'req' AND NOT item.stale",
+    "item.level IS NULL OR item.signed",
+    "item.adopted OR item.built_at > '2026'",
+    "EXISTS { (item)-[:implements]->(parent WHERE parent.status = 'approved') }",
+    "NOT EXISTS { (item)<-[]-(child WHERE child.level = 1 OR child.stale) }",
+    "EXISTS { (item)-[]->(end WHERE end.target IS NOT NULL OR end.retired) }",
+];
+
+/// A file that items name. Their signatures have the digest of `SIGNED_TEXT`.
+pub(super) const SIGNED_FILE: &str = "spec.txt";
+const SIGNED_TEXT: &str = "signed\n";
+
+/// The items of a standard. Each has a first form that fits the others, and more that may not.
+pub(super) const DECLARATIONS: [(&str, &[&str]); 8] = [
+    ("D-1", &["base\nattrs: {name: int}", "base\nattrs: {name: file}"]),
+    ("D-2", &["type\nlinks: [{target: D-1, type: has_type}]"]),
+    ("D-3", &["register\nattrs: {prefix: SR, dir: sr, holds: req}"]),
+    (
+        "D-4",
+        &[
+            "register\nattrs: {prefix: INT, dir: int, holds: intent, exactly_one: true}",
+            "register\nattrs: {prefix: INT, dir: aims, holds: intent}",
+        ],
+    ),
+    (
+        "D-5",
+        &["attribute\nattrs: {name: level, required_when: INT.level > 0}\n\
+           links: [{target: D-3, type: belongs_to}, {target: D-2, type: has_type}]"],
+    ),
+    (
+        "D-6",
+        &["attribute\nattrs: {name: level, normative: true}\n\
+           links: [{target: D-4, type: belongs_to}, {target: D-2, type: has_type}]"],
+    ),
+    ("D-7", &["link_type\nattrs: {name: implements, grounds: true}"]),
+    (
+        "D-8",
+        &["link\nattrs: {max: 1, per_target_min: 1, from_when: SR.level == 1}\n\
+           links: [{target: D-3, type: from}, {target: D-4, type: to}, {target: D-7, type: via}]"],
+    ),
+];
+
+const TABLES: [&str; 13] = [
+    "[[sources]]\nnamespace = \"std\"\npath = \"../std\"\nSCHEMA",
+    "[[sources]]\nnamespace = \"base\"\npath = \"../base\"\nSCHEMA",
+    "[[sources]]\nnamespace = \"url\"\nurl = \"origin\"\nref = \"v1\"\nSCHEMA",
+    "[types.intent.attrs]\nspec = { type = \"string\", file = true }",
     "[[sources]]\nnamespace = \"far\"\npath = \"../std\"\nalias = { base = \"url\" }",
     "[seam]\nreport_on_borrowed = [\"orphan\", \"coverage\", \"unserved-root\", \"suspect-link\", \"unpublished\"]",
     "[link_rules]\nimplements = { from = [\"req\"], to = [\"intent\"] }",
@@ -37,7 +82,12 @@ const TABLES: [&str; 12] = [
     "[[rules.coverage]]\nfilter = \"FILTER\"\nneeds = \"outgoing:implements\"",
 ];
 
-const FIELDS: [&str; 12] = [
+const FIELDS: [&str; 17] = [
+    "status: rejected",
+    "key: shared",
+    "implementations: [{at: 2026-01-01}]",
+    "attrs: {level: 1, spec: spec.txt}",
+    "attrs: {spec: spec.txt}\nratifications: [{by: Someone, fingerprint: OWN, files: {spec.txt: DIGEST}}]",
     "status: approved",
     "status: deleted",
     "status: deleted\ndeleted: {outright: true}",
@@ -65,16 +115,37 @@ fn reference(rng: &mut Rng) -> String {
     [pick(rng, &NAMESPACES), pick(rng, &UIDS)].concat()
 }
 
+/// Half of these ask for the behaviour of later releases, by their format or by a key.
 pub(super) fn config(rng: &mut Rng) -> String {
-    let head = match rng.u8(..6) {
+    let roles = |roles| CONFIG.replace("tombstone = \"deleted\"", roles);
+    let later =
+        roles("tombstone = \"deleted\", invalidated = \"rejected\", built = [\"approved\"]")
+            .replace("\"draft\",", "\"draft\", \"rejected\",")
+            .replace("= 4", "= 6\nadopted = 2026-06-01");
+    let head = match rng.u8(..12) {
         0 => CONFIG.replace("= 4", "= 3"),
-        1 => {
-            CONFIG.replace("tombstone = \"deleted\"", "suspect = \"draft\", initial = \"deleted\"")
-        }
+        1 => roles("suspect = \"draft\", initial = \"deleted\""),
+        2 | 3 => later.replace("= 6", "= 6\nfilter_language = \"gql\""),
+        4..7 => later,
         _ => CONFIG.to_owned(),
     };
-    let tables = some_of(rng, &TABLES, 2);
-    head + &tables.replacen("FILTER", pick(rng, &FILTERS), 1).replace("FILTER", pick(rng, &FILTERS))
+    let filters = if head.contains("gql") { &GQL_FILTERS[..] } else { &FILTERS };
+    let mut tables = some_of(rng, &TABLES, 2);
+    if rng.u8(..if head.contains("= 6") { 2 } else { 8 }) == 0 {
+        tables = tables.replacen("SCHEMA", "schema = true", 1);
+    }
+    let tables = tables.replace("SCHEMA", "").replacen("FILTER", pick(rng, filters), 1);
+    head + &tables.replace("FILTER", pick(rng, filters))
+}
+
+pub(super) fn declaration(rng: &mut Rng, uid: &str) -> Option<String> {
+    let (_, forms) = DECLARATIONS.iter().find(|(declared, _)| *declared == uid)?;
+    let form = if rng.u8(..4) == 0 { pick(rng, forms) } else { forms[0] };
+    Some(format!("uid: {uid}\ntype: {form}\n"))
+}
+
+pub(super) fn signed_file(rng: &mut Rng) -> String {
+    pick(rng, &[SIGNED_TEXT, "changed\n"]).to_owned()
 }
 
 pub(super) fn manifest(rng: &mut Rng, folder: &str) -> String {
@@ -86,7 +157,10 @@ pub(super) fn manifest(rng: &mut Rng, folder: &str) -> String {
 pub(super) fn item(rng: &mut Rng, uid: &str, stamp: &dyn Fn(&str) -> Option<String>) -> String {
     let uid = if rng.u8(..10) == 0 { pick(rng, &UIDS) } else { uid };
     let kind = if uid.starts_with("INT") == (rng.u8(..8) > 0) { "intent" } else { "req" };
-    let mut text = format!("uid: {uid}\ntype: {kind}\n{}links:\n", some_of(rng, &FIELDS, 8));
+    let fields = some_of(rng, &FIELDS, 10)
+        .replace("OWN", &stamp(uid).unwrap_or("old".to_owned()))
+        .replace("DIGEST", &format!("'sha256:{}'", hex::encode(Sha256::digest(SIGNED_TEXT))));
+    let mut text = format!("uid: {uid}\ntype: {kind}\n{}links:\n", fields);
     for _ in 0..rng.u8(..4) {
         let target = reference(rng);
         let kind = pick(rng, &["implements", "implements", "refines", "relates"]);
@@ -99,7 +173,8 @@ pub(super) fn item(rng: &mut Rng, uid: &str, stamp: &dyn Fn(&str) -> Option<Stri
 pub(super) fn document(rng: &mut Rng) -> String {
     let region = |rng: &mut Rng| {
         let kind = pick(rng, &["item", "table", "count", "catalog", "unused", "graph", "sourced"]);
-        let argument = pick(rng, if kind == "item" { &UIDS } else { &FILTERS });
+        let filters = if rng.bool() { &FILTERS[..] } else { &GQL_FILTERS };
+        let argument = pick(rng, if kind == "item" { &UIDS } else { filters });
         format!("See {}.\n<!-- tl:{kind} {argument} -->\n0\n<!-- tl:end -->\n", reference(rng))
     };
     (0..rng.u8(..3)).map(|_| region(rng)).collect()
@@ -107,5 +182,5 @@ pub(super) fn document(rng: &mut Rng) -> String {
 
 pub(super) fn preferences(rng: &mut Rng) -> String {
     let lines = ["exclude = [\"app/more\", \"*/int\"]", "severity.dangling-mention = \"error\""];
-    some_of(rng, &lines, 2)
+    some_of(rng, &lines, 2) + pick(rng, &["", "", "throughline = \"5\"", "throughline = \"4.2\""])
 }

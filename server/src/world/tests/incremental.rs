@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fastrand::Rng;
+use proptest::prelude::{ProptestConfig, Strategy, any, prop};
+use proptest::test_runner::{RngSeed, TestRunner};
 
-use super::generate::{self, PROJECTS, REGISTERS, UIDS, pick};
+use super::generate::{self, DECLARATIONS, PROJECTS, REGISTERS, SIGNED_FILE, UIDS, pick};
 use super::{Client, fetched, name, pin};
 use crate::model::Files;
 use crate::requirements::graph::LOCAL;
 use crate::requirements::{Baseline, Fetch, History, Record};
-use crate::testing::{Memory, ROOT, for_each_seed, path};
+use crate::testing::{Memory, ROOT, path, seed_count};
 
-const STEPS: usize = 40;
+const MOST_STEPS: usize = 80;
 
 /// A client, and all that it has been told apart from the disk.
 struct Session {
@@ -41,7 +43,13 @@ impl Session {
         for project in ["base", ".cache/url", "std", "app"] {
             let items = UIDS[..5].iter().map(|uid| format!("{}/{uid}.yml", home_of(uid)));
             let others = ["throughline.toml", "sr/.register.yml", "int/.register.yml", "docs/a.md"];
-            for file in others.map(String::from).into_iter().chain(items) {
+            let mut files: Vec<_> = others.map(String::from).into_iter().chain(items).collect();
+            files.push(SIGNED_FILE.to_owned());
+            if session.rng.u8(..3) == 0 {
+                files.push("d/.register.yml".to_owned());
+                files.extend(DECLARATIONS.map(|(uid, _)| format!("d/{uid}.yml")));
+            }
+            for file in files {
                 let file = path(&format!("{project}/{file}"));
                 let text = session.content(&file);
                 session.save(&file, &text);
@@ -54,12 +62,16 @@ impl Session {
         let rng = &mut self.rng;
         let project = if rng.bool() { "app" } else { pick(rng, &PROJECTS) };
         let (register, uid) = (pick(rng, &REGISTERS), pick(rng, &UIDS));
-        path(&match rng.u8(..24) {
+        path(&match rng.u8(..28) {
             0..2 => format!("{project}/throughline.toml"),
             2 => format!("{project}/{register}/.register.yml"),
             3..5 => format!("{project}/{}.md", pick(rng, &["docs/a", "docs/deep/b", "notes"])),
             5 => "flowline.toml".to_owned(),
             6..9 => format!("{project}/{register}/{uid}.{}", pick(rng, &["yml", "yml", "yaml"])),
+            9..11 => format!("{project}/{SIGNED_FILE}"),
+            11..13 => {
+                format!("{project}/d/{}.yml", DECLARATIONS[rng.usize(..DECLARATIONS.len())].0)
+            }
             _ => format!("{project}/{}/{uid}.yml", home_of(uid)),
         })
     }
@@ -76,7 +88,8 @@ impl Session {
             "flowline" => generate::preferences(rng),
             ".register" => generate::manifest(rng, &stem_of(file.parent().unwrap())),
             uid if UIDS.contains(&uid) => generate::item(rng, uid, &stamp),
-            _ => generate::document(rng),
+            "spec" => generate::signed_file(rng),
+            stem => generate::declaration(rng, stem).unwrap_or_else(|| generate::document(rng)),
         }
     }
 
@@ -137,7 +150,8 @@ impl Session {
     fn step(&mut self) {
         let file = self.any_file();
         match self.rng.u8(..32) {
-            0..10 => {
+            // A signature covers what is saved.
+            0..10 if !file.ends_with(SIGNED_FILE) => {
                 let text = self.revised(&file);
                 self.set_buffer(file, Some(text.into()));
             }
@@ -215,15 +229,30 @@ fn told(findings: Option<&Vec<crate::world::Judged>>) -> Vec<String> {
     findings.into_iter().flatten().map(describe).collect()
 }
 
+/// Each step has a seed of its own, so that a failing history can be shrunk by dropping steps.
 #[test]
 fn a_client_that_asks_only_about_stale_files_holds_what_a_fresh_run_finds() {
-    for_each_seed(8, |rng| {
-        let mut session = Session::new(rng);
-        for _ in 0..STEPS {
-            session.check_against_fresh();
-            for _ in 0..session.rng.u8(1..3) {
-                session.step();
+    let seed = || any::<u64>().no_shrink();
+    let is_compared = prop::bool::weighted(0.7);
+    let histories = (seed(), prop::collection::vec((seed(), is_compared), 0..MOST_STEPS));
+    let config = ProptestConfig {
+        cases: seed_count(16),
+        rng_seed: RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let outcome = TestRunner::new(config).run(&histories, |(start, steps)| {
+        let mut session = Session::new(Rng::with_seed(start));
+        session.check_against_fresh();
+        for (seed, is_compared) in steps {
+            session.rng = Rng::with_seed(seed);
+            session.step();
+            if is_compared {
+                session.check_against_fresh();
             }
         }
+        session.check_against_fresh();
+        Ok(())
     });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }

@@ -6,6 +6,7 @@ mod fuzz_demo;
 mod generate;
 mod incremental;
 mod index;
+mod later;
 mod navigation;
 mod sources;
 mod survey;
