@@ -31,12 +31,24 @@ pub(crate) struct Finding {
     pub(crate) message: String,
     /// What it is about: a UID, a duty id, a generated file.
     pub(crate) subject: SmolStr,
+    /// The part of its subject that it is on, for the fixes that are worked out only when asked for.
+    pub(crate) part: Option<Part>,
     /// beadloom's `role`, on duty findings.
     pub(crate) role: Option<SmolStr>,
     /// Other places that explain it, each with a label.
     pub(crate) related: Vec<(Location, String)>,
     /// The most likely fix comes first.
     pub(crate) fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    /// The link at this position among an item's.
+    Link(usize),
+    /// A reference in prose.
+    Mention(SmolStr),
+    /// The UID that a `tl:item` directive names.
+    ItemArgument(SmolStr),
 }
 
 impl Finding {
@@ -47,6 +59,7 @@ impl Finding {
             span,
             message: message.into(),
             subject: SmolStr::default(),
+            part: None,
             role: None,
             related: Vec::new(),
             fixes: Vec::new(),
@@ -55,6 +68,11 @@ impl Finding {
 
     pub(crate) fn about(mut self, subject: impl Into<SmolStr>) -> Self {
         self.subject = subject.into();
+        self
+    }
+
+    pub(crate) fn on(mut self, part: Part) -> Self {
+        self.part = Some(part);
         self
     }
 

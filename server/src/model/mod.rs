@@ -11,7 +11,7 @@ mod settings;
 mod stale;
 
 pub(crate) use files::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError, normalized, slashed};
-pub(crate) use finding::{Applicability, Change, Finding, Fix, Location};
+pub(crate) use finding::{Applicability, Change, Finding, Fix, Location, Part};
 pub(crate) use occurrence::{Occurrence, Symbol, SymbolKind};
 pub(crate) use offers::{
     Action, Command, Completion, CompletionKind, Completions, Hover, Lens, Renaming,

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use sha1::{Digest, Sha1};
 use smol_str::SmolStr;
 
 use super::config::{CONFIG_FILE, Config};
@@ -13,18 +12,6 @@ use super::register::{MANIFEST, OLD_MANIFEST};
 use crate::model::Behaviour;
 use crate::syntax::yaml;
 use crate::text::Text;
-
-/// git's name for a file's bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct BlobId(pub(crate) [u8; 20]);
-
-impl BlobId {
-    pub(super) fn of(text: &Text) -> Self {
-        let header = smol_str::format_smolstr!("blob {}\0", text.bom().len() + text.len());
-        let hash = Sha1::new().chain_update(header.as_bytes()).chain_update(text.bom());
-        Self(hash.chain_update(text.as_bytes()).finalize().into())
-    }
-}
 
 /// A committed file that had a status.
 #[derive(Clone, Debug)]

@@ -8,13 +8,14 @@
 mod baseline;
 mod behaviour;
 mod binding;
+mod blob;
 mod built;
 pub(crate) mod codes;
+mod committed_editions;
 pub(crate) mod config;
 pub(crate) mod documents;
 mod filter;
 mod fingerprint;
-mod former;
 pub(crate) mod graph;
 pub(crate) mod item;
 mod mentions;
@@ -32,8 +33,9 @@ mod tree;
 pub(crate) mod uid;
 mod workspace;
 
-pub(crate) use baseline::{Baseline, BlobId, Record};
+pub(crate) use baseline::{Baseline, Record};
 pub(crate) use binding::{Fetch, Source};
+pub(crate) use blob::BlobId;
 pub(crate) use config::{CONFIG_FILE, Pin};
 pub(crate) use filter::View;
 pub(crate) use fingerprint::Fingerprint;

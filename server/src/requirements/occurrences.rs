@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::graph::{Graph, LOCAL, Member};
+use super::graph::{Graph, LOCAL, Member, ScopeId};
 use super::item::Mention;
 use super::uid::is_namespace;
 use super::{Project, Workspace};
@@ -21,8 +21,8 @@ impl Graph {
     }
 
     /// A label belongs to the project that declares it, or that last renamed it.
-    fn namespace_symbol(&self, mut scope: usize, label: &str) -> Option<Symbol> {
-        for _ in 0..self.scopes.len() {
+    fn namespace_symbol(&self, mut scope: ScopeId, label: &str) -> Option<Symbol> {
+        for _ in self.scopes.iter() {
             let sources = &self.scopes[scope].config.sources;
             let is_alias = |alias: &Entry| alias.value.as_str() == Some(label);
             if sources
@@ -45,7 +45,7 @@ impl Graph {
 
     fn reference(
         &self,
-        scope: usize,
+        scope: ScopeId,
         reference: &str,
         span: Span,
     ) -> impl Iterator<Item = Occurrence> + use<> {
@@ -68,7 +68,7 @@ impl Graph {
         self.symbol(member).map(|symbol| symbol.defined_at(item.uid_span)).into_iter().chain(uses)
     }
 
-    fn config_occurrences(&self, scope: usize) -> Vec<Occurrence> {
+    fn config_occurrences(&self, scope: ScopeId) -> Vec<Occurrence> {
         let mut found = Vec::new();
         for source in &self.scopes[scope].config.sources {
             let define =
@@ -94,13 +94,13 @@ impl Workspace {
             return self.mention_occurrences(path, mentions);
         };
         // A comment is read, and never rewritten: its namespace is left out, so no rename finds it.
-        let is_remark = |mention: &Mention| {
+        let is_in_comment = |mention: &Mention| {
             let line = &text[line_at(&text, mention.span.start()).start()..mention.span.start()];
             (line.starts_with('#') || line.contains(" #"))
                 && !found.iter().any(|one| one.span == mention.span)
         };
-        let remarks = self.mention_occurrences(path, mentions.filter(is_remark));
-        found.extend(remarks.into_iter().filter(|one| one.symbol.kind == SymbolKind::Item));
+        let in_comments = self.mention_occurrences(path, mentions.filter(is_in_comment));
+        found.extend(in_comments.into_iter().filter(|one| one.symbol.kind == SymbolKind::Item));
         found
     }
 
@@ -184,7 +184,7 @@ impl Workspace {
             for member in graph.members().filter(may_hold) {
                 keep(&member.item.path, graph.item_occurrences(member).collect());
             }
-            for (index, scope) in graph.scopes.iter().enumerate() {
+            for (index, scope) in graph.scopes.iter() {
                 if scope.root.is_some() {
                     keep(&scope.config.path, graph.config_occurrences(index));
                 }

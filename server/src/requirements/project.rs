@@ -14,10 +14,11 @@ use smol_str::SmolStr;
 use super::baseline::{Baseline, Record};
 use super::behaviour::Choice;
 use super::binding::{Bindings, Store};
+use super::committed_editions::CommittedEditions;
 use super::documents::{Documents, Published};
 use super::filter::Selection;
-use super::former::Former;
-use super::graph::{Graph, Invalidation, LOCAL, Member, MemberId};
+use super::graph::{Edge, Graph, Invalidation, LOCAL, Member, MemberId, ScopeId};
+use super::item::Item;
 use super::rules;
 use super::singles::Singles;
 use super::tree::{Changes, ItemChange};
@@ -40,7 +41,7 @@ pub(crate) struct Project {
     pub(crate) documents: Documents,
     pub(super) is_strict: bool,
     pub(super) history: History,
-    pub(super) former: Former,
+    pub(super) committed_editions: CommittedEditions,
     /// One for each coverage rule.
     pub(super) coverage: Vec<Selection>,
     pub(super) published: Published,
@@ -52,6 +53,16 @@ pub(crate) struct Project {
     /// These all stand in one file, the configuration, so they are kept rather than sought.
     pub(super) borrowed_findings: FxHashMap<MemberId, Vec<Finding>>,
     strays: BTreeMap<PathBuf, Finding>,
+}
+
+/// All that the configuration's own findings can see of the items.
+#[derive(PartialEq)]
+struct ConfigInputs {
+    statuses: Vec<SmolStr>,
+    is_empty: bool,
+    /// One for each coverage rule.
+    has_local_matches: Vec<bool>,
+    has_borrowed_matches: Vec<bool>,
 }
 
 impl Project {
@@ -68,7 +79,7 @@ impl Project {
         let config = tree.config.clone();
         let mut graph = Graph::new(store, tree, bindings);
         graph.read_named_files(files, &[]);
-        let moved = graph.settle();
+        let invalidated = graph.settle();
         let mut statuses = BTreeMap::new();
         for member in
             graph.members().filter(|member| member.scope == LOCAL && !member.item.is_broken)
@@ -83,7 +94,7 @@ impl Project {
                 .map(|rule| Selection::new(&graph, rule.filter.clone(), false))
                 .collect(),
             singles: Singles::new(&graph),
-            former: Former::default(),
+            committed_editions: CommittedEditions::default(),
             published: Published::default(),
             publishing: Vec::new(),
             borrowed_findings: FxHashMap::default(),
@@ -95,9 +106,9 @@ impl Project {
             history,
             statuses,
         };
-        project.recall_former(files, store);
+        project.bind_committed_pins(files, store);
         project.republish();
-        project.judge_borrowed(&moved.stale);
+        project.judge_borrowed(&invalidated.stale);
         project
     }
 
@@ -111,11 +122,11 @@ impl Project {
         stale: &mut Stale,
     ) -> bool {
         let of_scope =
-            |scope: usize| Some((scope, changes.get(self.graph.scopes[scope].root.as_ref()?)?));
-        let own: Vec<(usize, &Changes)> =
-            (0..self.graph.scopes.len()).filter_map(of_scope).collect();
-        let is_applicable = |&(scope, changes): &(usize, &Changes)| {
-            !changes.is_reshaped
+            |scope: ScopeId| Some((scope, changes.get(self.graph.scopes[scope].root.as_ref()?)?));
+        let own: Vec<(ScopeId, &Changes)> =
+            self.graph.scopes.iter().filter_map(|(scope, _)| of_scope(scope)).collect();
+        let is_applicable = |&(scope, changes): &(ScopeId, &Changes)| {
+            !changes.needs_rebuild
                 && changes.items.iter().all(|change| self.graph.keeps_prefixes(scope, change))
         };
         if !own.iter().all(is_applicable)
@@ -123,7 +134,7 @@ impl Project {
         {
             return false;
         }
-        let outline = self.outline();
+        let config_inputs = self.config_inputs();
         let mut are_singles_changed = false;
         for (scope, changes) in own {
             for change in &changes.items {
@@ -139,30 +150,33 @@ impl Project {
             }
         }
         self.graph.read_named_files(files, changed);
-        let mut moved = self.graph.settle();
-        if !moved.touched.is_empty() {
+        let mut invalidated = self.graph.settle();
+        if !invalidated.touched.is_empty() {
             self.documents.forget_bodies();
         }
-        let is_former_changed = self.former.bindings.consulted.iter().any(|root| {
-            changes.contains_key(root) && !self.graph.bindings.consulted.contains(root)
-        });
-        let mut is_all_stale = is_former_changed && self.recall_former(files, store);
+        let is_committed_edition_changed =
+            self.committed_editions.bindings.consulted.iter().any(|root| {
+                changes.contains_key(root) && !self.graph.bindings.consulted.contains(root)
+            });
+        let mut is_all_stale =
+            is_committed_edition_changed && self.bind_committed_pins(files, store);
         if are_singles_changed {
             let before = std::mem::replace(&mut self.singles, Singles::new(&self.graph));
             is_all_stale |= before != self.singles;
         }
         for selection in self.coverage.iter_mut().chain(&mut self.publishing) {
-            is_all_stale |= selection.update(&self.graph, &mut moved);
+            is_all_stale |= selection.update(&self.graph, &mut invalidated);
         }
         let documents = self.documents.update(files, &self.root, &self.graph.config, changed);
         is_all_stale |= !documents.is_empty() && self.republish();
         stale.extend(documents);
         if is_all_stale {
-            moved.stale.extend(self.graph.members().map(|member| member.id));
+            invalidated.stale.extend(self.graph.members().map(|member| member.id));
         }
-        let is_config_stale =
-            self.judge_borrowed(&moved.stale) || is_all_stale || outline != self.outline();
-        self.mark(&moved, is_config_stale, stale);
+        let is_config_stale = self.judge_borrowed(&invalidated.stale)
+            || is_all_stale
+            || config_inputs != self.config_inputs();
+        self.mark_stale_files(&invalidated, is_config_stale, stale);
         true
     }
 
@@ -204,15 +218,16 @@ impl Project {
     }
 
     /// Binds the committed pins, where they differ. Says whether that may change any finding.
-    pub(super) fn recall_former(&mut self, files: &dyn Files, store: &mut Store) -> bool {
+    pub(super) fn bind_committed_pins(&mut self, files: &dyn Files, store: &mut Store) -> bool {
         let committed = self.baseline().and_then(|baseline| baseline.config.as_ref());
-        let former = Former::new(files, store, &self.graph, committed);
-        !std::mem::replace(&mut self.former, former).is_empty() || !self.former.is_empty()
+        let committed_editions = CommittedEditions::new(files, store, &self.graph, committed);
+        let before = std::mem::replace(&mut self.committed_editions, committed_editions);
+        !before.is_empty() || !self.committed_editions.is_empty()
     }
 
     /// The bindings in force, and those of the committed pins.
     pub(super) fn all_bindings(&self) -> [&Bindings; 2] {
-        [&self.graph.bindings, &self.former.bindings]
+        [&self.graph.bindings, &self.committed_editions.bindings]
     }
 
     fn note_own_change(&mut self, change: &ItemChange, stale: &mut Stale) {
@@ -220,7 +235,7 @@ impl Project {
         if let Some(earlier) =
             self.baseline().and_then(|baseline| baseline.at(&change.path)?.uid.clone())
         {
-            self.graph.revisit(&earlier);
+            self.graph.invalidate(&earlier);
         }
         if !self.graph.scopes[LOCAL]
             .registers
@@ -238,16 +253,26 @@ impl Project {
         }
     }
 
-    /// All that the configuration's own findings can see of the items.
-    fn outline(&self) -> (Vec<SmolStr>, bool, Vec<(bool, bool)>) {
-        let matches =
-            self.coverage.iter().map(|rule| (rule.local_matches == 0, rule.borrowed_matches == 0));
-        (self.statuses.keys().cloned().collect(), self.graph.is_empty(), matches.collect())
+    fn config_inputs(&self) -> ConfigInputs {
+        let matching = |count: fn(&Selection) -> usize| {
+            self.coverage.iter().map(|rule| count(rule) > 0).collect()
+        };
+        ConfigInputs {
+            statuses: self.statuses.keys().cloned().collect(),
+            is_empty: self.graph.is_empty(),
+            has_local_matches: matching(|rule| rule.local_matches),
+            has_borrowed_matches: matching(|rule| rule.borrowed_matches),
+        }
     }
 
-    fn mark(&self, moved: &Invalidation, is_config_stale: bool, stale: &mut Stale) {
+    fn mark_stale_files(
+        &self,
+        invalidated: &Invalidation,
+        is_config_stale: bool,
+        stale: &mut Stale,
+    ) {
         let graph = &self.graph;
-        let own = moved
+        let own = invalidated
             .stale
             .iter()
             .filter_map(|&id| graph.member(id))
@@ -256,17 +281,17 @@ impl Project {
         let has_tombstones = self
             .baseline()
             .is_some_and(|baseline| baseline.tombstones(&graph.config).next().is_some());
-        if is_config_stale || moved.is_census_changed && has_tombstones {
+        if is_config_stale || invalidated.uid_set_changed && has_tombstones {
             stale.insert(graph.config.path.clone());
             stale.extend(self.manifests());
         }
-        if moved.is_borrowed_census_changed {
+        if invalidated.borrowed_uid_set_changed {
             let citing = graph
                 .members()
                 .filter(|member| member.scope == LOCAL && !member.item.mentions.is_empty());
             stale.extend(citing.map(|member| member.item.path.clone()));
         }
-        if !moved.touched.is_empty() {
+        if !invalidated.touched.is_empty() {
             // These look at the whole graph, so they wait for a pause in the typing.
             stale.defer(self.documents.by_path.keys().cloned());
             let is_idle = |rule: &Selection| rule.local_matches + rule.borrowed_matches == 0;
@@ -335,6 +360,13 @@ impl Project {
         let in_place = copies.rev().find_map(|copy| baseline.at(&copy.item.path));
         in_place
             .or_else(|| Some(baseline.vacated(&member.item.uid, |path| self.is_occupied(path))?.1))
+    }
+
+    /// What a link meant when it was committed, if a new pin has changed that.
+    pub(crate) fn committed_target(&self, edge: Edge<'_>) -> Option<&Item> {
+        let old = self.committed_editions.changed_target(&self.graph, edge)?;
+        let mut committed_links = self.committed(edge.from)?.item.written_links();
+        committed_links.any(|link| link.target == edge.link.target).then_some(old)
     }
 
     fn manifests(&self) -> impl Iterator<Item = &Path> {

@@ -3,10 +3,10 @@
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::graph::{Graph, Member};
+use super::graph::{Graph, Member, ScopeId};
 
 /// How many items one thread searches at a time. For fewer, waking another costs what it saves.
-const SHARE: usize = 16_384;
+const CHUNK_SIZE: usize = 16_384;
 
 /// How well an item fits a query, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ pub(crate) enum Fit {
 pub(crate) struct Search<'a> {
     graph: &'a Graph,
     /// The namespace that the query starts with, if it does.
-    pub(crate) scope: Option<usize>,
+    pub(crate) scope: Option<ScopeId>,
     query: &'a str,
     /// These are in lower case.
     phrase: Finder<'static>,
@@ -33,7 +33,7 @@ pub(crate) struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `viewer` is the scope whose labels the query uses.
-    pub(crate) fn new(graph: &'a Graph, viewer: usize, typed: &'a str) -> Self {
+    pub(crate) fn new(graph: &'a Graph, viewer: ScopeId, typed: &'a str) -> Self {
         let qualified = typed
             .split_once(':')
             .and_then(|(label, rest)| Some((graph.scope_of_label(viewer, label).ok()??, rest)));
@@ -62,7 +62,7 @@ impl<'a> Search<'a> {
             });
             first_by_key(ranked, count)
         };
-        let finalists: Vec<_> = within.par_chunks(SHARE).flat_map_iter(best_of).collect();
+        let finalists: Vec<_> = within.par_chunks(CHUNK_SIZE).flat_map_iter(best_of).collect();
         first_by_key(finalists.into_iter(), count)
     }
 

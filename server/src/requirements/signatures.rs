@@ -1,4 +1,4 @@
-//! Ratifications: which signatures bear on an item, which are stale, and whether they suffice.
+//! Ratifications: which signatures apply to an item, which are stale, and whether they suffice.
 
 use std::collections::BTreeSet;
 
@@ -73,8 +73,8 @@ impl<'a> Signed<'a> {
         self.item.ratifications.iter().map(Signature)
     }
 
-    /// Signatures of a deletion bear on a tombstone, and the others on any other item.
-    pub(super) fn bearing(self) -> impl Iterator<Item = Signature<'a>> {
+    /// Signatures of a deletion apply to a tombstone, and the others to any other item.
+    pub(super) fn applicable(self) -> impl Iterator<Item = Signature<'a>> {
         self.entries().filter(move |entry| {
             entry.is_signed() && entry.is_for_deletion() == self.is_tombstone()
         })
@@ -133,24 +133,24 @@ impl<'a> Signed<'a> {
     }
 
     pub(super) fn has_stale_signature(self) -> bool {
-        self.bearing().any(|entry| self.is_stale(entry))
+        self.applicable().any(|entry| self.is_stale(entry))
     }
 
     /// The name and the identifier of each signer, once, whether or not the signature is stale.
     pub(super) fn signers(self) -> Vec<SmolStr> {
-        let names = self.bearing().flat_map(|entry| [entry.field("by"), entry.field("id")]);
+        let names = self.applicable().flat_map(|entry| [entry.field("by"), entry.field("id")]);
         let mut seen = BTreeSet::new();
         let names = names.flatten().map(|name| SmolStr::from(name.text()));
         names.filter(|name| seen.insert(name.clone())).collect()
     }
 
     pub(super) fn latest_time(self) -> Result<Option<Utc>, NoTime> {
-        let mut times = self.bearing().filter_map(|entry| entry.field("at"));
+        let mut times = self.applicable().filter_map(|entry| entry.field("at"));
         times.try_fold(None, |latest, time| Ok(latest.max(Utc::read(time)?)))
     }
 
     /// The signatures that count towards the requirement.
-    pub(super) fn standing(self) -> impl Iterator<Item = Signature<'a>> {
+    pub(super) fn valid(self) -> impl Iterator<Item = Signature<'a>> {
         let roles = &self.consumer.signing_roles;
         let has_role = |entry: &Signature<'_>| {
             roles.is_empty()
@@ -159,14 +159,14 @@ impl<'a> Signed<'a> {
                     .and_then(|role| role.as_str())
                     .is_some_and(|role| roles.contains(role))
         };
-        self.bearing().filter(move |&entry| !self.is_stale(entry)).filter(has_role)
+        self.applicable().filter(move |&entry| !self.is_stale(entry)).filter(has_role)
     }
 
     /// What is still needed, in words; nothing once the requirement is met.
     pub(super) fn shortfall(self) -> Option<String> {
         let requirement = lookup(&self.consumer.requirements, &self.item.kind);
         let is_held = |role: &&str| {
-            self.standing().any(|entry| {
+            self.valid().any(|entry| {
                 entry.field("role").is_some_and(|held| held.value == Value::string(role))
             })
         };
@@ -176,7 +176,7 @@ impl<'a> Signed<'a> {
             .filter(|role| !is_held(role))
             .collect();
         let lacking =
-            requirement.map_or(1, |needs| needs.signatures).saturating_sub(self.standing().count());
+            requirement.map_or(1, |needs| needs.signatures).saturating_sub(self.valid().count());
         match (unheld.is_empty(), lacking) {
             (true, 0) => None,
             (true, _) => Some(format!("{} in a declared role", counted(lacking, "more signature"))),
@@ -211,7 +211,7 @@ impl Graph {
     }
 
     /// A deletion that is settled in its source, whose signatures this project's roles do not accept.
-    pub(super) fn is_retired_only_at_home(&self, member: &Member) -> bool {
+    pub(super) fn is_retired_only_in_source(&self, member: &Member) -> bool {
         let own = &self.scopes[member.scope].config;
         is_retired(&member.item, own, own) && !self.is_retired(member)
     }

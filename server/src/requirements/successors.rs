@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::graph::{Graph, Member};
+use super::graph::{Graph, Member, ScopeId};
 use super::item::Item;
 use super::search::best;
 
@@ -15,18 +15,18 @@ type Counts = FxHashMap<SmolStr, u32>;
 pub(crate) struct Successors<'a> {
     items: Vec<(&'a Member, Counts)>,
     /// How many items hold each term.
-    spread: Counts,
+    invalidate_dependents: Counts,
 }
 
 impl<'a> Successors<'a> {
-    pub(crate) fn new(graph: &'a Graph, scope: usize) -> Self {
+    pub(crate) fn new(graph: &'a Graph, scope: ScopeId) -> Self {
         let live = graph.items().filter(|member| member.scope == scope && !member.is_tombstone);
         let items: Vec<_> = live.map(|member| (member, terms(&member.item))).collect();
-        let mut spread = Counts::default();
+        let mut invalidate_dependents = Counts::default();
         for term in items.iter().flat_map(|(_, terms)| terms.keys()) {
-            *spread.entry(term.clone()).or_default() += 1;
+            *invalidate_dependents.entry(term.clone()).or_default() += 1;
         }
-        Self { items, spread }
+        Self { items, invalidate_dependents }
     }
 
     /// The likeliest first, each with its similarity in percent. Items of the same type lead.
@@ -34,7 +34,7 @@ impl<'a> Successors<'a> {
         let wanted = terms(old);
         let weight = |term: &SmolStr, uses: u32| {
             let rarity = (self.items.len() as f64 + 1.0)
-                / f64::from(self.spread.get(term).copied().unwrap_or(0) + 1);
+                / f64::from(self.invalidate_dependents.get(term).copied().unwrap_or(0) + 1);
             (1.0 + f64::from(uses).ln()) * (1.0 + rarity.ln())
         };
         let length = |terms: &Counts| {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::Workspace;
-use super::graph::{Edge, Graph, Member};
+use super::graph::{Edge, Graph, Member, ScopeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -99,7 +99,7 @@ impl Workspace {
             .collect();
         views.sort_by_key(|(other, _)| !std::ptr::eq(*other, graph));
         let mut seen = FxHashSet::default();
-        let into = |(graph, scope): (&'a Graph, usize)| {
+        let into = |(graph, scope): (&'a Graph, ScopeId)| {
             let twin = graph.member_at(scope, &member.item.path);
             twin.into_iter()
                 .flat_map(|twin| graph.incoming_in_order(twin.slot))

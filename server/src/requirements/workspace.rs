@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::baseline::{BlobId, Record};
+use super::baseline::Record;
 use super::behaviour::Choice;
 use super::binding::{Fetch, Store};
+use super::blob::BlobId;
 use super::config::{CONFIG_FILE, ConfigFile, Pin};
-use super::graph::LOCAL;
+use super::graph::{LOCAL, ScopeId};
 use super::mentions::Mentions;
 use super::project::{History, Project};
 use super::rules::dangling_mentions;
@@ -112,7 +113,7 @@ impl Workspace {
             let store = &mut self.stores[project.store()];
             if is_used && !project.rebind(files, store, stale) {
                 outdated.push(root.clone());
-            } else if was_used && project.recall_former(files, store) {
+            } else if was_used && project.bind_committed_pins(files, store) {
                 stale.extend(project.files());
             }
         }
@@ -129,7 +130,7 @@ impl Workspace {
         if let Some(project) = self.projects.get_mut(root) {
             let had_baseline = project.baseline().is_some();
             project.history = history;
-            project.recall_former(files, &mut self.stores[project.store()]);
+            project.bind_committed_pins(files, &mut self.stores[project.store()]);
             if had_baseline || project.baseline().is_some() {
                 stale.extend(project.files());
             }
@@ -262,9 +263,9 @@ impl Workspace {
     pub(crate) fn views_of<'a>(
         &'a self,
         root: &Path,
-    ) -> impl Iterator<Item = (&'a Project, usize)> {
+    ) -> impl Iterator<Item = (&'a Project, ScopeId)> {
         self.projects().flat_map(move |project| {
-            let scopes = project.graph.scopes.iter().enumerate();
+            let scopes = project.graph.scopes.iter();
             scopes
                 .filter(move |(_, scope)| scope.root.as_deref() == Some(root))
                 .map(move |(index, _)| (project, index))
@@ -274,11 +275,11 @@ impl Workspace {
     /// The graph and scope in which the references of a file are read.
     ///
     /// A file of a source that is not itself being checked is read as its borrower sees it.
-    pub(crate) fn view_of(&self, path: &Path) -> Option<(&Project, usize)> {
-        let scopes = self
-            .projects()
-            .flat_map(|project| (0..project.graph.scopes.len()).map(move |scope| (project, scope)));
-        let depth = |&(project, scope): &(&Project, usize)| {
+    pub(crate) fn view_of(&self, path: &Path) -> Option<(&Project, ScopeId)> {
+        let scopes = self.projects().flat_map(|project| {
+            project.graph.scopes.iter().map(move |(scope, _)| (project, scope))
+        });
+        let depth = |&(project, scope): &(&Project, ScopeId)| {
             let root =
                 project.graph.scopes[scope].root.as_ref().filter(|root| path.starts_with(root))?;
             Some((root.as_os_str().len(), scope == LOCAL))

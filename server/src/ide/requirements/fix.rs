@@ -2,53 +2,37 @@
 
 use std::path::Path;
 
-use super::nearest::nearest_items;
+use super::nearest::{MOST_SUGGESTIONS, is_other_spelling, nearest_items};
 use super::{create, stamp};
-use crate::model::{Finding, Fix};
+use crate::model::{Finding, Fix, Part};
 use crate::requirements::codes::{
-    CITATION_CHANGED, DANGLING_LINK, DANGLING_MENTION, INVALID_DIRECTIVE, STALE_REGION,
-    SUSPECT_LINK, UNSERVED_ROOT,
+    CITATION_CHANGED, DANGLING_LINK, STALE_REGION, SUSPECT_LINK, UNSERVED_ROOT,
 };
-use crate::requirements::documents::Kind;
-use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
 use crate::requirements::{Project, Successors};
 use crate::text::{Span, TextEdit, line_at};
 use crate::world::World;
 
-pub(super) const MOST_SUGGESTIONS: usize = 3;
-
 pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
     let Some((project, LOCAL)) = world.requirements().view_of(path) else { return Vec::new() };
     let (graph, text) = (&project.graph, world.text(path));
-    let (member, span, written) =
-        (graph.member_at(LOCAL, path), finding.span, finding.span.of(&text));
-    let retarget = |other| retarget(graph, path, span, other);
-    match member {
-        // In the configuration, these are a source's findings, which cannot be mended from here.
-        _ if *graph.config.path == *path => Vec::new(),
-        _ if finding.rule == DANGLING_LINK || finding.rule == DANGLING_MENTION => {
-            let link = member.and_then(|own| own.edges().find(|e| e.link.target_span == span));
-            let nearest = nearest_items(graph, written, link, |other| {
-                member.is_none_or(|own| own.id != other.id)
-            });
-            let created = create::missing_item(graph, written, &text);
-            nearest.into_iter().map(retarget).chain(created).collect()
+    let member = graph.member_at(LOCAL, path);
+    let file = File { project, graph, path, text: &text, member };
+    match (&finding.part, member) {
+        (Some(Part::Link(index)), Some(member)) => {
+            let edge = member.edges().nth(*index);
+            edge.map(|edge| file.link_fixes(finding, edge)).unwrap_or_default()
         }
-        None if finding.rule == INVALID_DIRECTIVE && is_item_argument(project, path, span) => {
+        (Some(Part::Mention(written)), _) => file.dangling_fixes(written, finding.span, None),
+        (Some(Part::ItemArgument(written)), _) => {
             let is_shown = |other: &Member| other.scope == LOCAL && !other.is_tombstone;
-            nearest_items(graph, written, None, is_shown).into_iter().map(retarget).collect()
+            let nearest = nearest_items(graph, written, None, is_shown);
+            nearest.into_iter().map(|other| file.retarget(finding.span, other)).collect()
         }
-        None if finding.rule == STALE_REGION => refresh_all(project, path).into_iter().collect(),
-        Some(member) if finding.rule == CITATION_CHANGED => {
-            let mut others = successors(project, member, span).unwrap_or_default();
-            others.retain(|other| graph.label(other) != written);
-            let confirm = stamp::fix(graph, member, span, &text);
-            others.into_iter().take(MOST_SUGGESTIONS).map(retarget).chain(confirm).collect()
+        (None, None) if finding.rule == STALE_REGION => Vec::from_iter(file.refresh_all()),
+        (None, Some(member)) if finding.rule == UNSERVED_ROOT => {
+            create::children(graph, member, &text)
         }
-        Some(member) if finding.rule == SUSPECT_LINK => {
-            stamp::fix(graph, member, span, &text).into_iter().collect()
-        }
-        Some(member) if finding.rule == UNSERVED_ROOT => create::children(graph, member, &text),
         _ => Vec::new(),
     }
 }
@@ -60,41 +44,73 @@ pub(in crate::ide) fn actions(world: &World, path: &Path, span: Span) -> Vec<Fix
         return Vec::new();
     }
     let text = world.text(path);
-    let mut fixes = Vec::from_iter(stamp::fix(graph, member, span, &text));
+    let mut fixes = Vec::from_iter(
+        stamp::link_at(member, span, &text).and_then(|edge| stamp::fix(graph, edge, &text)),
+    );
     if line_at(&text, member.item.uid_span.start()).meets(span) && !member.is_tombstone {
         fixes.extend(create::children(graph, member, &text));
     }
     fixes
 }
 
-fn is_item_argument(project: &Project, path: &Path, span: Span) -> bool {
-    let mut directives =
-        project.documents.by_path.get(path).into_iter().flat_map(|document| document.directives());
-    directives.any(|one| one.kind() == Some(Kind::Item) && one.region.argument == span)
+/// One of the project's own files.
+#[derive(Clone, Copy)]
+struct File<'a> {
+    project: &'a Project,
+    graph: &'a Graph,
+    path: &'a Path,
+    text: &'a str,
+    member: Option<&'a Member>,
 }
 
-/// The items of the new edition that are most like what the link at a span used to mean.
-fn successors<'a>(project: &'a Project, member: &Member, span: Span) -> Option<Vec<&'a Member>> {
-    let edge = member.edges().find(|edge| edge.link.target_span == span)?;
-    let scope = project.graph.scope_named(edge.link.target.split_once(':')?.0)?;
-    let ranked = Successors::new(&project.graph, scope)
-        .of(project.former_target(edge)?, MOST_SUGGESTIONS + 1);
-    Some(ranked.into_iter().map(|(member, _)| member).collect())
-}
+impl<'a> File<'a> {
+    fn link_fixes(self, finding: &Finding, edge: Edge<'_>) -> Vec<Fix> {
+        let confirm = || stamp::fix(self.graph, edge, self.text);
+        if finding.rule == DANGLING_LINK {
+            self.dangling_fixes(&edge.link.target, edge.link.target_span, Some(edge))
+        } else if finding.rule == SUSPECT_LINK {
+            Vec::from_iter(confirm())
+        } else if finding.rule == CITATION_CHANGED {
+            let retarget = |other| self.retarget(edge.link.target_span, other).judgement();
+            self.successors(edge).into_iter().flatten().map(retarget).chain(confirm()).collect()
+        } else {
+            Vec::new()
+        }
+    }
 
-fn refresh_all(project: &Project, path: &Path) -> Option<Fix> {
-    let stale = project.findings(path).into_iter().filter(|finding| finding.rule == STALE_REGION);
-    let changes: Vec<_> =
-        stale.flat_map(|finding| finding.fixes).flat_map(|fix| fix.changes).collect();
-    (changes.len() > 1).then(|| Fix::new("Refresh every region of this document", changes))
-}
+    fn dangling_fixes(self, written: &str, span: Span, link: Option<Edge<'_>>) -> Vec<Fix> {
+        let is_other = |other: &Member| self.member.is_none_or(|own| own.id != other.id);
+        let nearest = nearest_items(self.graph, written, link, is_other);
+        let is_meant = |other: &Member| is_other_spelling(self.graph, written, other);
+        let is_unambiguous = nearest.iter().filter(|other| is_meant(other)).count() == 1;
+        let retarget =
+            |other| self.retarget(span, other).safe_if(is_unambiguous && is_meant(other));
+        let created = create::missing_item(self.graph, written, self.text);
+        nearest.into_iter().map(retarget).chain(created).collect()
+    }
 
-/// The title shows what the new target says, so that nobody picks a number unseen.
-fn retarget(graph: &Graph, path: &Path, span: Span, target: &Member) -> Fix {
-    let label = graph.label(target);
-    Fix::edit(
-        format!("Change to `{label}` ({})", target.item.caption()),
-        path,
-        TextEdit::replace(span, &*label),
-    )
+    /// The other items of the new edition that are most like what a link used to mean.
+    fn successors(self, edge: Edge<'_>) -> Option<Vec<&'a Member>> {
+        let scope = self.graph.scope_named(edge.link.target.split_once(':')?.0)?;
+        let old = self.project.committed_target(edge)?;
+        let ranked = Successors::new(self.graph, scope).of(old, MOST_SUGGESTIONS + 1);
+        let members = ranked.into_iter().map(|(member, _)| member);
+        let others = members.filter(|member| self.graph.label(member) != edge.link.target);
+        Some(others.take(MOST_SUGGESTIONS).collect())
+    }
+
+    fn refresh_all(self) -> Option<Fix> {
+        let findings = self.project.findings(self.path).into_iter();
+        let stale = findings.filter(|finding| finding.rule == STALE_REGION);
+        let changes: Vec<_> =
+            stale.flat_map(|finding| finding.fixes).flat_map(|fix| fix.changes).collect();
+        (changes.len() > 1).then(|| Fix::new("Refresh every region of this document", changes))
+    }
+
+    /// The title shows what the new target says, so that nobody picks a number unseen.
+    fn retarget(self, span: Span, target: &Member) -> Fix {
+        let label = self.graph.label(target);
+        let title = format!("Change to `{label}` ({})", target.item.caption());
+        Fix::edit(title, self.path, TextEdit::replace(span, &*label))
+    }
 }

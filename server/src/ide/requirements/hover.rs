@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::ide::cursor::occurrences_at;
 use crate::model::{Hover, Occurrence, Symbol, SymbolKind};
 use crate::requirements::documents::{Directive, Kind};
-use crate::requirements::graph::{Graph, Member};
+use crate::requirements::graph::{Graph, Member, ScopeId};
 use crate::requirements::{Source, View};
 use crate::syntax::directive::{Region, scan};
 use crate::syntax::filter::Expr;
@@ -133,7 +133,7 @@ fn describe_namespace(world: &World, symbol: &Symbol, viewer: &Path) -> Option<S
     ))
 }
 
-fn describe_edition(graph: &Graph, scope: usize) -> String {
+fn describe_edition(graph: &Graph, scope: ScopeId) -> String {
     let Some(root) = &graph.scopes[scope].root else {
         return "Not loaded, so its citations are not checked.".to_owned();
     };

@@ -1,14 +1,15 @@
 //! The items that a reference to nothing may have meant.
 
-use super::fix::MOST_SUGGESTIONS;
-use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member, ScopeId};
 use crate::requirements::item::Item;
 use crate::requirements::search::best;
 use crate::requirements::uid;
 
+pub(super) const MOST_SUGGESTIONS: usize = 3;
+
 /// How a reference came to miss an item, the likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Slip {
+enum Mistake {
     /// It gives the clause number, or the UID in other case or with other zeros.
     Spelling,
     SwappedDigits,
@@ -21,33 +22,47 @@ enum Slip {
 }
 
 /// A reference, read leniently.
-struct Attempt {
+struct LooseReference {
     /// Nothing if the namespace is not bound.
-    scope: Option<usize>,
+    scope: Option<ScopeId>,
     name: String,
 }
 
-/// The likeliest first. Those that `link` may end at lead, unless another is spelt out.
+/// The likeliest first: another spelling of the reference, then the items that `link` may end at.
 pub(super) fn nearest_items<'a>(
     graph: &'a Graph,
     written: &str,
     link: Option<Edge<'_>>,
     is_wanted: impl Fn(&Member) -> bool,
 ) -> Vec<&'a Member> {
-    let attempt = Attempt::read(graph, written);
+    let reference = LooseReference::read(graph, written);
     let distance = |member: &'a Member| {
-        let (slip, item) = (attempt.slip(member).filter(|_| is_wanted(member))?, &member.item);
+        let (mistake, item) =
+            (reference.mistake(member).filter(|_| is_wanted(member))?, &member.item);
         let is_barred = link
             .is_some_and(|edge| !graph.config.allows_link(&edge.link.kind, None, Some(&item.kind)));
-        let is_elsewhere = attempt.scope != Some(member.scope);
-        let rank = (slip != Slip::Spelling, is_barred, slip, is_elsewhere, member.scope, &item.uid);
+        let is_elsewhere = reference.scope != Some(member.scope);
+        let rank = (
+            mistake != Mistake::Spelling,
+            is_barred,
+            mistake,
+            is_elsewhere,
+            member.scope,
+            &item.uid,
+        );
         Some((rank, member))
     };
     let found = graph.items().filter(|member| !graph.is_retired(member)).filter_map(distance);
     best(found, MOST_SUGGESTIONS)
 }
 
-impl Attempt {
+/// Whether a reference gives this very item's clause number or UID, in the right namespace.
+pub(super) fn is_other_spelling(graph: &Graph, written: &str, member: &Member) -> bool {
+    let reference = LooseReference::read(graph, written);
+    reference.scope == Some(member.scope) && reference.mistake(member) == Some(Mistake::Spelling)
+}
+
+impl LooseReference {
     /// People also write `ASVS V2.1.7` and `asvs-SR-0003`.
     fn read(graph: &Graph, written: &str) -> Self {
         let scope_of = |label: &str| graph.scope_named(&label.trim().to_lowercase());
@@ -63,15 +78,15 @@ impl Attempt {
         Self { scope, name: name.trim().to_uppercase() }
     }
 
-    fn slip(&self, member: &Member) -> Option<Slip> {
+    fn mistake(&self, member: &Member) -> Option<Mistake> {
         let (item, is_here) = (&member.item, self.scope == Some(member.scope));
         if self.is_clause_of(item) {
-            return Some(Slip::Spelling);
+            return Some(Mistake::Spelling);
         } else if unpadded(&self.name).is_some_and(|wanted| unpadded(&item.uid) == Some(wanted)) {
             return Some(match self.scope {
-                _ if is_here => Slip::Spelling,
-                Some(LOCAL) => Slip::NoNamespace,
-                _ => Slip::OtherNamespace,
+                _ if is_here => Mistake::Spelling,
+                Some(LOCAL) => Mistake::NoNamespace,
+                _ => Mistake::OtherNamespace,
             });
         } else if !is_here || item.uid.len().abs_diff(self.name.len()) > 2 {
             return None;
@@ -79,11 +94,11 @@ impl Attempt {
         let is_as_often = |c| self.name.matches(c).count() == item.uid.matches(c).count();
         let is_anagram = || self.name.len() == item.uid.len() && self.name.chars().all(is_as_often);
         match strsim::osa_distance(&item.uid, &self.name) {
-            0 => Some(Slip::Spelling),
-            1 if is_anagram() => Some(Slip::SwappedDigits),
-            1 => Some(Slip::OneTypo),
-            2 if is_anagram() => Some(Slip::ShuffledDigits),
-            2 => Some(Slip::TwoTypos),
+            0 => Some(Mistake::Spelling),
+            1 if is_anagram() => Some(Mistake::SwappedDigits),
+            1 => Some(Mistake::OneTypo),
+            2 if is_anagram() => Some(Mistake::ShuffledDigits),
+            2 => Some(Mistake::TwoTypos),
             _ => None,
         }
     }

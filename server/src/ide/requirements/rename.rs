@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use smol_str::SmolStr;
 
 use crate::model::{Occurrence, Symbol};
-use crate::requirements::graph::{Graph, Member, Scope};
+use crate::requirements::graph::{Graph, Member, Scope, ScopeId};
 use crate::requirements::uid::{fits_prefix, is_namespace, mangled};
 use crate::text::{Span, listed};
 use crate::world::World;
@@ -57,8 +57,8 @@ pub(in crate::ide) fn check_namespace(
 }
 
 /// tl joins a namespace to each of its prefixes, and the result must be short and unique.
-fn check_prefixes(graph: &Graph, renamed: usize, name: &str) -> Result<(), String> {
-    let others = graph.scopes.iter().enumerate().filter(|&(index, _)| index != renamed);
+fn check_prefixes(graph: &Graph, renamed: ScopeId, name: &str) -> Result<(), String> {
+    let others = graph.scopes.iter().filter(|&(index, _)| index != renamed);
     let taken: Vec<_> = others.flat_map(|(_, scope)| joined_prefixes(scope)).collect();
     for register in &graph.scopes[renamed].registers {
         let joined = mangled(name, &register.prefix);
@@ -82,7 +82,7 @@ fn joined_prefixes(scope: &Scope) -> impl Iterator<Item = SmolStr> {
 }
 
 /// A coverage rule sees the joined prefixes, and would silently stop matching.
-fn affected_filter(graph: &Graph, renamed: usize) -> Option<String> {
+fn affected_filter(graph: &Graph, renamed: ScopeId) -> Option<String> {
     let is_used = |prefix: &SmolStr| {
         graph.config.coverage.iter().any(|rule| rule.written.text().contains(&**prefix))
     };

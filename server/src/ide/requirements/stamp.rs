@@ -10,16 +10,21 @@ pub(super) fn target<'a>(graph: &'a Graph, edge: Edge<'_>) -> Option<&'a Member>
     graph.target(edge.slot()?).filter(|target| !target.item.is_broken)
 }
 
-/// Stamps the link at a span if it has no stamp, or confirms it if it is suspect.
-pub(super) fn fix(graph: &Graph, member: &Member, at: Span, text: &str) -> Option<Fix> {
+/// The link that is written at a span, or else on its lines.
+pub(super) fn link_at<'a>(member: &'a Member, at: Span, text: &str) -> Option<Edge<'a>> {
     let document = yaml::parse(text).root;
-    let links = links(&document);
     let lines = |link: &Node| line_at(text, link.span.start()).cover(link.span);
-    let index = links.iter().position(|link| link.span.meets(at));
-    let index = index.or_else(|| links.iter().position(|link| lines(link).meets(at)))?;
-    let link = &links[index];
-    let target_span = link.get("target")?.span;
-    let edge = member.edges().find(|edge| edge.link.target_span == target_span)?;
+    let within = links(&document).iter().find(|link| link.span.meets(at));
+    let link = within.or_else(|| links(&document).iter().find(|link| lines(link).meets(at)))?;
+    member.edges().find(|edge| edge.link.span == link.span)
+}
+
+/// Stamps a link if it has no stamp, or confirms it if it is suspect.
+pub(super) fn fix(graph: &Graph, edge: Edge<'_>, text: &str) -> Option<Fix> {
+    // An item keeps the facts of its links, and an edit needs their layout too.
+    let document = yaml::parse(text).root;
+    let mut written = links(&document).iter().enumerate();
+    let (index, link) = written.find(|(_, link)| link.span == edge.link.span)?;
     let (name, fingerprint) = (&edge.link.target, graph.fingerprint(target(graph, edge)?));
     let title = match link.get("stamp").filter(|stamp| !stamp.is_null()) {
         Some(stamp) if fingerprint.matches(stamp) => return None,
@@ -31,7 +36,7 @@ pub(super) fn fix(graph: &Graph, member: &Member, at: Span, text: &str) -> Optio
     // Through an anchor or a merge, an edit can reach further than its own link.
     let edited = yaml::parse(&TextEdit::apply(std::slice::from_ref(&edit), text));
     let is_sound = edited.error.is_none() && differs_by(&document, &edited.root, index, &stamp);
-    is_sound.then(|| Fix::edit(title, &member.item.path, edit).judgement())
+    is_sound.then(|| Fix::edit(title, &edge.from.item.path, edit).judgement())
 }
 
 fn links(document: &Node) -> &[Node] {

@@ -127,7 +127,7 @@ impl Source {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         finding.message = format!("in `{}`, {name}: {}", self.name, finding.message);
         finding.related.insert(0, (Location::new(path, finding.span), "in the source".to_owned()));
-        Finding { span: self.carrier, fixes: Vec::new(), ..finding }
+        Finding { span: self.carrier, part: None, fixes: Vec::new(), ..finding }
     }
 
     /// "declared here", or "via `house` › `platform`".

@@ -80,7 +80,7 @@ impl Config {
         config.standard = standard;
         if let Some(anchor) = anchor {
             let is_blamed = !draft.findings.is_empty();
-            config.settle_inherited(&mut reader.findings, anchor, is_blamed);
+            config.sift_inherited_findings(&mut reader.findings, anchor, is_blamed);
         }
         config.findings.extend(file.fault.clone());
         if file.is_salvaged {
@@ -97,7 +97,12 @@ impl Config {
     }
 
     /// A fault in an inherited value is this project's only if nothing else accounts for it.
-    fn settle_inherited(&mut self, findings: &mut Vec<Finding>, anchor: Span, is_blamed: bool) {
+    fn sift_inherited_findings(
+        &mut self,
+        findings: &mut Vec<Finding>,
+        anchor: Span,
+        is_blamed: bool,
+    ) {
         let is_blamed = is_blamed || self.chain().any(|above| above.refusals().next().is_some());
         for finding in findings.iter_mut().filter(|one| anchor.cover(one.span) == anchor) {
             finding.span = anchor;

@@ -107,7 +107,8 @@ impl<'a> Reader<'a> {
                     format!("[{}]", toml::quoted(text)),
                 );
                 let finding = Finding::new(MISREAD_VALUE, entry.value.span, message);
-                self.findings.push(finding.with_fix(Fix::edit("Make it a list", self.path, list)));
+                self.findings
+                    .push(finding.with_fix(Fix::edit("Make it a list", self.path, list).safe()));
                 let letter = |c: char| Node::new(Value::string(&c.to_string()), entry.value.span);
                 text.chars().map(letter).collect()
             }

@@ -26,7 +26,7 @@ struct Subject<'a> {
     graph: &'a Graph,
     member: &'a Member,
     view: View,
-    /// The other end of the link that a GQL pattern is trying. Outside a pattern, nothing reads it.
+    /// The other end of the link that a GQL pattern is trying. SlotSummary a pattern, nothing reads it.
     far_end: End<'a>,
 }
 

@@ -60,7 +60,7 @@ impl Graph {
         let before: Vec<bool> =
             cone.iter().map(|&slot| self.set_grounded(slot, chain, false)).collect();
         let mut reached: Vec<SlotId> =
-            cone.iter().copied().filter(|&slot| self.has_footing(slot, chain)).collect();
+            cone.iter().copied().filter(|&slot| self.is_root_or_supported(slot, chain)).collect();
         while let Some(slot) = reached.pop() {
             let is_barred = self.target(slot).is_some_and(|item| self.is_barred(item, chain));
             if !is_barred && !self.set_grounded(slot, chain, true) {
@@ -82,7 +82,7 @@ impl Graph {
     }
 
     /// A broken item is taken to be grounded, so that a half-typed file blames only itself.
-    fn has_footing(&self, slot: SlotId, chain: Chain) -> bool {
+    fn is_root_or_supported(&self, slot: SlotId, chain: Chain) -> bool {
         let Some(last) = self.counted(slot).next_back() else { return false };
         last.item.is_broken
             || self.config.root_types.contains(&last.item.kind)
@@ -108,6 +108,6 @@ impl Graph {
     }
 
     pub(crate) fn has_sources(&self) -> bool {
-        self.scopes.len() > 1 || self.bindings.is_partial
+        !self.bindings.sources.is_empty() || self.bindings.is_partial
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use smol_str::SmolStr;
 
-use super::{Graph, LOCAL, MemberId, NamedFile, SlotId};
+use super::{Graph, LOCAL, MemberId, NamedFile, ScopeId, SlotId};
 use crate::model::Behaviour;
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::item::{Item, Link};
@@ -16,7 +16,7 @@ pub(crate) struct Member {
     pub(crate) id: MemberId,
     pub(crate) item: Arc<Item>,
     pub(crate) register: Arc<Register>,
-    pub(crate) scope: usize,
+    pub(crate) scope: ScopeId,
     pub(crate) slot: SlotId,
     /// A later file has the same UID in the same register, and tl keeps only that one.
     pub(crate) is_shadowed: bool,
@@ -53,6 +53,8 @@ pub(crate) enum Target {
 pub(crate) struct Edge<'a> {
     pub(crate) from: &'a Member,
     pub(crate) link: &'a Link,
+    /// The link's position among the item's.
+    pub(crate) index: usize,
     pub(crate) target: Target,
     /// Its type is one of the grounding link types.
     pub(crate) grounds: bool,
@@ -76,11 +78,11 @@ impl Member {
 
     pub(super) fn edge(&self, index: usize) -> Edge<'_> {
         let End { target, grounds } = self.ends[index];
-        Edge { from: self, link: &self.item.links[index], target, grounds }
+        Edge { from: self, link: &self.item.links[index], index, target, grounds }
     }
 
     /// Sorts as tl lists items: by source, then register, then file name.
-    pub(crate) fn order(&self) -> (usize, &Path, &Path) {
+    pub(crate) fn order(&self) -> (ScopeId, &Path, &Path) {
         (self.scope, &self.register.manifest, &self.item.path)
     }
 }

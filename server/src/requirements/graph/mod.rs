@@ -7,6 +7,7 @@ mod cycles;
 mod grounding;
 mod member;
 mod named_files;
+mod scope;
 mod update;
 
 use std::path::Path;
@@ -18,11 +19,11 @@ use smol_str::{SmolStr, format_smolstr};
 pub(super) use cycles::Along;
 pub(crate) use member::{Edge, Member, Target};
 pub(super) use named_files::{Content, NamedFile};
+pub(crate) use scope::{LOCAL, Scope, ScopeId, Scopes};
 pub(super) use update::Invalidation;
 
 use super::binding::{Bindings, Source, Store};
 use super::config::Config;
-use super::register::Register;
 use super::tree::Tree;
 use super::uid::{self, MAX_PREFIX, Reference, mangled};
 
@@ -36,23 +37,6 @@ impl MemberId {
     pub(super) fn index(self) -> usize {
         self.0 as usize
     }
-}
-
-/// The project itself is the first scope, and its bound sources follow in order.
-pub(crate) const LOCAL: usize = 0;
-
-/// One edition under one name.
-pub(crate) struct Scope {
-    /// Empty for the project itself.
-    pub(crate) name: SmolStr,
-    /// Nothing for a source that is loading or cannot be had.
-    pub(crate) root: Option<Arc<Path>>,
-    pub(crate) config: Arc<Config>,
-    /// Those whose items are loaded.
-    pub(crate) registers: Vec<Arc<Register>>,
-    /// Those that lost their prefix to an earlier one.
-    pub(crate) displaced: Vec<Arc<Register>>,
-    members: FxHashMap<Arc<Path>, MemberId>,
 }
 
 #[derive(Default)]
@@ -72,9 +56,9 @@ struct Slot {
 pub(crate) struct Graph {
     pub(crate) config: Arc<Config>,
     pub(crate) bindings: Bindings,
-    pub(crate) scopes: Vec<Scope>,
+    pub(crate) scopes: Scopes,
     /// The scope behind each mangled prefix, and the prefix as that source writes it.
-    owners: FxHashMap<SmolStr, (usize, SmolStr)>,
+    owners: FxHashMap<SmolStr, (ScopeId, SmolStr)>,
     names: FxHashMap<SmolStr, SlotId>,
     slots: Vec<Slot>,
     members: Vec<Option<Member>>,
@@ -91,17 +75,17 @@ pub(crate) struct Graph {
 impl Graph {
     /// A fresh graph is an empty one, to which every item has been added.
     pub(super) fn new(store: &Store, own: &Tree, bindings: Bindings) -> Self {
-        let borrowed = bindings.sources.iter().map(|source| {
-            (source.name.clone(), source.root.as_ref().and_then(|root| store.trees.get(root)))
-        });
-        let trees: Vec<_> =
-            std::iter::once((SmolStr::default(), Some(own))).chain(borrowed).collect();
-        let scopes =
-            trees.iter().map(|(name, tree)| Scope::new(name.clone(), *tree, &own.config)).collect();
+        let mut scopes = vec![Scope::new(SmolStr::default(), Some(own), &own.config)];
+        let mut trees = vec![(LOCAL, own)];
+        for (position, source) in bindings.sources.iter().enumerate() {
+            let tree = source.root.as_ref().and_then(|root| store.trees.get(root));
+            scopes.push(Scope::new(source.name.clone(), tree, &own.config));
+            trees.extend(tree.map(|tree| (ScopeId::of_source(position), tree)));
+        }
         let mut graph = Self {
             config: own.config.clone(),
             bindings,
-            scopes,
+            scopes: Scopes(scopes),
             owners: FxHashMap::default(),
             names: FxHashMap::default(),
             slots: Vec::new(),
@@ -114,19 +98,17 @@ impl Graph {
             file_cache: named_files::FileCache::default(),
             pending: update::Pending::default(),
         };
-        let shelves = || {
-            let read =
-                trees.iter().enumerate().filter_map(|(scope, (_, tree))| Some((scope, (*tree)?)));
-            read.flat_map(|(scope, tree)| {
-                tree.loaded_shelves(scope != LOCAL).map(move |shelf| (scope, shelf))
+        let registers = || {
+            trees.iter().flat_map(|&(scope, tree)| {
+                tree.kept_registers(scope != LOCAL).map(move |loaded| (scope, loaded))
             })
         };
-        let count = shelves().map(|(_, shelf)| shelf.items.len()).sum();
+        let count = registers().map(|(_, loaded)| loaded.items.len()).sum();
         graph.names.reserve(count);
         graph.slots.reserve(count + 64);
         graph.members.reserve(count + 64);
-        for (scope, shelf) in shelves().filter(|(scope, _)| *scope != LOCAL) {
-            let mut prefixes: Vec<_> = shelf
+        for (scope, loaded) in registers().filter(|(scope, _)| *scope != LOCAL) {
+            let mut prefixes: Vec<_> = loaded
                 .items
                 .values()
                 .filter_map(|item| uid::split(&item.uid))
@@ -136,32 +118,37 @@ impl Graph {
             for prefix in prefixes {
                 graph
                     .owners
-                    .entry(mangled(&trees[scope].0, prefix))
+                    .entry(mangled(&graph.scopes[scope].name, prefix))
                     .or_insert((scope, prefix.into()));
             }
         }
-        for (scope, shelf) in shelves() {
-            graph.scopes[scope].members.reserve(shelf.items.len());
-            shelf.items.values().for_each(|item| graph.add_fresh(scope, &shelf.register, item));
+        for (scope, loaded) in registers() {
+            graph.scopes[scope].members.reserve(loaded.items.len());
+            loaded.items.values().for_each(|item| graph.add_fresh(scope, &loaded.register, item));
         }
         graph
     }
 
     /// The binding behind a scope; nothing for the project itself.
-    pub(crate) fn source(&self, scope: usize) -> Option<&Source> {
-        self.bindings.sources.get(scope.checked_sub(1)?)
+    pub(crate) fn source(&self, scope: ScopeId) -> Option<&Source> {
+        self.bindings.sources.get(scope.source()?)
     }
 
-    pub(crate) fn scope_named(&self, name: &str) -> Option<usize> {
-        self.bindings.sources.iter().position(|source| source.name == name).map(|index| index + 1)
+    /// Each bound source, with its scope.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (ScopeId, &Source)> {
+        (0..).map(ScopeId::of_source).zip(&self.bindings.sources)
+    }
+
+    pub(crate) fn scope_named(&self, name: &str) -> Option<ScopeId> {
+        self.bindings.sources.iter().position(|source| source.name == name).map(ScopeId::of_source)
     }
 
     /// The scope that a label means in the files of `scope`: nothing if that is not known.
     pub(crate) fn scope_of_label(
         &self,
-        scope: usize,
+        scope: ScopeId,
         label: &str,
-    ) -> Result<Option<usize>, Unbound> {
+    ) -> Result<Option<ScopeId>, Unbound> {
         match self.source(scope) {
             None => self.scope_named(label).map(Some).ok_or(Unbound),
             Some(source) => {
@@ -172,7 +159,7 @@ impl Graph {
     }
 
     /// The labels that the files of `scope` may use, each with the scope that it means.
-    pub(crate) fn labels(&self, scope: usize) -> impl Iterator<Item = (&str, usize)> {
+    pub(crate) fn labels(&self, scope: ScopeId) -> impl Iterator<Item = (&str, ScopeId)> {
         let labels: Vec<&str> = match self.source(scope) {
             Some(source) => source.labels.keys().map(SmolStr::as_str).collect(),
             None => self.bindings.names().collect(),
@@ -183,7 +170,7 @@ impl Graph {
     }
 
     /// How the files of `scope` cite an item, if they can.
-    pub(crate) fn cite(&self, scope: usize, member: &Member) -> Option<String> {
+    pub(crate) fn cite(&self, scope: ScopeId, member: &Member) -> Option<String> {
         if member.scope == scope {
             return Some(member.item.uid.to_string());
         }
@@ -192,7 +179,7 @@ impl Graph {
     }
 
     /// The slot name that a target stands for in the files of `scope`, or why it has none.
-    fn name_of(&self, scope: usize, target: &str) -> Result<SmolStr, Target> {
+    fn name_of(&self, scope: ScopeId, target: &str) -> Result<SmolStr, Target> {
         let (scope, uid) = match Reference::classify(target) {
             Reference::External => return Err(Target::External),
             Reference::Local(name) if scope == LOCAL || !uid::is_uid(name) => {
@@ -212,12 +199,12 @@ impl Graph {
     }
 
     /// The item that a reference names in the files of `scope`.
-    pub(crate) fn find(&self, scope: usize, reference: &str) -> Option<&Member> {
+    pub(crate) fn find(&self, scope: ScopeId, reference: &str) -> Option<&Member> {
         self.target(*self.names.get(&self.name_of(scope, reference).ok()?)?)
     }
 
     /// Whether a reference is known to name nothing, as opposed to naming what cannot be seen.
-    pub(crate) fn is_missing(&self, scope: usize, reference: &str) -> bool {
+    pub(crate) fn is_missing(&self, scope: ScopeId, reference: &str) -> bool {
         self.name_of(scope, reference).is_ok() && self.find(scope, reference).is_none()
     }
 
@@ -253,7 +240,7 @@ impl Graph {
     }
 
     /// The scope and prefix that a mangled prefix was first made from.
-    pub(super) fn owner_of(&self, prefix: &str) -> Option<(usize, &str)> {
+    pub(super) fn owner_of(&self, prefix: &str) -> Option<(ScopeId, &str)> {
         self.owners.get(prefix).map(|(scope, prefix)| (*scope, prefix.as_str()))
     }
 
@@ -261,7 +248,7 @@ impl Graph {
         self.members.get(id.index())?.as_ref()
     }
 
-    pub(crate) fn member_at(&self, scope: usize, path: &Path) -> Option<&Member> {
+    pub(crate) fn member_at(&self, scope: ScopeId, path: &Path) -> Option<&Member> {
         self.member(*self.scopes[scope].members.get(path)?)
     }
 
@@ -276,7 +263,7 @@ impl Graph {
     }
 
     /// The fingerprint by which tl tells a source's editions apart.
-    pub(crate) fn edition(&self, scope: usize) -> super::Fingerprint {
+    pub(crate) fn edition(&self, scope: ScopeId) -> super::Fingerprint {
         let items = self.items().filter(|member| member.scope == scope);
         super::Fingerprint::of_edition(
             items.map(|member| (&*member.item.uid, self.fingerprint(member))),
@@ -354,30 +341,3 @@ impl Graph {
 
 /// No namespace has that label.
 pub(crate) struct Unbound;
-
-impl Scope {
-    fn new(name: SmolStr, tree: Option<&Tree>, fallback: &Arc<Config>) -> Self {
-        let is_source = !name.is_empty();
-        let loaded = tree.into_iter().flat_map(|tree| tree.loaded_shelves(is_source));
-        let registers: Vec<_> = loaded.map(|shelf| shelf.register.clone()).collect();
-        let all = tree
-            .into_iter()
-            .flat_map(|tree| tree.counted_shelves(is_source))
-            .map(|shelf| &shelf.register);
-        Self {
-            root: tree.map(|tree| tree.root.clone()),
-            config: tree.map_or(fallback, |tree| &tree.config).clone(),
-            displaced: all
-                .filter(|one| !registers.iter().any(|kept| Arc::ptr_eq(kept, one)))
-                .cloned()
-                .collect(),
-            registers,
-            members: FxHashMap::default(),
-            name,
-        }
-    }
-
-    pub(crate) fn item_count(&self) -> usize {
-        self.members.len()
-    }
-}

@@ -17,7 +17,7 @@ use smol_str::SmolStr;
 
 use super::member::End;
 use super::named_files::named_files;
-use super::{Edge, Graph, LOCAL, Member, MemberId, Scope, Slot, SlotId, Target};
+use super::{Edge, Graph, LOCAL, Member, MemberId, Scope, ScopeId, Slot, SlotId, Target};
 use crate::model::Location;
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::item::Item;
@@ -35,8 +35,8 @@ pub(super) struct Pending {
     /// Slots from which to search for cycles.
     rewired: Vec<SlotId>,
     removed: Vec<MemberId>,
-    is_census_changed: bool,
-    is_borrowed_census_changed: bool,
+    uid_set_changed: bool,
+    borrowed_uid_set_changed: bool,
 }
 
 /// What a batch of changes did. Both lists are free of repeats.
@@ -47,15 +47,15 @@ pub(in crate::requirements) struct Invalidation {
     /// Items whose findings may differ, the touched ones included.
     pub(in crate::requirements) stale: Vec<MemberId>,
     /// Some UID came or went, or moved to another file.
-    pub(in crate::requirements) is_census_changed: bool,
+    pub(in crate::requirements) uid_set_changed: bool,
     /// That happened in a source.
-    pub(in crate::requirements) is_borrowed_census_changed: bool,
+    pub(in crate::requirements) borrowed_uid_set_changed: bool,
 }
 
 /// All that other items' findings can see of a slot.
 #[derive(PartialEq)]
-struct Outside {
-    copies: Vec<Standing>,
+struct SlotSummary {
+    copies: Vec<CopySummary>,
     content: Option<ContentSummary>,
     links: Vec<(Target, SmolStr)>,
 }
@@ -70,18 +70,18 @@ struct ContentSummary {
 }
 
 #[derive(PartialEq)]
-struct Standing {
+struct CopySummary {
     kind: SmolStr,
     /// Where a tombstone says that it is one.
     tombstone: Option<Location>,
     is_retired: bool,
     is_void: bool,
-    is_retired_only_at_home: bool,
+    is_retired_only_in_source: bool,
     is_broken: bool,
 }
 
 impl Graph {
-    pub(super) fn add_fresh(&mut self, scope: usize, register: &Arc<Register>, item: &Arc<Item>) {
+    pub(super) fn add_fresh(&mut self, scope: ScopeId, register: &Arc<Register>, item: &Arc<Item>) {
         let slot = self.add(scope, register, item);
         self.pending.touched.push(slot);
         self.pending.regrounded.push(slot);
@@ -91,7 +91,7 @@ impl Graph {
     /// Whether a change leaves the set of borrowed prefixes as it is, so that it can be applied.
     pub(in crate::requirements) fn keeps_prefixes(
         &self,
-        scope: usize,
+        scope: ScopeId,
         change: &ItemChange,
     ) -> bool {
         let prefix =
@@ -99,7 +99,7 @@ impl Graph {
         scope == LOCAL || prefix(&change.old) == prefix(&change.new)
     }
 
-    pub(in crate::requirements) fn apply(&mut self, scope: usize, change: &ItemChange) {
+    pub(in crate::requirements) fn apply(&mut self, scope: ScopeId, change: &ItemChange) {
         if !self.scopes[scope].registers.iter().any(|loaded| Arc::ptr_eq(loaded, &change.register))
         {
             return;
@@ -109,32 +109,32 @@ impl Graph {
         let mut slots: Vec<SlotId> = old.map(|(_, slot)| slot).into_iter().chain(new).collect();
         slots.dedup();
         if old.map(|(_, slot)| slot) != new {
-            self.pending.is_census_changed = true;
-            self.pending.is_borrowed_census_changed |= scope != LOCAL;
+            self.pending.uid_set_changed = true;
+            self.pending.borrowed_uid_set_changed |= scope != LOCAL;
         }
-        let before: Vec<_> = slots.iter().map(|&slot| self.outside(slot)).collect();
-        self.revisit_key_holders(&slots);
+        let before: Vec<_> = slots.iter().map(|&slot| self.summary(slot)).collect();
+        self.invalidate_key_holders(&slots);
         if let Some((id, _)) = old {
             self.remove(id);
         }
         if let Some(item) = &change.new {
             self.add(scope, &change.register, item);
         }
-        self.revisit_key_holders(&slots);
+        self.invalidate_key_holders(&slots);
         for (slot, before) in slots.into_iter().zip(before) {
-            self.spread(slot, &before);
+            self.invalidate_dependents(slot, &before);
         }
     }
 
-    fn revisit_key_holders(&mut self, slots: &[SlotId]) {
+    fn invalidate_key_holders(&mut self, slots: &[SlotId]) {
         let copies = slots.iter().flat_map(|&slot| self.copies(slot));
         let holders: Vec<_> =
             copies.flat_map(|copy| self.key_holders(copy)).map(|holder| holder.slot).collect();
         self.pending.stale.extend(holders);
     }
 
-    /// Has the items with this name judged again, for a reason that lies outside the graph.
-    pub(in crate::requirements) fn revisit(&mut self, name: &str) {
+    /// Marks the items with this name to be judged again, for a reason that lies outside the graph.
+    pub(in crate::requirements) fn invalidate(&mut self, name: &str) {
         self.pending.stale.extend(self.names.get(name));
     }
 
@@ -152,17 +152,17 @@ impl Graph {
         let touched = members(&pending.touched, std::mem::take(&mut pending.removed));
         let stale = members(&pending.stale, touched.clone());
         pending.touched.iter().for_each(|&slot| self.release_if_unused(slot));
-        let Pending { is_census_changed, is_borrowed_census_changed, .. } = pending;
-        Invalidation { touched, stale, is_census_changed, is_borrowed_census_changed }
+        let Pending { uid_set_changed, borrowed_uid_set_changed, .. } = pending;
+        Invalidation { touched, stale, uid_set_changed, borrowed_uid_set_changed }
     }
 
-    fn outside(&self, slot: SlotId) -> Outside {
-        let describe = |copy: &Member| Standing {
+    fn summary(&self, slot: SlotId) -> SlotSummary {
+        let describe = |copy: &Member| CopySummary {
             kind: copy.item.kind.clone(),
             tombstone: copy.is_tombstone.then(|| copy.item.location_of("status")),
             is_retired: self.is_retired(copy),
             is_void: self.is_void(copy),
-            is_retired_only_at_home: self.is_retired_only_at_home(copy),
+            is_retired_only_in_source: self.is_retired_only_in_source(copy),
             is_broken: copy.item.is_broken,
         };
         let content = |target: &Member| ContentSummary {
@@ -170,21 +170,21 @@ impl Graph {
             written_fingerprint: Fingerprint::of(&target.item, &self.scopes[target.scope].config),
             text: target.item.location_of("text"),
         };
-        Outside {
+        SlotSummary {
             copies: self.counted(slot).map(describe).collect(),
             content: self.target(slot).map(content),
             links: self.outgoing(slot).map(|edge| (edge.target, edge.link.kind.clone())).collect(),
         }
     }
 
-    fn spread(&mut self, slot: SlotId, before: &Outside) {
-        let after = self.outside(slot);
+    fn invalidate_dependents(&mut self, slot: SlotId, before: &SlotSummary) {
+        let after = self.summary(slot);
         let (is_other_item, is_relinked) =
             (before.copies != after.copies, before.links != after.links);
         if is_other_item || before.content != after.content {
-            let minding =
+            let affected =
                 self.incoming(slot).filter(|edge| is_other_item || edge.link.stamp.is_some());
-            let referrers: Vec<_> = minding.map(|edge| edge.from.slot).collect();
+            let referrers: Vec<_> = affected.map(|edge| edge.from.slot).collect();
             self.pending.stale.extend(referrers);
         }
         self.pending.touched.push(slot);
@@ -199,7 +199,7 @@ impl Graph {
                     |(target, _)| if let Target::Slot(slot) = *target { Some(slot) } else { None },
                 );
             self.pending.touched.extend(targets.clone().filter(|_| is_relinked));
-            let is_void = |copy: &Standing| copy.is_void;
+            let is_void = |copy: &CopySummary| copy.is_void;
             if !before.copies.iter().map(is_void).eq(after.copies.iter().map(is_void)) {
                 self.pending.stale.extend(targets.clone());
             }
@@ -208,7 +208,7 @@ impl Graph {
         }
     }
 
-    fn add(&mut self, scope: usize, register: &Arc<Register>, item: &Arc<Item>) -> SlotId {
+    fn add(&mut self, scope: ScopeId, register: &Arc<Register>, item: &Arc<Item>) -> SlotId {
         let id = self.free_members.pop().unwrap_or_else(|| {
             self.members.push(None);
             MemberId(self.members.len() as u32 - 1)
@@ -294,7 +294,7 @@ impl Graph {
         }
     }
 
-    fn own_slot(&mut self, scope: usize, item: &Item) -> SlotId {
+    fn own_slot(&mut self, scope: ScopeId, item: &Item) -> SlotId {
         let name = if scope == LOCAL {
             item.uid.clone()
         } else {

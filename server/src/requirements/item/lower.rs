@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{Item, Link, Mention, shapes, slips};
 use crate::model::{Behaviour, Finding, ReadError};
-use crate::requirements::baseline::BlobId;
+use crate::requirements::blob::BlobId;
 use crate::requirements::codes::MALFORMED_LINK;
 use crate::requirements::uid::is_uid;
 use crate::syntax::{Entry, Node, Style, Value, yaml};
@@ -160,6 +160,7 @@ fn read_links(
             continue;
         }
         links.push(Link {
+            span: record.span,
             target: target.clone(),
             target_span: *span,
             kind: kind.map_or("relates".into(), |kind| kind.value.text().into()),
@@ -174,6 +175,7 @@ fn read_links(
 fn guessed_links(text: &str, own_uid: &str) -> impl Iterator<Item = Link> {
     let words = Mention::find(text, Span::new(0, text.len()));
     words.filter(move |word| word.reference != own_uid).take(1000).map(|word| Link {
+        span: word.span,
         target: word.reference,
         target_span: word.span,
         kind: Default::default(),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::baseline::BlobId;
+use super::blob::BlobId;
 use crate::model::{Behaviour, Finding, Location};
 use crate::syntax::{Entry, Node, Value};
 use crate::text::{Span, shortened};
@@ -50,7 +50,7 @@ pub(crate) fn item_keys(behaviour: Behaviour) -> impl Iterator<Item = &'static s
 #[derive(Debug)]
 pub(crate) struct Item {
     pub(crate) path: Arc<Path>,
-    /// What git would call the file's bytes, which spares reading its committed twin.
+    /// What git would call the file's bytes, so that an equal committed file need not be read.
     pub(crate) blob: BlobId,
     pub(crate) uid: SmolStr,
     pub(crate) uid_span: Span,
@@ -70,6 +70,8 @@ pub(crate) struct Item {
 
 #[derive(Debug)]
 pub(crate) struct Link {
+    /// That of its whole mapping.
+    pub(crate) span: Span,
     pub(crate) target: SmolStr,
     pub(crate) target_span: Span,
     pub(crate) kind: SmolStr,

@@ -10,7 +10,7 @@ use crate::requirements::codes::{
     HIDDEN_ITEM, INVALID_ITEM, INVALID_SOURCE, KEY_COLLISION, UID_COLLISION, UID_FILENAME,
     UID_GRAMMAR, UNKNOWN_KEY,
 };
-use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::graph::{Graph, LOCAL, Member, ScopeId};
 use crate::requirements::item::{Item, LATER_ITEM_KEYS, item_keys};
 use crate::requirements::uid::{self, MAX_PREFIX, is_uid};
 
@@ -21,9 +21,9 @@ const COPIES_SHOWN: usize = 8;
 pub(super) fn collisions(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     let others = || graph.copies(member.slot).filter(|other| other.id != member.id);
     let collides = |other: &Member| {
-        let is_same_shelf =
+        let is_same_register =
             member.scope == other.scope && Arc::ptr_eq(&member.register, &other.register);
-        is_same_shelf || graph.register_prefix(member) != graph.register_prefix(other)
+        is_same_register || graph.register_prefix(member) != graph.register_prefix(other)
     };
     let Some(first) = others().next() else { return };
     let (uid, span) = (&member.item.uid, member.item.uid_span);
@@ -79,7 +79,7 @@ pub(super) fn borrowed_name(member: &Member, report: &mut Report<'_>) {
 /// The faults of a source's prefix once it is mangled. `prefix` is as the source writes it.
 pub(super) fn mangled_prefix(
     graph: &Graph,
-    scope: usize,
+    scope: ScopeId,
     prefix: &str,
 ) -> Option<(&'static crate::model::Rule, String)> {
     let (name, mangled) =

@@ -1,7 +1,7 @@
 //! An item's links: where they lead, what they may join, and what they ground.
 
 use super::{Report, dangling_mentions};
-use crate::model::{Finding, Fix};
+use crate::model::{Finding, Fix, Part};
 use crate::requirements::Project;
 use crate::requirements::codes::*;
 use crate::requirements::config::lookup;
@@ -56,11 +56,8 @@ pub(super) fn namespaces(graph: &Graph, member: &Member, report: &mut Report<'_>
                     "`{namespace}` is the same edition as `{}`, and is bound only under that name",
                     fold.into
                 );
-                Finding::new(NAMESPACE_UNRESOLVED, span, message).with_fix(Fix::change_to(
-                    &member.item.path,
-                    span,
-                    &fold.into,
-                ))
+                Finding::new(NAMESPACE_UNRESOLVED, span, message)
+                    .with_fix(Fix::change_to(&member.item.path, span, &fold.into).safe())
             }
             None => {
                 let message =
@@ -87,11 +84,11 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     for edge in written(member) {
         let (Some(slot), link) = (edge.slot(), edge.link) else { continue };
         match graph.target(slot) {
-            None => report.say(
-                DANGLING_LINK,
-                link.target_span,
-                why_dangling(graph, member, &link.target),
-            ),
+            None => {
+                let message = why_dangling(graph, member, &link.target);
+                let finding = Finding::new(DANGLING_LINK, link.target_span, message);
+                report.add(finding.on(Part::Link(edge.index)));
+            }
             Some(target) if graph.is_retired(target) => {
                 let finding = Finding::new(
                     DELETED_LINK_TARGET,
@@ -101,7 +98,7 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                 report
                     .add(finding.with_related(target.item.location_of("status"), "its tombstone"));
             }
-            Some(target) if graph.is_retired_only_at_home(target) => {
+            Some(target) if graph.is_retired_only_in_source(target) => {
                 let message = format!(
                     "`{}` has been deleted in its source; tl passes this link, since the deletion \
                      is not signed in this project's roles",
@@ -187,6 +184,7 @@ pub(super) fn stamps(graph: &Graph, member: &Member, report: &mut Report<'_>) {
         let message = format!("`{}` has changed since this link was confirmed", edge.link.target);
         report.add(
             Finding::new(SUSPECT_LINK, span, message)
+                .on(Part::Link(edge.index))
                 .with_related(target.item.location_of("text"), "what it says now"),
         );
     }
@@ -197,7 +195,7 @@ pub(super) fn moved_pins(project: &Project, member: &Member, report: &mut Report
     let quoted =
         |item: &Item| format!("{}: “{}”", item.caption(), shortened(&item.prose("text"), 240));
     for edge in written(member) {
-        let Some(old) = project.former_target(edge) else { continue };
+        let Some(old) = project.committed_target(edge) else { continue };
         let now = sound_target(&project.graph, edge)
             .map_or("nothing".to_owned(), |new| quoted(&new.item));
         let message = format!(
@@ -208,6 +206,7 @@ pub(super) fn moved_pins(project: &Project, member: &Member, report: &mut Report
         let committed = old.location_of("text");
         report.add(
             Finding::new(CITATION_CHANGED, edge.link.target_span, message)
+                .on(Part::Link(edge.index))
                 .with_related(committed, "at the committed pin"),
         );
     }
@@ -293,7 +292,7 @@ pub(super) fn prose_and_paths(graph: &Graph, member: &Member, report: &mut Repor
             let meant = format!("{namespace}:{uid}");
             let message =
                 format!("tl takes this for a path, and never checks it; did you mean `{meant}`?");
-            let fix = Fix::change_to(&member.item.path, link.target_span, &meant);
+            let fix = Fix::change_to(&member.item.path, link.target_span, &meant).safe();
             report.add(Finding::new(UNCHECKED_LINK, link.target_span, message).with_fix(fix));
         }
     }

@@ -20,7 +20,7 @@ use super::codes::*;
 use super::config::{Config, Override, lookup};
 use super::graph::{Graph, LOCAL, Member};
 use super::item::Mention;
-use crate::model::{Finding, Rule, RuleKind, Severity};
+use crate::model::{Finding, Part, Rule, RuleKind, Severity};
 use crate::text::Span;
 
 /// The rules whose findings on borrowed items are always reported.
@@ -165,7 +165,9 @@ pub(super) fn dangling_mentions<'a>(
         |reference: &SmolStr| reference.contains(':') && graph.is_missing(LOCAL, reference);
     mentions.filter(move |mention| is_dangling(&mention.reference)).map(|mention| {
         let message = format!("`{}` does not exist", mention.reference);
-        Finding::new(DANGLING_MENTION, mention.span, message).about(mention.reference.clone())
+        Finding::new(DANGLING_MENTION, mention.span, message)
+            .about(mention.reference.clone())
+            .on(Part::Mention(mention.reference.clone()))
     })
 }
 

@@ -177,8 +177,8 @@ fn erased_tombstones(project: &Project, register: Option<&Register>, report: &mu
 /// What is wrong inside the sources, on the declarations that carried them in.
 fn sources(project: &Project, report: &mut Report<'_>) {
     let graph: &Graph = &project.graph;
-    for (index, scope) in graph.scopes.iter().enumerate() {
-        let Some(source) = graph.source(index) else { continue };
+    for (index, source) in graph.sources() {
+        let scope = &graph.scopes[index];
         for register in all_registers(scope) {
             let inner = &mut Report::new(project, true);
             judge_register(project, scope, register, inner);

@@ -91,14 +91,14 @@ fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
     let (config, item) = (signed.consumer, signed.item);
     if !config.signing_roles.is_empty()
         && let Some(role) = signed
-            .bearing()
+            .applicable()
             .find_map(|entry| entry.0.get("role").filter(|role| role.is_collection()))
     {
         let message = format!("`role` must be one word, and this is {}", role.kind());
         return report.say(INVALID_ITEM, role.span, message);
     }
     let is_any_stale = signed.has_stale_signature();
-    let is_awaiting = match signed.bearing().next() {
+    let is_awaiting = match signed.applicable().next() {
         None if signed.is_tombstone() => {
             report.say(
                 UNRATIFIED,
@@ -109,8 +109,8 @@ fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
         }
         _ if signed.is_tombstone() => !is_any_stale,
         _ => {
-            let is_any_standing = signed.standing().next().is_some();
-            !config.is_dead(&item.status) && is_signed(item) && (!is_any_stale || is_any_standing)
+            let is_any_valid = signed.valid().next().is_some();
+            !config.is_dead(&item.status) && is_signed(item) && (!is_any_stale || is_any_valid)
         }
     };
     if let Some(needed) = signed.shortfall().filter(|_| is_awaiting) {

@@ -13,7 +13,7 @@ use crate::requirements::item::{Item, TOOL_ATTRIBUTES};
 use crate::requirements::signatures::is_retired;
 use crate::syntax::python::Repr;
 use crate::syntax::{Entry, Node, Style, Value, yaml};
-use crate::text::{listed, nearest};
+use crate::text::{has_one_near_name, listed, nearest};
 
 pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>) {
     let (config, item) = (&project.graph.config, &member.item);
@@ -119,7 +119,7 @@ fn misspelt_attributes(config: &Config, item: &Item, report: &mut Report<'_>) {
         let lacking = own.chain(TOOL_ATTRIBUTES).filter(is_lacking);
         let message = format!("nothing reads the attribute `{}`", entry.key.value);
         let finding = Finding::new(IGNORED_KEY, entry.key.span, message);
-        let finding = finding.suggesting(&item.path, entry.name(), lacking);
+        let finding = finding.guessing(&item.path, entry.name(), lacking);
         if !finding.fixes.is_empty() {
             report.add(finding);
         }
@@ -133,14 +133,19 @@ fn nearest_choice(item: &Item, value: &Node, choices: &[Value]) -> Option<Fix> {
     let meant = match choices.iter().find(|choice| choice.text() == typed) {
         Some(Value::Str(text)) => text.as_str(),
         // The quotes have made text of a number.
-        Some(other) => return Some(Fix::change_to(&item.path, value.outer_span(), &other.text())),
+        Some(other) => {
+            return Some(Fix::change_to(&item.path, value.outer_span(), &other.text()).safe());
+        }
         None => nearest(&typed, texts)?,
     };
-    Some(if value.style == Style::Plain || meant.contains(['"', '\'', '\\']) {
+    let is_safe = meant == typed
+        || has_one_near_name(&typed, &choices.iter().filter_map(Value::as_str).collect::<Vec<_>>());
+    let fix = if value.style == Style::Plain || meant.contains(['"', '\'', '\\']) {
         Fix::change_to(&item.path, value.outer_span(), &yaml::quoted_if_needed(meant))
     } else {
         Fix::change_to(&item.path, value.span, meant)
-    })
+    };
+    Some(fix.safe_if(is_safe))
 }
 
 /// What the item's type and register say that it should be.
@@ -157,9 +162,9 @@ pub(super) fn type_defaults(graph: &Graph, member: &Member, report: &mut Report<
             format!("an item of type `{}` must have `normative: {wanted}`", item.kind),
         );
         let flag = written.filter(|flag| flag.as_bool().is_some());
-        finding
-            .fixes
-            .extend(flag.map(|flag| Fix::change_to(&item.path, flag.span, &wanted.to_string())));
+        finding.fixes.extend(
+            flag.map(|flag| Fix::change_to(&item.path, flag.span, &wanted.to_string()).safe()),
+        );
         report.add(finding);
     }
     // Where two registers hold one UID, tl judges both copies by the first.

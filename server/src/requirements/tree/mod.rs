@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::walk::{has_file, is_hidden, is_item_name, shapes_folder, walk};
+use self::walk::{has_file, is_hidden, is_item_name, is_manifest_or_config, walk};
 use super::codes::INVALID_ITEM;
 use super::config::standard::DECLARATION_TYPES;
 use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config, ConfigFile, SchemaSource, Surroundings};
@@ -23,7 +23,7 @@ use super::register::{MANIFEST, OLD_MANIFEST, Register};
 use crate::model::{Behaviour, DirEntry, FileKind, Files, Finding, ReadError};
 
 /// A register and its items, by file name.
-pub(super) struct Shelf {
+pub(super) struct LoadedRegister {
     pub(super) register: Arc<Register>,
     pub(super) items: BTreeMap<OsString, Arc<Item>>,
 }
@@ -32,7 +32,7 @@ pub(super) struct Tree {
     pub(super) root: Arc<Path>,
     pub(super) config: Arc<Config>,
     /// In tl's order.
-    pub(super) shelves: Vec<Shelf>,
+    pub(super) registers: Vec<LoadedRegister>,
     /// Files that look like items and that tl does not load.
     pub(super) strays: BTreeMap<PathBuf, Finding>,
     /// The folders that were walked, and those of nested projects.
@@ -46,14 +46,14 @@ pub(super) struct Tree {
 #[derive(Default)]
 pub(super) struct Changes {
     /// The configuration, a declaration or the registers changed, which bears on every item.
-    pub(super) is_reshaped: bool,
+    pub(super) needs_rebuild: bool,
     pub(super) items: Vec<ItemChange>,
     pub(super) strays: Vec<PathBuf>,
 }
 
 impl Changes {
     pub(super) fn is_empty(&self) -> bool {
-        !self.is_reshaped && self.items.is_empty() && self.strays.is_empty()
+        !self.needs_rebuild && self.items.is_empty() && self.strays.is_empty()
     }
 }
 
@@ -77,23 +77,23 @@ impl Tree {
         unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
     ) -> Self {
         let (listings, folders) = walk(files, &root);
-        let mut shelves: Vec<Shelf> = listings
+        let mut registers: Vec<LoadedRegister> = listings
             .par_iter()
             .filter_map(|(folder, entries)| {
-                Shelf::read(files, folder, entries, behaviour, unchanged)
+                LoadedRegister::read(files, folder, entries, behaviour, unchanged)
             })
             .collect();
-        shelves.sort_by(|a, b| a.register.manifest.cmp(&b.register.manifest));
+        registers.sort_by(|a, b| a.register.manifest.cmp(&b.register.manifest));
         let path = root.join(CONFIG_FILE);
         let file = Arc::new(ConfigFile::parse(&path, &files.read(&path)));
-        let config = form_config(file, behaviour, &shelves, SchemaSource::Unavailable);
+        let config = form_config(file, behaviour, &registers, SchemaSource::Unavailable);
         let (strays, linked) = Default::default();
-        let mut tree = Self { root, config, shelves, strays, folders, linked, identity: None };
+        let mut tree = Self { root, config, registers, strays, folders, linked, identity: None };
         for (folder, entries) in &listings {
-            let is_register = tree.shelf_at(folder).is_some();
+            let is_register = tree.register_at(folder).is_some();
             for entry in entries {
                 let is_read =
-                    is_register && is_item_name(&entry.name) || shapes_folder(&entry.name);
+                    is_register && is_item_name(&entry.name) || is_manifest_or_config(&entry.name);
                 if is_read && entry.is_link {
                     tree.note_link(files, &folder.join(&entry.name));
                 } else if !is_read && entry.kind == FileKind::File {
@@ -113,7 +113,7 @@ impl Tree {
 
     fn reform(&mut self, source: SchemaSource) {
         let Config { file, behaviour, .. } = &*self.config;
-        self.config = form_config(file.clone(), *behaviour, &self.shelves, source);
+        self.config = form_config(file.clone(), *behaviour, &self.registers, source);
         self.identity = None;
     }
 
@@ -123,7 +123,7 @@ impl Tree {
         let is_near = |path: &&PathBuf| path.starts_with(&self.root) || self.root.starts_with(path);
         let paths: FxHashSet<PathBuf> =
             changed.iter().filter(is_near).cloned().chain(links).collect();
-        if paths.iter().any(|path| self.is_reshaped_by(files, path)) {
+        if paths.iter().any(|path| self.must_rescan_for(files, path)) {
             let known: FxHashMap<&Path, &Arc<Item>> =
                 self.items().map(|item| (&*item.path, item)).collect();
             let unchanged = |path: &Path| {
@@ -131,14 +131,14 @@ impl Tree {
                 known.get(path).filter(|_| !is_changed).map(|&item| item.clone())
             };
             *self = Self::scan(files, self.root.clone(), behaviour, &unchanged);
-            return Changes { is_reshaped: true, ..Changes::default() };
+            return Changes { needs_rebuild: true, ..Changes::default() };
         }
         let mut changes = Changes::default();
         let mut items = Vec::new();
         for path in paths {
             let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
-            match self.shelf_at(folder).filter(|_| is_item_name(name)) {
-                Some(shelf) => items.push((shelf, name.to_owned(), Arc::<Path>::from(&*path))),
+            match self.register_at(folder).filter(|_| is_item_name(name)) {
+                Some(loaded) => items.push((loaded, name.to_owned(), Arc::<Path>::from(&*path))),
                 None if self.note_stray(files, folder, name) => changes.strays.push(path),
                 None => {}
             }
@@ -147,14 +147,14 @@ impl Tree {
             .par_iter()
             .map(|(_, _, path)| read_item(files, path.clone(), behaviour))
             .collect();
-        for ((shelf, name, path), new) in items.into_iter().zip(read) {
+        for ((loaded, name, path), new) in items.into_iter().zip(read) {
             self.note_link(files, &path);
-            let shelf = &mut self.shelves[shelf];
+            let loaded = &mut self.registers[loaded];
             let old = match new.clone() {
-                Some(new) => shelf.items.insert(name, new),
-                None => shelf.items.remove(&name),
+                Some(new) => loaded.items.insert(name, new),
+                None => loaded.items.remove(&name),
             };
-            changes.items.push(ItemChange { register: shelf.register.clone(), path, old, new });
+            changes.items.push(ItemChange { register: loaded.register.clone(), path, old, new });
         }
         self.adjust_identity(&changes.items);
         let is_declaration = |change: &ItemChange| {
@@ -162,12 +162,12 @@ impl Tree {
         };
         if behaviour == Behaviour::V5 && changes.items.iter().any(is_declaration) {
             self.reform(self.config.schema_source.clone().unwrap_or(SchemaSource::Unavailable));
-            changes.is_reshaped = true;
+            changes.needs_rebuild = true;
         }
         changes
     }
 
-    fn is_reshaped_by(&self, files: &dyn Files, path: &Path) -> bool {
+    fn must_rescan_for(&self, files: &dyn Files, path: &Path) -> bool {
         if self.root.starts_with(path) || self.folders.contains(path) {
             return true;
         }
@@ -175,20 +175,22 @@ impl Tree {
         if !self.folders.contains(folder) {
             return false;
         }
-        let shelf =
-            self.shelf_at(folder).map(|shelf| &self.shelves[shelf]).filter(|_| is_item_name(name));
-        shapes_folder(name)
-            || shelf.is_some_and(|shelf| {
-                shelf.register.findings.iter().any(|f| name == f.subject.as_str())
+        let loaded = self
+            .register_at(folder)
+            .map(|loaded| &self.registers[loaded])
+            .filter(|_| is_item_name(name));
+        is_manifest_or_config(name)
+            || loaded.is_some_and(|loaded| {
+                loaded.register.findings.iter().any(|f| name == f.subject.as_str())
             })
             || match files.kind(path) {
                 Some(FileKind::Folder) => !is_hidden(name),
-                Some(FileKind::Other) => shelf.is_some(),
+                Some(FileKind::Other) => loaded.is_some(),
                 _ => false,
             }
     }
 
-    /// Has changes to a link's target count as changes to the link.
+    /// Records a symbolic link, so that a change to its target counts as a change to it.
     fn note_link(&mut self, files: &dyn Files, path: &Path) {
         self.linked.extend(files.link_target(path).map(|target| (target, path.to_owned())));
     }
@@ -199,14 +201,14 @@ impl Tree {
         from_there.take_while(move |(target, _)| target.starts_with(path)).map(|(_, link)| link)
     }
 
-    fn shelf_at(&self, folder: &Path) -> Option<usize> {
-        self.shelves
+    fn register_at(&self, folder: &Path) -> Option<usize> {
+        self.registers
             .iter()
-            .position(|shelf| shelf.register.folder().as_os_str() == folder.as_os_str())
+            .position(|loaded| loaded.register.folder().as_os_str() == folder.as_os_str())
     }
 
     pub(super) fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
-        self.shelves.iter().flat_map(|shelf| shelf.items.values())
+        self.registers.iter().flat_map(|loaded| loaded.items.values())
     }
 
     /// A file of the tree that is a link to somewhere outside a folder.
@@ -215,22 +217,26 @@ impl Tree {
         leaving.map(|(_, link)| link.as_path()).min()
     }
 
-    /// The shelves that tl loads: of those with one prefix, the first.
-    pub(super) fn loaded_shelves(&self, is_source: bool) -> impl Iterator<Item = &Shelf> {
+    /// The registers that tl keeps. If several have one prefix, it keeps the first.
+    pub(super) fn kept_registers(&self, is_source: bool) -> impl Iterator<Item = &LoadedRegister> {
         let mut prefixes = FxHashSet::default();
-        self.counted_shelves(is_source).filter(move |shelf| prefixes.insert(&shelf.register.prefix))
+        self.counted_registers(is_source)
+            .filter(move |loaded| prefixes.insert(&loaded.register.prefix))
     }
 
     /// In the project being checked, the old manifest name counts only at format 1.
-    pub(super) fn counted_shelves(&self, is_source: bool) -> impl Iterator<Item = &Shelf> {
+    pub(super) fn counted_registers(
+        &self,
+        is_source: bool,
+    ) -> impl Iterator<Item = &LoadedRegister> {
         let takes_old = is_source || self.config.format <= 1;
-        self.shelves.iter().filter(move |shelf| takes_old || !shelf.register.has_old_manifest())
+        self.registers.iter().filter(move |loaded| takes_old || !loaded.register.has_old_manifest())
     }
 
     /// Equal for two trees when tl calls them one edition.
     pub(super) fn identity(&mut self) -> u128 {
         let identity = self.identity.unwrap_or_else(|| {
-            let items = self.loaded_shelves(true).flat_map(|shelf| shelf.items.values());
+            let items = self.kept_registers(true).flat_map(|loaded| loaded.items.values());
             items.fold(0, |sum, item| sum.wrapping_add(Fingerprint::of(item, &self.config).share()))
         });
         *self.identity.insert(identity)
@@ -241,7 +247,7 @@ impl Tree {
             item.as_ref().map_or(0, |item| Fingerprint::of(item, &self.config).share())
         };
         let is_loaded = |change: &&ItemChange| {
-            self.loaded_shelves(true).any(|shelf| Arc::ptr_eq(&shelf.register, &change.register))
+            self.kept_registers(true).any(|loaded| Arc::ptr_eq(&loaded.register, &change.register))
         };
         let swap = |sum: u128, change: &ItemChange| {
             sum.wrapping_sub(share(&change.old)).wrapping_add(share(&change.new))
@@ -250,7 +256,7 @@ impl Tree {
     }
 }
 
-impl Shelf {
+impl LoadedRegister {
     fn read(
         files: &dyn Files,
         folder: &Path,
@@ -291,15 +297,18 @@ impl Shelf {
 fn form_config(
     file: Arc<ConfigFile>,
     behaviour: Behaviour,
-    shelves: &[Shelf],
+    registers: &[LoadedRegister],
     schema_source: SchemaSource,
 ) -> Arc<Config> {
-    let implied_format = match shelves.iter().map(|shelf| shelf.register.has_old_manifest()).min() {
-        Some(is_all_old) => 2 - i64::from(is_all_old),
-        None => CURRENT_FORMAT,
-    };
+    let implied_format =
+        match registers.iter().map(|loaded| loaded.register.has_old_manifest()).min() {
+            Some(is_all_old) => 2 - i64::from(is_all_old),
+            None => CURRENT_FORMAT,
+        };
     let mut declarations = Vec::new();
-    for Shelf { register, items } in shelves.iter().filter(|_| behaviour == Behaviour::V5) {
+    for LoadedRegister { register, items } in
+        registers.iter().filter(|_| behaviour == Behaviour::V5)
+    {
         declarations.extend(items.values().filter(|item| may_declare(register, item)).cloned());
     }
     let around = Surroundings { behaviour, implied_format, schema_source, declarations };

@@ -29,7 +29,7 @@ impl Tree {
 
     fn stray(&self, files: &dyn Files, path: &Path) -> Option<Finding> {
         let (folder, stem) = (path.parent()?, path.file_stem()?.to_str()?);
-        let home = folder.ancestors().find(|above| self.shelf_at(above).is_some())?;
+        let home = folder.ancestors().find(|above| self.register_at(above).is_some())?;
         let is_own = || self.folders.contains(folder) && !files.is_file(&folder.join(CONFIG_FILE));
         let why = if home == folder {
             "its name does not end in `.yml`"

@@ -50,7 +50,7 @@ pub(super) fn is_item_name(name: &OsStr) -> bool {
 }
 
 /// Whether a file of this name says what a folder is.
-pub(super) fn shapes_folder(name: &OsStr) -> bool {
+pub(super) fn is_manifest_or_config(name: &OsStr) -> bool {
     [CONFIG_FILE, MANIFEST, OLD_MANIFEST].iter().any(|special| name == *special)
 }
 

@@ -150,8 +150,7 @@ impl Session {
     fn step(&mut self) {
         let file = self.any_file();
         match self.rng.u8(..32) {
-            // A signature covers what is saved.
-            0..10 if !file.ends_with(SIGNED_FILE) => {
+            0..10 => {
                 let text = self.revised(&file);
                 self.set_buffer(file, Some(text.into()));
             }

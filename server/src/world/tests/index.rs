@@ -95,7 +95,8 @@ fn check_rejudged(old: &str, new: &str, expected: &[u8]) {
 
 #[test]
 fn an_edit_has_only_those_judged_again_who_can_see_it() {
-    check_rejudged("uid", "# Every span moves.\ntitle: New\nuid", &[2]);
+    // A stamped link's finding would point at the text, wherever that now is.
+    check_rejudged("uid", "# Every span moves.\ntitle: New\nuid", &[2, 5]);
     check_rejudged("type: req", "type: req\nstatus: approved", &[2]);
     check_rejudged("type: req", "type: req\ntext: New", &[2, 5]);
     check_rejudged("target: SR-1", "target: SR-7", &[1, 2, 7]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::target::{self, Welcome};
+use super::target::{self, TargetRank};
 use super::{Cursor, filter, values};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::documents::{COLLAPSE_EXTERNAL, DIRECTIVES, Kind};
@@ -32,9 +32,10 @@ pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>, typed: &str) -> Option
     match kind {
         Kind::Item if argument.contains(['\r', '\n']) => None,
         Kind::Item => {
-            let welcome =
-                |item: &Member| if item.scope == LOCAL { Welcome::Yes } else { Welcome::No };
-            let mut found = target::complete(graph, LOCAL, cursor, argument, welcome);
+            let rank = |item: &Member| {
+                if item.scope == LOCAL { TargetRank::Allowed } else { TargetRank::Hidden }
+            };
+            let mut found = target::complete(graph, LOCAL, cursor, argument, rank);
             found.items.retain(|item| item.kind != CompletionKind::Namespace);
             Some(found)
         }

@@ -1,6 +1,6 @@
 //! Completion in an item file: keys, vocabularies and link targets.
 
-use super::target::{self, Welcome};
+use super::target::{self, TargetRank};
 use super::yaml_place::{Place, link_field};
 use super::{BOOLEANS, Cursor, item_types, values};
 use crate::ide::requirements::create::Draft;
@@ -37,11 +37,11 @@ fn targets(graph: &Graph, member: &Member, cursor: Cursor<'_>, typed: &str) -> C
     let kind = link_field(cursor, "type").unwrap_or_default();
     target::complete(graph, member.scope, cursor, typed, |other| {
         if other.id == member.id {
-            Welcome::No
+            TargetRank::Hidden
         } else if graph.config.allows_link(kind, None, Some(&other.item.kind)) {
-            Welcome::Yes
+            TargetRank::Allowed
         } else {
-            Welcome::Last
+            TargetRank::Discouraged
         }
     })
 }

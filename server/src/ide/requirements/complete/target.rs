@@ -3,38 +3,39 @@
 use super::{Cursor, is_word};
 use crate::ide::requirements::hover::describe_item;
 use crate::model::{Completion, CompletionKind, Completions};
-use crate::requirements::graph::{Graph, Member};
+use crate::requirements::graph::{Graph, Member, ScopeId};
 use crate::requirements::search::{Fit, Search};
 use crate::requirements::uid::is_uid;
 use crate::text::Span;
 
 const MOST_ITEMS: usize = 50;
 
-/// How welcome an item is as the target.
+/// How well an item suits as the target, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Welcome {
-    Yes,
-    Last,
-    No,
+pub(super) enum TargetRank {
+    Allowed,
+    /// The link's rule forbids it, but the link's type may still change.
+    Discouraged,
+    Hidden,
 }
 
 pub(super) fn complete(
     graph: &Graph,
-    viewer: usize,
+    viewer: ScopeId,
     cursor: Cursor<'_>,
     typed: &str,
-    welcome: impl Fn(&Member) -> Welcome + Sync,
+    rank: impl Fn(&Member) -> TargetRank + Sync,
 ) -> Completions {
     // People write a standard's name in capitals, and a namespace has none.
     let query = typed.to_lowercase();
     let search = Search::new(graph, viewer, &query);
     let ranked = search.best(MOST_ITEMS, |fit, member| {
-        let (uid, welcome) = (&member.item.uid, welcome(member));
-        if welcome == Welcome::No || member.item.is_broken && !is_uid(uid) {
+        let (uid, rank) = (&member.item.uid, rank(member));
+        if rank == TargetRank::Hidden || member.item.is_broken && !is_uid(uid) {
             return None;
         }
         let is_dead = graph.config.is_dead(&member.item.status);
-        Some((fit != Fit::Exact, welcome, is_dead, fit, member.scope, uid.len(), uid))
+        Some((fit != Fit::Exact, rank, is_dead, fit, member.scope, uid.len(), uid))
     });
     let span = Span::new(cursor.offset - typed.len(), reference_end(cursor));
     let written_uid = span.of(cursor.text).split_once(':').map_or("", |(_, uid)| uid);
@@ -70,11 +71,11 @@ fn reference_end(cursor: Cursor<'_>) -> usize {
 }
 
 /// In prose, only a bound namespace and its colon show that a reference is meant.
-pub(super) fn mention(graph: &Graph, viewer: usize, cursor: Cursor<'_>) -> Option<Completions> {
+pub(super) fn mention(graph: &Graph, viewer: ScopeId, cursor: Cursor<'_>) -> Option<Completions> {
     let word = cursor.before().rsplit(|c| !is_in_reference(c)).next()?;
     let (lead, query) = word.rsplit_once(':')?;
     let label = lead.rsplit(['.', ':']).next()?.trim_start_matches('_');
     graph.scope_of_label(viewer, label).ok()??;
     let typed = &word[word.len() - label.len() - ":".len() - query.len()..];
-    Some(complete(graph, viewer, cursor, typed, |_| Welcome::Yes))
+    Some(complete(graph, viewer, cursor, typed, |_| TargetRank::Allowed))
 }

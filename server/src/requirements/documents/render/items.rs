@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Rendered, Renderer, capitalized, collapsed, fault};
+use crate::model::{Finding, Part};
+use crate::requirements::codes::INVALID_DIRECTIVE;
 use crate::requirements::graph::{Edge, LOCAL, Member};
 use crate::requirements::signatures::Signature;
 use crate::requirements::uid::Reference;
@@ -12,14 +14,17 @@ impl Renderer<'_> {
     pub(super) fn item(self) -> Rendered {
         let (uid, region) = (self.directive.argument(), self.directive.region);
         let span = if uid.is_empty() { region.kind } else { region.argument };
-        match self.graph.find(LOCAL, uid) {
+        let message = match self.graph.find(LOCAL, uid) {
             Some(member) if member.scope != LOCAL => {
-                fault(span, format!("`{uid}` is borrowed; `tl:sourced` shows such items"))
+                format!("`{uid}` is borrowed; `tl:sourced` shows such items")
             }
-            Some(member) if member.is_tombstone => fault(span, format!("`{uid}` has been deleted")),
-            Some(member) => Ok(self.block(member)),
-            None => fault(span, format!("this project has no item `{uid}`")),
-        }
+            Some(member) if member.is_tombstone => format!("`{uid}` has been deleted"),
+            Some(member) => return Ok(self.block(member)),
+            None => format!("this project has no item `{uid}`"),
+        };
+        let mut finding = Finding::new(INVALID_DIRECTIVE, span, message);
+        finding.part = (!uid.is_empty()).then(|| Part::ItemArgument(uid.into()));
+        Err(finding.into())
     }
 
     pub(super) fn catalog(self) -> Rendered {

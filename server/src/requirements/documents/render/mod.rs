@@ -41,7 +41,7 @@ pub(super) fn render(
     let is_known = |modifier: &Span| modifier.of(text).eq_ignore_ascii_case("inline");
     if let Some(span) = region.modifier.filter(|modifier| !is_known(modifier)) {
         let message = format!("there is no modifier `{}`; the only one is `inline`", span.of(text));
-        let fix = Fix::change_to(path, span, "inline");
+        let fix = Fix::change_to(path, span, "inline").safe();
         return Err(Finding::new(INVALID_DIRECTIVE, span, message).with_fix(fix).into());
     }
     let Some(kind) = directive.kind() else {

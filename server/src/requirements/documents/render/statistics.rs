@@ -57,10 +57,12 @@ impl<'a> Renderer<'a> {
             "Most connected",
             dotted(busiest.map(|(Reverse(degree), uid)| format!("{uid} ({degree})"))),
         ));
-        let spread = tally(degrees.iter().map(|(Reverse(degree), _)| degree));
+        let invalidate_dependents = tally(degrees.iter().map(|(Reverse(degree), _)| degree));
         rows.push((
             "Degree distribution",
-            dotted(spread.iter().map(|(degree, count)| format!("{degree} → {count}"))),
+            dotted(
+                invalidate_dependents.iter().map(|(degree, count)| format!("{degree} → {count}")),
+            ),
         ));
         let lines = rows
             .iter()

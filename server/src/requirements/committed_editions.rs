@@ -12,18 +12,17 @@ use super::config::{Config, ConfigFile, SourceEntry};
 use super::fingerprint::Fingerprint;
 use super::graph::{Edge, Graph};
 use super::item::Item;
-use super::project::Project;
 use crate::model::Files;
 use crate::text::Text;
 
 #[derive(Default)]
-pub(super) struct Former {
+pub(super) struct CommittedEditions {
     pub(super) bindings: Bindings,
     /// By `ns:UID`.
     items: FxHashMap<SmolStr, (Arc<Item>, Fingerprint)>,
 }
 
-impl Former {
+impl CommittedEditions {
     pub(super) fn new(
         files: &dyn Files,
         store: &mut Store,
@@ -65,21 +64,14 @@ impl Former {
     pub(super) fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
-}
 
-impl Project {
-    /// What a link meant when it was committed, if the new pin changed that and nobody has
+    /// What a link's target was at the committed pin, if the new pin changed that and nobody has
     /// confirmed the link since.
-    pub(crate) fn former_target(&self, edge: Edge<'_>) -> Option<&Item> {
-        let (old, fingerprint) = self.former.items.get(&edge.link.target)?;
-        let now = self.graph.target(edge.slot()?).map(|target| self.graph.fingerprint(target));
-        let is_confirmed =
-            now.zip(edge.link.stamp.as_ref()).is_some_and(|(now, stamp)| now.matches(stamp));
-        let was_cited = self
-            .committed(edge.from)?
-            .item
-            .written_links()
-            .any(|link| link.target == edge.link.target);
-        (was_cited && now != Some(*fingerprint) && !is_confirmed).then_some(old)
+    pub(super) fn changed_target(&self, graph: &Graph, edge: Edge<'_>) -> Option<&Item> {
+        let (old, fingerprint) = self.items.get(&edge.link.target)?;
+        let now = graph.target(edge.slot()?).map(|target| graph.fingerprint(target));
+        let stamp = edge.link.stamp.as_ref();
+        let is_confirmed = now.zip(stamp).is_some_and(|(now, stamp)| now.matches(stamp));
+        (now != Some(*fingerprint) && !is_confirmed).then_some(old)
     }
 }
