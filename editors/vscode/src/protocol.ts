@@ -94,6 +94,12 @@ export type Overview = {
  */
 cache: string, projects: Array<Project>, };
 
+export type Place = { uri: string,
+/**
+ * Counted from zero.
+ */
+line: number, };
+
 export type Project = {
 /**
  * The URI of its `throughline.toml`.

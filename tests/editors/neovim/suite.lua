@@ -123,6 +123,20 @@ t.test(':Flowline duties shows the matrix and its limit', function()
   t.contains(t.text(t.view('small-steps')), 'launch prompt')
 end)
 
+t.test(':Flowline overview lists the sources, and follows the throughline setting', function()
+  local client = t.open('requirements/SR-0001.yml')
+  local function set(release)
+    local settings = { flowline = { throughline = release } }
+    client:notify('workspace/didChangeConfiguration', { settings = settings })
+  end
+  vim.cmd('Flowline overview')
+  t.contains(t.text(t.view('care:SR  ')), 'judged as throughline 4.2.0, because')
+  set('5')
+  t.view('judged as throughline 5 and later, because the `throughline` setting')
+  set('')
+  t.view('judged as throughline 4.2.0')
+end)
+
 t.test(':Flowline restart leaves one new server on every buffer', function()
   local old = t.open('requirements/SR-0001.yml', 'care:SR-0001')
   t.jump()
@@ -149,7 +163,10 @@ t.test(':Flowline fetch tries a failed source again', function()
 end)
 
 t.test(':Flowline completes its subcommands', function()
-  t.equal(vim.fn.getcompletion('Flowline ', 'cmdline'), { 'duties', 'fetch', 'preview', 'restart' })
+  t.equal(
+    vim.fn.getcompletion('Flowline ', 'cmdline'),
+    { 'duties', 'fetch', 'overview', 'preview', 'restart' }
+  )
 end)
 
 t.test('the grammars highlight a marker, a directive and its filter', function()

@@ -1,12 +1,12 @@
 --- What the Neovim tests share: running a test, waiting, and acting as a user would.
 local M = {}
 
-local PATIENCE_MS = 30000
+local TIMEOUT_MS = 30000
 
 --- Polls until `probe` gives a value, and returns it.
 function M.eventually(what, probe)
   local value
-  local came = vim.wait(PATIENCE_MS, function()
+  local came = vim.wait(TIMEOUT_MS, function()
     value = probe()
     return value and true or false
   end, 20)
@@ -113,7 +113,7 @@ end
 --- Types keys that end in Insert mode, asks for completions there, and accepts the first.
 function M.complete(keys)
   vim.keymap.set('i', '<Plug>(wait)', function()
-    vim.wait(PATIENCE_MS, function()
+    vim.wait(TIMEOUT_MS, function()
       return #vim.fn.complete_info({ 'items' }).items > 0
     end, 20)
   end)
@@ -124,7 +124,7 @@ function M.run_lens(command)
   local client = M.attached()
   local params = { textDocument = vim.lsp.util.make_text_document_params() }
   local lens = M.eventually('a lens that runs ' .. command, function()
-    local lenses = client:request_sync('textDocument/codeLens', params, PATIENCE_MS).result
+    local lenses = client:request_sync('textDocument/codeLens', params, TIMEOUT_MS).result
     return vim.iter(lenses or {}):find(function(candidate)
       return candidate.command.command == command
     end)

@@ -153,6 +153,15 @@ await test("markers, directives and references are coloured", async () => {
   });
 });
 
+await test("a filter in GQL is coloured", async () => {
+  write(join(workspace, "gql.md"), "<!-- tl:count item.title CONTAINS 'loan' -->\n");
+  await code.open("gql.md");
+  await eventually(async () => {
+    const tokens = ["<!--", "title", "CONTAINS", "'loan'"];
+    assert.equal(new Set(await Promise.all(tokens.map((text) => code.colourOf(text)))).size, 4);
+  });
+});
+
 await test("an item's lens shows what links to it", async () => {
   await code.open("requirements/SR-0001.yml");
   await code.click(".codelens-decoration a", "implements");
@@ -168,6 +177,14 @@ await test("the side view lists sources with their pins, and items by register",
   await code.open("requirements/SR-0002.yml", 4, 8);
   await code.keyboard.type("Now ");
   await code.row("Now A nightly job");
+});
+
+await test("the side view says which throughline applies, and follows the setting", async () => {
+  await code.row("judged as throughline 4.2.0");
+  configure({ "flowline.throughline": "5" });
+  await code.row("judged as throughline 5 and later");
+  configure({});
+  await code.row("judged as throughline 4.2.0");
 });
 
 await test("the duty matrix follows the typing, and its cells open their markers", async () => {
@@ -228,6 +245,8 @@ await test("the trace calls a URL external, and only a missing item not found", 
   const text = readFileSync(item, "utf8");
   const links = ["https://example.invalid/law", "SR-0404"].map((to) => `- target: ${to}\n`);
   write(item, text.replace("links:\n", `links:\n${links.join("")}`));
+  await code.open("requirements/SR-0002.yml", 4, 8);
+  await code.run("flowline: Show Trace");
   const trace = await code.webview(".card");
   await trace.locator(".card:not(.missing)", { hasText: /example.invalid.*external/ }).waitFor();
   await trace.locator(".missing", { hasText: /SR-0404.*not found/ }).waitFor();

@@ -2,11 +2,11 @@
 
 import { basename, join } from "node:path";
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** Repeats an attempt until it no longer throws. */
 export async function eventually(attempt) {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
       return await attempt();

@@ -52,6 +52,7 @@ end
 local SUBCOMMANDS = {
   duties = with_server(duties),
   fetch = with_server(fetch),
+  overview = with_server(require('flowline.overview').open),
   preview = with_server(require('flowline.preview').choose),
   restart = server.restart,
 }

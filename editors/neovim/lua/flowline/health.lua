@@ -2,7 +2,7 @@
 local M = {}
 
 local health = vim.health
-local VERSION_PATIENCE_MS = 10000
+local VERSION_TIMEOUT_MS = 10000
 
 local function check_binary()
   local server = require('flowline.server')
@@ -13,7 +13,7 @@ local function check_binary()
     return health.info('The server is started by a function of yours.')
   end
   local path = vim.fn.exepath(command[1])
-  local version = vim.system({ path, '--version' }):wait(VERSION_PATIENCE_MS).stdout or ''
+  local version = vim.system({ path, '--version' }):wait(VERSION_TIMEOUT_MS).stdout or ''
   if vim.startswith(version, 'flowline ') then
     health.ok(('%s at %s'):format(vim.trim(version), path))
   else

@@ -5,7 +5,7 @@ M.CHECKOUT =
   vim.fs.normalize(vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h:h:h:h'))
 M.REMEDY = ('Run `cargo build --release` in %s, or put flowline on the PATH.'):format(M.CHECKOUT)
 
-local EXIT_PATIENCE_MS = 2000
+local EXIT_TIMEOUT_MS = 2000
 
 ---@class flowline.Status
 ---@field state 'indexing'|'fetching'|'ready'
@@ -95,11 +95,11 @@ function M.restart()
       return vim.lsp.get_client_by_id(client.id) ~= nil
     end)
   end
-  if not vim.wait(EXIT_PATIENCE_MS, are_gone, 10) then
+  if not vim.wait(EXIT_TIMEOUT_MS, are_gone, 10) then
     for _, client in ipairs(clients) do
       client:stop(true)
     end
-    vim.wait(EXIT_PATIENCE_MS, are_gone, 10)
+    vim.wait(EXIT_TIMEOUT_MS, are_gone, 10)
   end
   vim.lsp.enable('flowline')
   -- Before 0.11.2, enabling does not reach the buffers that are open already.

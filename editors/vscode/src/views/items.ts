@@ -29,8 +29,19 @@ export function registerItems(server: Server): vscode.Disposable {
       iconPath: new vscode.ThemeIcon("repo"),
       children: () => registersOf(source),
     }));
-    return [...registersOf(null), ...borrowed];
+    return [...registersOf(null), ...borrowed, behaviourRow(project)];
   });
+}
+
+/** Says which release of throughline the project is judged as, and why. */
+function behaviourRow({ behaviourNote }: Project): Row {
+  return {
+    key: "(behaviour)",
+    label: "",
+    description: behaviourNote,
+    tooltip: behaviourNote,
+    iconPath: new vscode.ThemeIcon("info"),
+  };
 }
 
 function registerRow(server: Server, project: Project, register: RegisterView): Row {

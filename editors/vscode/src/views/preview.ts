@@ -1,8 +1,8 @@
 /** The composed preview: exactly the composed text, with a lens above each layer that names it. */
 
 import * as vscode from "vscode";
-import { opening } from "../places";
 import type { Composition } from "../messages";
+import { opening } from "../places";
 import type { Server } from "../server";
 
 const SCHEME = "flowline-preview";

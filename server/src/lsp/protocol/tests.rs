@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{Item, Overview, Status, Trace};
+use super::{Item, Overview, Place, Status, Trace};
 use crate::app::flow::{Composition, DutyReport};
 
 const HEADER: &str = "// Generated from the server's result types. Do not edit.\n\
@@ -34,6 +34,7 @@ impl TypeVisitor for Declarations {
 fn generate() -> String {
     let mut declarations = Declarations::default();
     declarations.visit::<Status>();
+    declarations.visit::<Place>();
     declarations.visit::<Overview>();
     declarations.visit::<Item>();
     declarations.visit::<Trace>();
