@@ -1,8 +1,16 @@
-# shellcheck shell=bash
-# Sourced by the scripts that need programs beyond Rust, Node.js and Python.
+#!/usr/bin/env bash
+# Provides the programs that the checks need beyond Rust, Node.js and Python.
 #
-# `need NAME...` puts each program on the PATH. A suitable one that is already there is used as it
-# is. Any other comes from conda-forge, into a folder outside the checkout, or from Debian.
+# Run it to install the Debian packages that are missing. Nothing else in the repository uses sudo.
+#
+# Source it for `need NAME...`, which puts each program on the PATH. A suitable one that is already
+# there is used as it is. Most others come from conda-forge, into a folder outside the checkout.
+
+DEBIAN_PACKAGES=(
+    chromium iproute2 tmux
+    maven default-jdk-headless junit4
+    libsurefire-java libmaven-compiler-plugin-java libmaven-resources-plugin-java
+)
 
 FLOWLINE_TOOLS=${FLOWLINE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/flowline-tools}
 
@@ -19,8 +27,7 @@ need() {
         ruff) from_conda ruff ruff=0.14 ' 0\.14\.' ;;
         stylua) from_conda stylua stylua=2.5 ' 2\.5\.' ;;
         selene | shellcheck | maturin | mypy) from_conda "$program" "$program" ;;
-        chromium | tmux) from_debian "$program" "$program" ;;
-        ip) from_debian ip iproute2 ;;
+        chromium | ip | tmux) from_system "$program" ;;
         *) echo "tools.sh does not know how to install $program" >&2 && false ;;
         esac || return
     done
@@ -50,14 +57,10 @@ from_conda() {
     export PATH=$prefix/exposed:$PATH
 }
 
-# from_debian PROGRAM PACKAGE
-from_debian() {
+from_system() {
     command -v "$1" >/dev/null && return
-    local as_root=()
-    ((EUID == 0)) || as_root=(sudo)
-    echo "Installing $2 with apt-get" >&2
-    "${as_root[@]}" apt-get update -qq >&2 &&
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$2" >&2
+    echo "Put $1 on the PATH. On Debian, .ci/tools.sh installs it." >&2
+    return 1
 }
 
 # node_modules FOLDER... installs each folder's locked npm packages, unless they are current.
@@ -68,3 +71,24 @@ node_modules() {
             npm --prefix "$folder" ci --ignore-scripts >&2 || return
     done
 }
+
+install_debian_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get. Install your system's versions of: ${DEBIAN_PACKAGES[*]}" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "${DEBIAN_PACKAGES[@]}"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]} with apt-get" >&2
+    "${as_root[@]}" apt-get update -qq &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
+    install_debian_packages
+fi

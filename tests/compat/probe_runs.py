@@ -2,7 +2,7 @@
 
 Each project is probed sound, and then with a violation that must be blamed on the right bead.
 Run it with $FLOWLINE set, under a Python that has pytest. Maven's plugins come from Debian's
-packages, and Jest and Vitest from npm; what is missing is installed.
+packages, which .ci/tools.sh installs. Jest and Vitest are fetched from npm into a scratch folder.
 """
 
 from __future__ import annotations
@@ -21,14 +21,6 @@ from typing import Any
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "probe.md"
 DEBIAN_REPOSITORY = Path("/usr/share/maven-repo")
-DEBIAN_PACKAGES = [
-    "maven",
-    "default-jdk-headless",
-    "junit4",
-    "libsurefire-java",
-    "libmaven-compiler-plugin-java",
-    "libmaven-resources-plugin-java",
-]
 PLUGINS = ["maven-resources-plugin", "maven-compiler-plugin", "maven-surefire-plugin"]
 
 BEADS = [
@@ -76,9 +68,7 @@ def newest(artifact: str) -> str:
 def maven_project(root: Path) -> Project:
     artifacts = [f"org/apache/maven/plugins/{plugin}" for plugin in PLUGINS] + ["junit/junit"]
     if not (shutil.which("mvn") and shutil.which("javac") and all((DEBIAN_REPOSITORY / a).is_dir() for a in artifacts)):
-        sudo = [] if os.geteuid() == 0 else ["sudo"]
-        for arguments in (["update"], ["install", "--yes", *DEBIAN_PACKAGES]):
-            subprocess.run([*sudo, "apt-get", "-qq", *arguments], check=True, stdout=subprocess.DEVNULL)
+        raise SystemExit("Maven, a JDK or Debian's Maven plugins are missing. .ci/tools.sh installs them.")
     plugins = "".join(
         f"<plugin><artifactId>{plugin}</artifactId><version>{newest(artifact)}</version></plugin>"
         for plugin, artifact in zip(PLUGINS, artifacts, strict=False)
