@@ -114,6 +114,16 @@ fn nothing_is_published_from_a_graph_that_could_not_be_read() {
 }
 
 #[test]
+fn a_glob_that_matches_nothing_is_refused_only_by_later_releases() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append("throughline.toml", "[docs]\npaths = [\"gone/*.md\"]\n");
+    assert_eq!(sandbox.run(&["docs"]).code, 0);
+    let run = sandbox.run(&["docs", "--throughline", "5"]);
+    assert_eq!(run.code, 1);
+    assert!(run.stderr.contains("`gone/*.md` in `[docs]` matches no file"), "{run:?}");
+}
+
+#[test]
 fn a_region_follows_unsaved_items_and_a_broken_filter_is_marked_on_its_token() {
     let sandbox = publishing("<!-- tl:count.inline status == 'draft' -->1<!-- tl:end -->\n");
     let mut editor = Editor::start(&sandbox, "");

@@ -19,6 +19,8 @@ mod probe_editor;
 mod reports;
 mod rule_pages;
 mod server;
+#[cfg(unix)]
+mod snapshots;
 mod sources;
 mod support;
 mod untrusted;

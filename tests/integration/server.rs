@@ -72,6 +72,45 @@ fn a_burst_of_edits_lands_in_order_and_the_last_version_is_published() {
 }
 
 #[test]
+fn the_server_is_idle_only_after_it_has_published() {
+    let sandbox = Sandbox::new("");
+    add_project(&sandbox, "app");
+    let mut editor = Editor::start(&sandbox, "app");
+    editor.wait_until_idle();
+    assert_eq!(editor.shown(), [dangling_in("app")]);
+    editor.replace("app/sr/SR-0001.yml", "CL-0010", "CL-0001");
+    editor.wait_until_idle();
+    assert!(editor.shown().is_empty());
+}
+
+#[test]
+fn the_debug_log_has_the_duration_of_each_request() {
+    let mut sandbox = Sandbox::example("requirements");
+    sandbox.variables.push(("FLOWLINE_LOG", "debug".to_owned()));
+    let mut editor = Editor::start(&sandbox, ".");
+    editor.hover(ITEM, "uid: SR");
+    editor.execute("flowline.overview", json!([]));
+    let log = editor.log();
+    assert!(log.contains("textDocument/hover took "), "{log}");
+    assert!(log.contains("workspace/executeCommand flowline.overview took "), "{log}");
+}
+
+#[test]
+fn a_trace_tells_a_url_from_a_missing_item() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append(ITEM, "- target: https://example.invalid/law\n- target: SR-0404\n");
+    let mut editor = Editor::start(&sandbox, ".");
+    let cursor = editor.cursor(ITEM, "uid: SR");
+    let trace = editor.execute("flowline.trace", json!([cursor]));
+    let nodes = trace["nodes"].as_array().unwrap();
+    let kind_of = |uid| &nodes.iter().find(|node| node["uid"] == uid).unwrap()["kind"];
+    assert_eq!(
+        ["INT-0001", "https://example.invalid/law", "SR-0404"].map(kind_of),
+        ["item", "external", "missing"]
+    );
+}
+
+#[test]
 fn indexing_shows_progress_that_ends() {
     let sandbox = Sandbox::example("requirements");
     Editor::start(&sandbox, ".").expect_progress("Indexing");

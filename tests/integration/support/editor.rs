@@ -11,12 +11,13 @@ use serde_json::{Value, json};
 use super::Sandbox;
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Editor<'a> {
     sandbox: &'a Sandbox,
     pub process: Child,
     inbox: Receiver<Value>,
+    log: tempfile::NamedTempFile,
     is_utf8: bool,
     counter: u64,
     buffers: BTreeMap<String, String>,
@@ -53,11 +54,13 @@ impl<'a> Editor<'a> {
 
     /// `params` are laid over the usual parameters of `initialize`.
     pub fn start_with(sandbox: &'a Sandbox, mut params: Value) -> Self {
+        let log = tempfile::NamedTempFile::new().unwrap();
         let mut process = sandbox
             .flowline()
             .arg("server")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
+            .stderr(log.reopen().unwrap())
             .spawn()
             .unwrap();
         // Bounded, so that a client that is not waiting for anything soon stops reading.
@@ -71,6 +74,7 @@ impl<'a> Editor<'a> {
             sandbox,
             process,
             inbox,
+            log,
             is_utf8: false,
             counter: 0,
             buffers,
@@ -84,6 +88,11 @@ impl<'a> Editor<'a> {
             editor.request("initialize", params)["capabilities"]["positionEncoding"] == "utf-8";
         editor.notify("initialized", json!({}));
         editor
+    }
+
+    /// What the server has written to standard error.
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.log.path()).unwrap()
     }
 
     pub fn send_bytes(&mut self, body: &[u8]) {
@@ -131,7 +140,7 @@ impl<'a> Editor<'a> {
 
     /// Handles messages until `probe` gives something. Every request of the server is answered with null.
     pub fn wait<T>(&mut self, what: &str, mut probe: impl FnMut(&mut Self) -> Option<T>) -> T {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         loop {
             if let Some(found) = probe(self) {
                 return found;
@@ -171,9 +180,28 @@ impl<'a> Editor<'a> {
             .collect()
     }
 
-    /// Waits until exactly these diagnostics are shown.
+    /// Waits until exactly these diagnostics are shown, and the server has no more work to do.
+    ///
+    /// Without the second condition, `expect(&[])` would pass before anything was published.
     pub fn expect(&mut self, expected: &[&str]) {
-        self.wait(&format!("{expected:#?}"), |editor| (editor.shown() == expected).then_some(()));
+        self.wait(&format!("{expected:#?}"), |editor| {
+            if editor.shown() != expected {
+                return None;
+            }
+            editor.wait_until_idle();
+            (editor.shown() == expected).then_some(())
+        });
+    }
+
+    /// Waits until the server has published all that follows from the messages sent so far.
+    pub fn wait_until_idle(&mut self) {
+        self.counter += 1;
+        let params = json!({"token": self.counter});
+        self.notify("flowline/whenIdle", params.clone());
+        self.wait("the server to be idle", |editor| {
+            let last = editor.received.last()?;
+            (last["method"] == "flowline/idle" && last["params"] == params).then_some(())
+        });
     }
 
     /// Waits until work whose title starts so has begun and ended.
@@ -334,6 +362,8 @@ impl Drop for Editor<'_> {
     fn drop(&mut self) {
         _ = self.process.kill();
         _ = self.process.wait();
+        // The test harness shows this only if the test failed.
+        eprint!("{}", self.log());
     }
 }
 

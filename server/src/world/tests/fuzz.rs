@@ -4,12 +4,11 @@ use std::path::Path;
 
 use fastrand::Rng;
 
+use super::spans::{check_features, check_findings, check_span};
 use super::{Client, generate, item, project, source};
-use crate::model::{Change, RuleKind};
+use crate::model::RuleKind;
 use crate::syntax::{directive, filter, toml, yaml};
 use crate::testing::{for_each_seed, path};
-use crate::text::Span;
-use crate::world::World;
 
 /// Pieces that mean something to YAML, TOML, a filter or a directive, between bars.
 const PIECES: &str = "\n|\r\n|\r|\t| |: |- |? |,|.|=|#| #|\"|'|\"\"\"|'''|\\|\\u00e9|\\x|[|]|[[|]]|{|}|(|)\
@@ -32,11 +31,6 @@ pub(super) fn mangled(rng: &mut Rng, text: &str) -> String {
         }
     }
     text
-}
-
-#[track_caller]
-fn check_span(text: &str, span: Span) {
-    assert!(text.get(span.range()).is_some(), "{span:?} is not in {text:?}");
 }
 
 fn check_node(text: &str, node: &crate::syntax::Node) {
@@ -67,30 +61,6 @@ fn check_parsers(text: &str) {
             .into_iter()
             .for_each(|span| check_span(text, span));
     }
-}
-
-pub(super) fn check_places(client: &Client) {
-    let check = |file: &Path, span| check_span(&client.world.text(file), span);
-    for (file, findings) in &client.held {
-        for (_, finding) in findings {
-            check(file, finding.span);
-            finding.related.iter().for_each(|(other, _)| check(&other.path, other.span));
-            for change in finding.fixes.iter().flat_map(|fix| &fix.changes) {
-                if let Change::Edit { path, edit } = change {
-                    check(path, edit.span);
-                }
-            }
-        }
-    }
-}
-
-pub(super) fn check_features(world: &World, file: &Path, offset: usize) {
-    let text = world.text(file);
-    world.occurrences(file).iter().for_each(|occurrence| check_span(&text, occurrence.span));
-    crate::ide::hover(world, file, offset).inspect(|hover| check_span(&text, hover.span));
-    crate::ide::definition(world, file, offset).inspect(|(span, _)| check_span(&text, *span));
-    crate::ide::complete(world, file, offset);
-    crate::ide::actions(world, file, Span::new(0, text.len()));
 }
 
 /// A file of the project below, and sound text for it.
@@ -133,7 +103,7 @@ fn a_mangled_file_is_located_and_hides_no_other_finding() {
             with_input(&text, || {
                 client.world.set_buffer(&file, Some(text.as_str().into()));
                 client.refresh();
-                check_places(&client);
+                check_findings(&client);
                 check_features(&client.world, &file, offset);
                 let rules = |file: &Path| {
                     client.held.get(file).into_iter().flatten().map(|(_, found)| found.rule)

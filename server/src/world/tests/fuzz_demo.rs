@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
-use super::fuzz::{check_features, check_places, mangled, with_input};
+use super::fuzz::{mangled, with_input};
+use super::spans::{check_features, check_findings};
 use super::{Client, generate};
 use crate::load::Disk;
 use crate::model::{FileKind, Files};
@@ -81,10 +82,9 @@ fn typing_in_flows_compositions_and_beads_is_survived() {
             with_input(&text, || {
                 client.world.set_buffer(&file, Some(text.as_str().into()));
                 client.refresh();
-                check_places(&client);
+                check_findings(&client);
                 check_features(&client.world, &file, cursor);
                 check_features(&client.world, &file, elsewhere);
-                crate::ide::lenses(&client.world, &file);
             });
         }
         fresh.refresh();

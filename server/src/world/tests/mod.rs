@@ -9,6 +9,7 @@ mod index;
 mod later;
 mod navigation;
 mod sources;
+mod spans;
 mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
