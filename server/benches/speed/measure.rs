@@ -37,14 +37,21 @@ pub fn toggles(editor: &mut Editor<'_>, file: &str, name: &str, code: &str) -> V
 }
 
 pub fn report(name: &str, time: Duration, reference: &Reference) {
-    let ratio = reference.0.map(|(tool, theirs, _)| {
+    let ratio = reference.0.map(|ToolRun { tool, time: theirs, .. }| {
         format!("{:>9.0} times as fast as {tool}", theirs.div_duration_f64(time))
     });
     println!("  {name:52}{:>9.2} ms{}", time.as_secs_f64() * 1e3, ratio.unwrap_or_default());
 }
 
-/// A reference tool's name, time and peak megabytes on the same files, if it could be measured.
-pub struct Reference(Option<(&'static str, Duration, f64)>);
+/// What a reference tool took on the same files, if it could be measured.
+pub struct Reference(Option<ToolRun>);
+
+#[derive(Clone, Copy)]
+struct ToolRun {
+    tool: &'static str,
+    time: Duration,
+    peak_megabytes: f64,
+}
 
 impl Reference {
     pub const NONE: Self = Self(None);
@@ -69,11 +76,11 @@ impl Reference {
             return Self::NONE;
         }
         report(tool, time, &Self::NONE);
-        Self(Some((tool, time, peak)))
+        Self(Some(ToolRun { tool, time, peak_megabytes: peak }))
     }
 
     pub fn compare_memory(&self, megabytes: f64) {
-        let ratio = self.0.map(|(tool, _, theirs)| {
+        let ratio = self.0.map(|ToolRun { tool, peak_megabytes: theirs, .. }| {
             format!("{:>9.2} of {tool}'s {theirs:.0} MB", megabytes / theirs)
         });
         println!(

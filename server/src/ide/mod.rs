@@ -39,12 +39,12 @@ pub(crate) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
     [flow::lenses(world, path), probe::lenses(world, path)].concat()
 }
 
-/// What can be done at a span, each with the finding that it mends. The likeliest comes first.
+/// What can be done at a span, each with the finding that it fixes. The likeliest comes first.
 pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Option<Finding>)> {
     let mut actions = Vec::new();
-    for (root, finding) in
-        world.findings(path).into_iter().filter(|(_, finding)| finding.span.meets(span))
-    {
+    let mut findings = world.findings(path);
+    findings.retain(|(_, finding)| finding.span.meets(span));
+    for (root, finding) in findings {
         let fixes = finding.fixes.iter().cloned().chain(requirements::fixes(world, path, &finding));
         actions.extend(fixes.map(|fix| (Action::Fix(fix), Some(finding.clone()))));
         actions.extend(flow::rewrite(&root, &finding).map(|run| (run, Some(finding.clone()))));
@@ -57,12 +57,12 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
     actions.extend(flow::previews(world, path).map(|command| (Action::Run(command), None)));
     let commands = probe::commands_at(world, path, span).into_iter();
     actions.extend(commands.map(|command| (Action::Run(command), None)));
-    actions.retain(|(action, _)| !matches!(action, Action::Fix(fix) if !is_applicable(world, fix)));
+    actions.retain(|(action, _)| !matches!(action, Action::Fix(fix) if !is_allowed(world, fix)));
     actions
 }
 
 /// No fix edits another tool's files, or takes the place of a file that exists.
-fn is_applicable(world: &World, fix: &Fix) -> bool {
+fn is_allowed(world: &World, fix: &Fix) -> bool {
     fix.changes.iter().all(|change| {
         let is_free = match change {
             Change::Edit { .. } => true,

@@ -45,9 +45,11 @@ pub(crate) fn references(
     offset: usize,
     with_definitions: bool,
 ) -> Vec<Location> {
-    let meant = occurrences_at(world, path, offset).into_iter().next();
-    let places = meant.into_iter().flat_map(|one| places_from(world, path, &one.symbol));
-    places
+    let Some(at_cursor) = occurrences_at(world, path, offset).into_iter().next() else {
+        return Vec::new();
+    };
+    places_from(world, path, &at_cursor.symbol)
+        .into_iter()
         .filter(|(_, place)| with_definitions || !place.is_definition)
         .map(|(path, place)| Location::new(path, place.span))
         .collect()
@@ -55,11 +57,13 @@ pub(crate) fn references(
 
 /// The occurrences in this file of the name under the cursor.
 pub(crate) fn highlights(world: &World, path: &Path, offset: usize) -> Vec<Occurrence> {
-    let meant = occurrences_at(world, path, offset)
-        .into_iter()
-        .next()
-        .filter(|one| one.symbol.kind != SymbolKind::File);
-    let mut all = world.occurrences(path);
-    all.retain(|one| meant.as_ref().is_some_and(|meant| meant.symbol == one.symbol));
-    all
+    let Some(at_cursor) = occurrences_at(world, path, offset).into_iter().next() else {
+        return Vec::new();
+    };
+    if at_cursor.symbol.kind == SymbolKind::File {
+        return Vec::new();
+    }
+    let mut found = world.occurrences(path);
+    found.retain(|occurrence| occurrence.symbol == at_cursor.symbol);
+    found
 }

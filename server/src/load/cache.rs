@@ -188,41 +188,38 @@ fn download(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<(), String> {
     let _guard = ExitGuard::new();
     let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(cache).map_err(unwritable)?;
     let new = scratch.path().join("new");
+    clone_revision(git, pin, &new).map_err(|error| error.to_string())?;
+    move_into_place(&new, folder, &scratch.path().join("old")).map_err(unwritable)
+}
+
+fn clone_revision(git: Git<'_>, pin: &Pin, target: &Path) -> Result<(), GitError> {
+    let revision = &pin.revision;
     let clone = |options: &[&str]| {
         // A clone that fails while checking out leaves its folder.
-        _ = fs::remove_dir_all(&new);
+        _ = fs::remove_dir_all(target);
         let words = ["clone", "--quiet"].iter().chain(options).chain(&["--"]).map(OsStr::new);
-        git.text(words.chain([OsStr::new(&*pin.url), new.as_os_str()]))
+        git.text(words.chain([OsStr::new(&*pin.url), target.as_os_str()]))
     };
-    // Only a branch or tag can be cloned alone; a commit id needs the history.
-    let cloned = match clone(&["--depth=1", &format!("--branch={}", pin.revision)]) {
-        Err(GitError::Failed(_)) => clone(&["--no-checkout"]).and_then(|_| {
-            let missing =
-                |_| GitError::Failed(format!("it has no tag, branch or commit `{}`", pin.revision));
-            git.within(&new)
-                .text(["rev-parse", "--verify", &format!("{}^{{commit}}", pin.revision)])
-                .map_err(missing)?;
-            git.within(&new).text([
-                "checkout",
-                "--quiet",
-                "--force",
-                "--detach",
-                &pin.revision,
-                "--",
-            ])
-        }),
-        other => other,
+    match clone(&["--depth=1", &format!("--branch={revision}")]) {
+        Ok(_) => return Ok(()),
+        // Only a branch or tag can be cloned alone. A commit id needs the history.
+        Err(GitError::Failed(_)) => clone(&["--no-checkout"])?,
+        Err(error) => return Err(error),
     };
-    cloned.map_err(|error| error.to_string())?;
-    move_into_place(&new, folder, &scratch.path().join("old")).map_err(unwritable)
+    let git = git.within(target);
+    if git.text(["rev-parse", "--verify", &format!("{revision}^{{commit}}")]).is_err() {
+        return Err(GitError::Failed(format!("it has no tag, branch or commit `{revision}`")));
+    }
+    git.text(["checkout", "--quiet", "--force", "--detach", revision, "--"])?;
+    Ok(())
 }
 
 fn move_into_place(new: &Path, folder: &Path, old: &Path) -> std::io::Result<()> {
     // Where folders can be locked, this keeps two fetches from swapping at once.
-    let _lock = folder
-        .parent()
-        .and_then(|cache| File::open(cache).ok())
-        .filter(|cache| cache.lock().is_ok());
+    let cache = folder.parent().and_then(|cache| File::open(cache).ok());
+    if let Some(cache) = &cache {
+        _ = cache.lock();
+    }
     if !folder.exists() {
         return fs::rename(new, folder);
     }

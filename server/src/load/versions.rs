@@ -12,7 +12,8 @@ use crate::text::Text;
 
 const MOST_COMMITS: &str = "--max-count=200";
 
-/// Each version with its place: the saved file, other cached editions, then the commits.
+/// Each version, after a phrase that says where it was found. The saved file comes first, then
+/// other cached editions, then the commits.
 ///
 /// `pin` is that of the url source that the file lies in.
 pub(crate) fn earlier_versions(
@@ -22,11 +23,12 @@ pub(crate) fn earlier_versions(
 ) -> impl Iterator<Item = (String, Text)> {
     let saved = Disk::default().read(path).ok().map(|text| ("the saved file".to_owned(), text));
     let cached = pin.into_iter().flat_map(move |pin| in_other_editions(settings, path, pin));
-    let committed = (!settings.is_untrusted)
-        .then_some(path)
-        .into_iter()
-        .flat_map(|path| in_commits(path).unwrap_or_default());
-    saved.into_iter().chain(cached).chain(committed)
+    // git is run only if the caller reads this far, and never in an untrusted workspace.
+    let committed = std::iter::once_with(move || match settings.is_untrusted {
+        true => Vec::new(),
+        false => in_commits(path).unwrap_or_default(),
+    });
+    saved.into_iter().chain(cached).chain(committed.flatten())
 }
 
 fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String, Text)> {
@@ -50,7 +52,8 @@ fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String
 }
 
 fn in_commits(path: &Path) -> Option<Vec<(String, Text)>> {
-    let (git, name) = (Git::new().within(path.parent()?), path.file_name()?.to_str()?);
+    let git = Git::new().within(path.parent()?);
+    let name = path.file_name()?.to_str()?;
     let log = git
         .text([
             "--literal-pathspecs",

@@ -1,7 +1,7 @@
-//! Everything in view, and its findings. The server and every command are views of one `World`.
+//! The open projects and their findings. The server and every command work on one `World`.
 //!
 //! Changes are noted first and applied together by `settle`, which says which files' findings may
-//! have moved. The world runs no process: what it needs from git is handed to it.
+//! have changed. The world runs no process: what it needs from git is handed to it.
 
 mod cached;
 mod context;
@@ -44,12 +44,12 @@ pub(crate) fn rules() -> Vec<&'static Rule> {
     domains.concat()
 }
 
-/// A finding, after the root of the project that found it.
+/// The root of the project that made a finding, and the finding.
 pub(crate) type Judged = (Arc<Path>, Finding);
 
 /// The projects of one domain. The domains know nothing of this; each has an adapter here.
 trait Projects: Sync {
-    /// Takes in changed paths, and marks each file whose findings may have moved.
+    /// Takes in changed paths, and marks each file whose findings may have changed.
     ///
     /// A path may be a folder that came or went. Files that enter or leave the survey are among
     /// the paths, so the first update names them all.
@@ -233,7 +233,7 @@ impl World {
         }
     }
 
-    /// The files whose findings may have moved since this was last asked: at first, all of them.
+    /// The files whose findings may have changed since this was last asked: at first, all of them.
     pub(crate) fn take_stale(&mut self) -> Stale {
         self.settle();
         std::mem::take(&mut self.stale)

@@ -28,6 +28,20 @@ const MARKERS: [(Marker, &str); 5] = [
 
 const LOOSE_EXTENSIONS: [&str; 5] = ["md", "markdown", "yaml", "yml", "json"];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FolderKind {
+    Plain,
+    /// It has a manifest, so its YAML files are items.
+    Register,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Depth {
+    /// The folder's own entries, and any subfolder that was not searched before.
+    Shallow,
+    Deep,
+}
+
 #[derive(Default)]
 pub(super) struct Survey {
     folders: Vec<PathBuf>,
@@ -35,8 +49,7 @@ pub(super) struct Survey {
     anchors: BTreeSet<PathBuf>,
     /// The folders that were searched from.
     starts: BTreeSet<PathBuf>,
-    /// Each folder that was searched, and whether it is a register.
-    searched: BTreeMap<PathBuf, bool>,
+    searched: BTreeMap<PathBuf, FolderKind>,
     /// Markers, and files that some domain may read. Items are left to their projects.
     found: BTreeSet<PathBuf>,
     roots: BTreeSet<(Marker, PathBuf)>,
@@ -82,28 +95,29 @@ impl Survey {
     pub(super) fn update(&mut self, overlay: &Overlay, changed: &mut Vec<PathBuf>) {
         // The search goes by what is saved. An open file counts through being an anchor.
         let files = overlay.disk();
-        // Each folder to search again, and whether its subfolders are searched too.
-        let mut to_search: BTreeSet<(PathBuf, bool)> = BTreeSet::new();
+        let mut to_search = BTreeSet::new();
         for path in changed.iter() {
             let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
             self.is_outdated |= MARKERS.iter().any(|(_, marker)| path.ends_with(marker));
             if self.searched.contains_key(path) || self.starts.contains(path) {
-                to_search.insert((path.clone(), true));
+                to_search.insert((path.clone(), Depth::Deep));
             }
-            let Some(&is_register) = self.searched.get(folder) else { continue };
-            if name == ".gitignore" || name == ".git" || name == MANIFEST {
-                to_search.insert((folder.to_owned(), name != MANIFEST));
-            } else if is_surveyed(name, is_register) {
+            let Some(&folder_kind) = self.searched.get(folder) else { continue };
+            if name == ".gitignore" || name == ".git" {
+                to_search.insert((folder.to_owned(), Depth::Deep));
+            } else if name == MANIFEST {
+                to_search.insert((folder.to_owned(), Depth::Shallow));
+            } else if is_surveyed(name, folder_kind) {
                 let is_recorded_correctly = self.found.contains(path) == files.kind(path).is_some();
                 if !is_recorded_correctly || files.is_folder(path) {
-                    to_search.insert((folder.to_owned(), false));
+                    to_search.insert((folder.to_owned(), Depth::Shallow));
                 }
             } else if !self.anchors.contains(path) && files.is_folder(path) {
-                to_search.insert((folder.to_owned(), false));
+                to_search.insert((folder.to_owned(), Depth::Shallow));
             }
         }
-        for (folder, is_deep) in to_search {
-            self.search(files, &folder, is_deep, changed);
+        for (folder, depth) in to_search {
+            self.search(files, &folder, depth, changed);
         }
         if std::mem::take(&mut self.is_outdated) {
             self.find_roots(overlay, changed);
@@ -114,15 +128,17 @@ impl Survey {
         &mut self,
         files: &dyn Files,
         folder: &Path,
-        is_deep: bool,
+        depth: Depth,
         changed: &mut Vec<PathBuf>,
     ) {
+        let is_deep = depth == Depth::Deep;
         let entries = files.survey(folder, is_deep);
         let is_covered = |path: &Path| {
             if is_deep { path.starts_with(folder) } else { path.parent() == Some(folder) }
         };
         let below = |path: &&PathBuf| path.starts_with(folder);
-        let mut before: BTreeSet<_> = self
+        // Whatever the search does not meet again stays in these two sets, and is forgotten.
+        let mut gone_files: BTreeSet<_> = self
             .found
             .range(folder.to_owned()..)
             .take_while(below)
@@ -131,40 +147,42 @@ impl Survey {
             .collect();
         let subfolders =
             self.searched.range(folder.to_owned()..).map(|(path, _)| path).take_while(below);
-        let mut gone: BTreeSet<_> =
+        let mut gone_folders: BTreeSet<_> =
             subfolders.filter(|path| *path != folder && is_covered(path)).cloned().collect();
-        self.searched.insert(folder.to_owned(), false);
+        self.searched.insert(folder.to_owned(), FolderKind::Plain);
         for (path, _) in
             entries.iter().filter(|(path, kind)| *kind == FileKind::Folder && !is_hidden(path))
         {
             if is_deep {
-                self.searched.insert(path.clone(), false);
+                self.searched.insert(path.clone(), FolderKind::Plain);
             } else if !self.searched.contains_key(path) {
-                self.search(files, path, true, changed);
+                self.search(files, path, Depth::Deep, changed);
             }
-            gone.remove(path);
+            gone_folders.remove(path);
         }
         let manifests =
             entries.iter().filter(|(path, _)| path.file_name() == Some(MANIFEST.as_ref()));
         for register in manifests.filter_map(|(path, _)| path.parent()) {
-            self.searched.insert(register.to_owned(), true);
+            self.searched.insert(register.to_owned(), FolderKind::Register);
         }
         // Entries of one folder come in a row, so the folder is looked up once for them all.
         let mut current_folder = OsStr::new("");
-        let mut is_in_register = false;
+        let mut current_kind = FolderKind::Plain;
         for (path, _) in &entries {
             let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { continue };
             if current_folder != parent {
                 current_folder = parent.as_os_str();
-                is_in_register = self.searched.get(parent) == Some(&true);
+                current_kind = self.searched.get(parent).copied().unwrap_or(FolderKind::Plain);
             }
-            if is_surveyed(name, is_in_register) && !before.remove(path) {
+            if is_surveyed(name, current_kind) && !gone_files.remove(path) {
                 self.is_outdated |= is_marker(name);
                 self.found.insert(path.clone());
                 changed.push(path.clone());
             }
         }
-        before.iter().chain(&gone).for_each(|path| self.forget(path, changed));
+        for path in gone_files.iter().chain(&gone_folders) {
+            self.forget(path, changed);
+        }
     }
 
     /// Drops a file, or a folder with all that was found in it.
@@ -243,7 +261,7 @@ impl Survey {
             dropped.iter().any(|folder| folder.starts_with(start) || start.starts_with(folder))
         };
         for start in starts.iter().filter(|start| !before.contains(*start) || overlaps(start)) {
-            self.search(files, start, true, changed);
+            self.search(files, start, Depth::Deep, changed);
         }
     }
 }
@@ -253,9 +271,9 @@ fn is_marker(name: &OsStr) -> bool {
 }
 
 /// Whether the survey keeps a file of this name. Items are left to their projects.
-fn is_surveyed(name: &OsStr, is_in_register: bool) -> bool {
+fn is_surveyed(name: &OsStr, folder_kind: FolderKind) -> bool {
     let extension = Path::new(name).extension().unwrap_or_default();
-    let is_item = is_in_register && extension == "yml";
+    let is_item = folder_kind == FolderKind::Register && extension == "yml";
     !is_item && (LOOSE_EXTENSIONS.iter().any(|loose| extension == *loose) || is_marker(name))
 }
 

@@ -138,8 +138,8 @@ fn nearest_choice(item: &Item, value: &Node, choices: &[Value]) -> Option<Fix> {
         }
         None => nearest(&typed, texts)?,
     };
-    let is_safe = meant == typed
-        || has_one_near_name(&typed, &choices.iter().filter_map(Value::as_str).collect::<Vec<_>>());
+    let is_safe =
+        meant == typed || has_one_near_name(&typed, choices.iter().filter_map(Value::as_str));
     let fix = if value.style == Style::Plain || meant.contains(['"', '\'', '\\']) {
         Fix::change_to(&item.path, value.outer_span(), &yaml::quoted_if_needed(meant))
     } else {
