@@ -102,7 +102,7 @@ fn a_ref_that_does_not_exist_is_one_error_and_leaves_no_entry() {
     let sandbox = pinned();
     sandbox.replace(CONFIG, "\"v1\"", "\"v9\"");
     assert_eq!(sandbox.check("app", &[]), unavailable(&sandbox));
-    assert_eq!(std::fs::read_dir(sandbox.path(".cache")).unwrap().count(), 0);
+    assert!(!sandbox.path(".cache").exists());
 }
 
 #[test]

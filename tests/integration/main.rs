@@ -23,4 +23,5 @@ mod server;
 mod snapshots;
 mod sources;
 mod support;
+mod unchecked;
 mod untrusted;

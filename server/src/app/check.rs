@@ -1,5 +1,6 @@
 //! The findings of a world as a report, with files named and spans turned into ranges.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -65,7 +66,7 @@ pub(crate) struct FindingView<'a> {
 
 /// Reports on a world that was opened on `paths`, and names files relative to `base`.
 ///
-/// If some of the paths are files, only those and the files in the other paths are reported.
+/// A file stands for itself. A folder stands for the projects below it, or else for those around it.
 pub(crate) fn check(world: &World, paths: &[PathBuf], base: &Path) -> Result<CheckReport> {
     let roots = world.roots();
     if roots.is_empty() {
@@ -74,12 +75,13 @@ pub(crate) fn check(world: &World, paths: &[PathBuf], base: &Path) -> Result<Che
              composition at, below or above that path",
         ));
     }
-    let mut selected = world.files_to_check();
-    if !paths.iter().all(|path| world.files().is_folder(path)) {
-        selected.retain(|file| paths.iter().any(|path| file.starts_with(path)));
-    }
-    let report_on = |path: &Arc<Path>| ReportedFile::new(world, path, world.findings(path), base);
-    let mut files: Vec<_> = selected.par_iter().filter_map(report_on).collect();
+    let scope = Scope::new(world, paths);
+    let report_on = |path: &Arc<Path>| {
+        let mut findings = world.findings(path);
+        findings.retain(|(root, _)| scope.covers(root, path));
+        ReportedFile::new(world, path, findings, base)
+    };
+    let mut files: Vec<_> = world.files_to_check().par_iter().filter_map(report_on).collect();
     files.sort_by(|a, b| a.name.cmp(&b.name));
     files.dedup_by(|a, b| a.name == b.name);
 
@@ -98,6 +100,34 @@ pub(crate) fn check(world: &World, paths: &[PathBuf], base: &Path) -> Result<Che
         }
     }
     Ok(CheckReport { files, notes, projects: roots.len() })
+}
+
+/// What some paths ask to have reported. A further path only ever adds to it.
+struct Scope<'a> {
+    paths: &'a [PathBuf],
+    /// The projects that are reported whole; nothing if all are.
+    roots: Option<BTreeSet<Arc<Path>>>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(world: &World, paths: &'a [PathBuf]) -> Self {
+        let folders: Vec<_> = paths.iter().filter(|path| world.files().is_folder(path)).collect();
+        let all = world.roots();
+        let is_meant = |root: &&Arc<Path>| {
+            folders.iter().any(|folder| {
+                let has_own = || all.iter().any(|other| other.starts_with(folder));
+                root.starts_with(folder) || folder.starts_with(root) && !has_own()
+            })
+        };
+        let roots =
+            (folders.len() < paths.len()).then(|| all.iter().filter(is_meant).cloned().collect());
+        Self { paths, roots }
+    }
+
+    fn covers(&self, root: &Path, file: &Path) -> bool {
+        self.roots.as_ref().is_none_or(|roots| roots.contains(root))
+            || self.paths.iter().any(|path| file.starts_with(path))
+    }
 }
 
 impl CheckReport {

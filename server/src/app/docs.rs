@@ -11,7 +11,7 @@ use super::refusal::{self, Refusal};
 use crate::model::codes::INVALID_CONFIG;
 use crate::model::{Change, Finding, slashed};
 use crate::requirements::Project;
-use crate::requirements::codes::{IGNORED_DIRECTIVE, STALE_REGION};
+use crate::requirements::codes::{IDLE_DIRECTIVE, IGNORED_DIRECTIVE, STALE_REGION};
 use crate::text::{LineIndex, Text, TextEdit};
 use crate::world::World;
 
@@ -25,6 +25,8 @@ pub(crate) enum Mode {
 pub(crate) struct DocsReport {
     pub(crate) documents: Vec<DocumentOutcome>,
     pub(crate) refusals: Vec<Refusal>,
+    /// Advice on directives that cannot select what they ask for.
+    pub(crate) notes: Vec<String>,
     /// Some project's graph could not be read whole, so none of its documents was written.
     #[serde(skip)]
     is_incomplete: bool,
@@ -74,7 +76,9 @@ pub(crate) fn refresh(world: &World, base: &Path, mode: Mode) -> Result<DocsRepo
         report.refusals.extend(refusals);
         for (path, document) in &project.documents.by_path {
             let file = slashed(path, base);
-            let Comparison { edits, mut problems } = compare(project, path, &document.text, &file);
+            let Comparison { edits, mut problems, notes } =
+                compare(project, path, &document.text, &file);
+            report.notes.extend(notes);
             let state = if !is_whole || !problems.is_empty() {
                 DocumentState::Broken
             } else if edits.is_empty() {
@@ -109,6 +113,7 @@ fn unmatched_globs(world: &World, project: &Project) -> Vec<Refusal> {
 struct Comparison {
     edits: Vec<TextEdit>,
     problems: Vec<String>,
+    notes: Vec<String>,
 }
 
 fn compare(project: &Project, path: &Path, text: &Text, name: &str) -> Comparison {
@@ -121,6 +126,9 @@ fn compare(project: &Project, path: &Path, text: &Text, name: &str) -> Compariso
                     comparison.edits.push(edit);
                 }
             }
+        } else if finding.rule == IDLE_DIRECTIVE {
+            let line = lines.line_number(finding.span.start());
+            comparison.notes.push(format!("{name}:{line}: {}", finding.message));
         } else if finding.rule != IGNORED_DIRECTIVE {
             let line = lines.line_number(finding.span.start());
             comparison.problems.push(format!("{name}:{line}: {}", finding.message));

@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::model::{Finding, RuleKind, Severity};
-use crate::requirements::graph::Graph;
+use crate::requirements::graph::{Graph, LOCAL};
 use crate::text::LineIndex;
 use crate::world::World;
 
@@ -51,7 +51,9 @@ pub(super) fn is_refusal(finding: &Finding) -> bool {
 /// `exclude` does not apply: it hides a file's findings, but the graph still lacks that file.
 pub(super) fn of_graph(world: &World, graph: &Graph) -> Vec<Refusal> {
     let broken = graph.members().filter(|member| member.item.is_broken);
-    let paths = broken.map(|member| &*member.item.path).chain([&*graph.config.path]);
+    let manifests = graph.scopes[LOCAL].all_registers().map(|register| &*register.manifest);
+    let paths =
+        broken.map(|member| &*member.item.path).chain(manifests).chain([&*graph.config.path]);
     let mut refusals = Vec::new();
     for path in paths {
         let mut findings = world.unfiltered_findings(path);

@@ -29,6 +29,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
             output::remark(&counted(matches.items().len(), "item"));
         }
     }
+    matches.notes.iter().for_each(|note| output::remark(&format!("note: {note}")));
     output::errors(&matches.refusals);
     Ok(output::exit_code(!matches.refusals.is_empty()))
 }

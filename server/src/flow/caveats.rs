@@ -1,6 +1,6 @@
 //! Explains why a flow cannot be composed, and what was not checked in it.
 
-use super::{Artifact, CONFIG_FILE, Config, Project};
+use super::{Artifact, CONFIG_FILE, Config, Generated, Project};
 use crate::text::{LineIndex, listed};
 
 pub(crate) const FALLBACK_NOTICE_NOTE: &str = "the suppression notice is in flowline's words, since \
@@ -22,6 +22,7 @@ impl Project {
         artifacts: impl IntoIterator<Item = &'a Artifact>,
     ) -> Vec<String> {
         let mut obstacles = Vec::from_iter(self.templates.clone().err());
+        obstacles.extend(self.unreadable.iter().map(|failure| failure.describe(&self.root)));
         let lines = LineIndex::new(self.config.text.clone().unwrap_or_default().body);
         for refusal in &self.config.refusals {
             let line = lines.line_number(refusal.span.start());
@@ -57,6 +58,15 @@ impl Project {
                 "the templates have no core for {}, so nothing there was checked",
                 listed(absent)
             ));
+        }
+        if !self.unreadable.is_empty() {
+            notes.push("duties were not checked, because part of the flow cannot be read".into());
+        } else if !self.drift.generated.iter().any(Generated::exists) {
+            notes.push(
+                "none of the generated files exists, so no agent reads this flow yet; beadloom's \
+                 `setup-agentic-flow` makes them"
+                    .into(),
+            );
         }
         if self.has_fallback_notice() {
             notes.push(FALLBACK_NOTICE_NOTE.to_owned());

@@ -10,7 +10,7 @@ use super::FRAGMENTS_FOLDER;
 use super::config::{Config, ENGLISH};
 use super::fragment::{Fragment, files_below, identify};
 use super::package::Package;
-use crate::model::{Files, slashed};
+use crate::model::{Audit, Files, slashed};
 use crate::text::with_lf;
 
 const TEMPLATE_SUFFIX: &str = ".md.txt";
@@ -105,7 +105,7 @@ impl Artifact {
 
 /// Reads each fragment once, however many artifacts share it.
 pub(super) struct Composer<'a> {
-    pub(super) files: &'a dyn Files,
+    pub(super) files: &'a Audit<'a>,
     pub(super) root: &'a Path,
     pub(super) templates: &'a Path,
     pub(super) package: &'a Package,
@@ -143,7 +143,7 @@ impl Composer<'_> {
         let core = self.templates.join(kind.core_folder());
         let files = self.files;
         let stems = || {
-            files.list(&core).unwrap_or_default().into_iter().filter_map(|entry| {
+            files.entries(&core).into_iter().filter_map(|entry| {
                 Some(entry.name.to_str()?.strip_suffix(TEMPLATE_SUFFIX)?.to_owned())
             })
         };

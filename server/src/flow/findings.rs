@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::{FRAGMENTS_FOLDER, Project, Verdict, codes, fixes, fragment};
-use crate::model::{Files, Finding, Settings, Severity};
+use crate::model::{Audit, Finding, Settings, Severity};
 use crate::text::{Span, line_at};
 
 impl Project {
@@ -14,7 +14,7 @@ impl Project {
     }
 
     /// Where to put a finding about the flow as a whole.
-    pub(super) fn flow_location(&self, files: &dyn Files) -> (PathBuf, Span) {
+    pub(super) fn flow_location(&self, files: &Audit<'_>) -> (PathBuf, Span) {
         if let Some(text) = &self.config.text {
             return (self.config_path(), line_at(text, self.config.document.root.span.start()));
         }
@@ -23,12 +23,22 @@ impl Project {
         (first.unwrap_or(folder), Span::default())
     }
 
-    pub(super) fn report_refusals(&mut self, files: &dyn Files, settings: &Settings) {
+    /// Whether a file that cannot be read gets a finding in its own place.
+    pub(super) fn reports_failure_at(&self, path: &Path) -> bool {
+        self.artifacts_using(path).next().is_some()
+            || *path == self.config_path() && !self.config.refusals.is_empty()
+    }
+
+    pub(super) fn report_refusals(&mut self, files: &Audit<'_>, settings: &Settings) {
         if let Err(message) = &self.templates {
             let (path, span) = self.flow_location(files);
             let severity = if settings.is_live { Severity::Warning } else { Severity::Error };
             let finding = Finding::new(codes::TEMPLATES_NOT_FOUND, span, message);
             self.report(&path, finding.with_severity(severity));
+        }
+        for failure in self.unreadable.clone() {
+            let (path, span) = self.flow_location(files);
+            self.report(&path, failure.finding(&self.root, span));
         }
         for refusal in self.config.refusals.clone() {
             self.report(&self.config_path(), refusal);

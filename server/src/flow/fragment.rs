@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::model::{FileKind, Files, Location, ReadError};
+use crate::model::{Audit, FileKind, Files, Location, ReadError};
 use crate::syntax::markdown::{Blocks, is_in_code_span};
 use crate::syntax::marker::{self, Marker};
 use crate::text::{LineIndex, Span, Text, line_at, with_lf};
@@ -147,12 +147,12 @@ pub(super) fn identify(files: &dyn Files, path: &Path) -> PathBuf {
 }
 
 /// The files at any depth in a folder. Like Python's `rglob`, it follows no link to a folder.
-pub(super) fn files_below(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+pub(super) fn files_below(files: &Audit<'_>, folder: &Path) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(folder) = waiting.pop() {
-        for entry in files.list(&folder).unwrap_or_default() {
+        for entry in files.entries(&folder) {
             match entry.kind {
-                FileKind::File => found.push(folder.join(entry.name)),
+                FileKind::File | FileKind::Unknown => found.push(folder.join(entry.name)),
                 FileKind::Folder if !entry.is_link => waiting.push(folder.join(entry.name)),
                 FileKind::Folder | FileKind::Other => {}
             }

@@ -48,8 +48,9 @@ impl Search<'_> {
     }
 
     fn children(&self, folder: &Path) -> Vec<PathBuf> {
-        let entries = self.files.list(folder).unwrap_or_default();
-        entries.into_iter().map(|entry| folder.join(entry.name)).collect()
+        // Many places are tried, and it is an error only if none has the templates.
+        let entries = self.files.list(folder).into_iter().flat_map(|listing| listing.0);
+        entries.map(|entry| folder.join(entry.name)).collect()
     }
 
     fn variable(&self, name: &str) -> Option<PathBuf> {

@@ -44,7 +44,7 @@ pub(crate) use fragment::Fragment;
 use package::Package;
 pub(crate) use report::{Cell, DutyReport, Row};
 
-use crate::model::{Files, Finding, Preferences, Settings, slashed};
+use crate::model::{Audit, Files, Finding, Preferences, Settings, Unreadable, slashed};
 
 pub(crate) const CONFIG_FILE: &str = ".beadloom/flow.yml";
 const FRAGMENTS_FOLDER: &str = ".beadloom/flow";
@@ -62,6 +62,8 @@ pub(crate) struct Project {
     pub(crate) duties: BTreeMap<SmolStr, Duty>,
     pub(crate) verdicts: Vec<Verdict>,
     pub(crate) drift: Drift,
+    /// What could not be read and has no finding of its own. Any layer may be missing for it.
+    unreadable: Vec<Unreadable>,
     /// The files that passed a limit, so that some advice on their markers may be missing.
     partly_checked: Vec<String>,
     pub(crate) findings: BTreeMap<PathBuf, Vec<Finding>>,
@@ -74,9 +76,26 @@ impl Project {
         preferences: &Preferences,
         root: &Path,
     ) -> Self {
-        let mut project = Self::compose(files, settings, preferences, root);
-        project.verdicts = duties::judge(&project);
+        let (audit, disk) = (Audit::new(files), files);
+        let files = &audit;
+        let templates = install::find(disk, settings, preferences, root);
+        let package = Package::read(files, templates.as_deref().ok());
+        let config = match root.join(CONFIG_FILE) {
+            path if files.is_file(&path) => Config::read(files, &path, &package),
+            _ => stack::detect(disk, root, settings.is_live),
+        };
+        let mut project = Self::compose(files, root, templates, package, config);
         project.drift = Drift::read(files, &project);
+        let failures = audit.failures().into_iter();
+        project.unreadable =
+            failures.filter(|one| !project.reports_failure_at(&one.path)).collect();
+        if project.unreadable.is_empty() {
+            project.verdicts = duties::judge(&project);
+        } else {
+            // Nothing is compared with a composition that may lack a layer.
+            project.config.is_uncertain = true;
+            project.drift = Drift::read(files, &project);
+        }
         project.report_refusals(files, settings);
         project.report_verdicts();
         let advice = advice::gather(&project, files, settings.environment.today);
@@ -88,17 +107,12 @@ impl Project {
     }
 
     fn compose(
-        files: &dyn Files,
-        settings: &Settings,
-        preferences: &Preferences,
+        files: &Audit<'_>,
         root: &Path,
+        templates: Result<PathBuf, String>,
+        package: Package,
+        config: Config,
     ) -> Self {
-        let templates = install::find(files, settings, preferences, root);
-        let package = Package::read(files, templates.as_deref().ok());
-        let config = match root.join(CONFIG_FILE) {
-            path if files.is_file(&path) => Config::read(files, &path, &package),
-            _ => stack::detect(files, root, settings.is_live),
-        };
         let (mut artifacts, mut fragments) = (Vec::new(), BTreeMap::new());
         if let Ok(templates) = &templates {
             let (package, config) = (&package, &config);
@@ -117,6 +131,7 @@ impl Project {
             artifacts,
             verdicts: Vec::new(),
             drift: Drift::default(),
+            unreadable: Vec::new(),
             partly_checked: Vec::new(),
             findings: BTreeMap::new(),
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
 use super::config::Config;
-use crate::model::{FileKind, Files};
+use crate::model::{FileKind, Files, Listing};
 
 const SUFFIXES: [(&str, &str); 4] =
     [(".py", "python"), (".ts", "typescript"), (".vue", "vuejs"), (".js", "javascript")];
@@ -17,12 +17,17 @@ pub(super) fn detect(files: &dyn Files, root: &Path, is_live: bool) -> Config {
     let mut found = BTreeSet::new();
     let mut waiting = VecDeque::from([root.to_owned()]);
     let mut folders_left = if is_live { MAX_LIVE_FOLDERS } else { usize::MAX };
+    let mut has_skipped_a_folder = false;
     while found.len() < SUFFIXES.len()
         && folders_left > 0
         && let Some(folder) = waiting.pop_front()
     {
         folders_left -= 1;
-        for entry in files.list(&folder).unwrap_or_default() {
+        let Ok(Listing(entries)) = files.list(&folder) else {
+            has_skipped_a_folder = true;
+            continue;
+        };
+        for entry in entries {
             let name = entry.name.to_string_lossy();
             let hit = SUFFIXES.iter().find(|(suffix, _)| name.ends_with(suffix));
             found.extend(hit.map(|&(_, stack)| stack));
@@ -32,7 +37,8 @@ pub(super) fn detect(files: &dyn Files, root: &Path, is_live: bool) -> Config {
             }
         }
     }
-    let is_cut_short = found.len() < SUFFIXES.len() && !waiting.is_empty();
+    let is_cut_short =
+        found.len() < SUFFIXES.len() && (has_skipped_a_folder || !waiting.is_empty());
     if found.is_empty() {
         found.insert("python");
     }

@@ -225,7 +225,8 @@ fn known_agents(files: &dyn Files, bases: &[PathBuf], visible: &VisibleBundles) 
     let mut known = BTreeMap::new();
     for (prefix, root) in local.chain(named).chain(included) {
         let folder = root.join("agents");
-        for entry in files.list(&folder).unwrap_or_default() {
+        // These are only suggestions, so a folder that cannot be listed just gives none.
+        for entry in files.list(&folder).into_iter().flat_map(|listing| listing.0) {
             let name = entry.name.to_str().and_then(|name| name.strip_suffix(".md"));
             if let Some(name) = name.filter(|_| entry.kind == FileKind::File) {
                 let agent =

@@ -17,6 +17,8 @@ use crate::text::{credentials, listed};
 
 pub(crate) const PARALLEL_FETCHES: usize = 8;
 
+const NEAREST_TAGS: usize = 5;
+
 /// The prefix of folders that are being cloned or thrown away.
 const SCRATCH: &str = ".flowline-";
 
@@ -87,6 +89,15 @@ pub(crate) fn fetch<Guard>(
         if is_cached && is_current(git, &folder, pin)? {
             return Ok(false);
         }
+        if !is_cached && !pin.is_commit() {
+            // tl clones some refs that it refuses on every later run, so they are refused at once.
+            look_up_ref(git, pin).map_err(|error| match error {
+                FetchError::Unreachable(why) => {
+                    FetchError::Other(format!("cannot fetch {pin}: {why}"))
+                }
+                other => other,
+            })?;
+        }
         let _progress = announce();
         match download(git, &folder, pin) {
             Ok(()) => Ok(true),
@@ -138,6 +149,19 @@ fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, FetchError
     if pin.is_commit() && head.starts_with(&revision.to_lowercase()) {
         return Ok(true);
     }
+    let has_moved = |error| match error {
+        FetchError::Unreachable(why) => FetchError::Unreachable(format!(
+            "cannot ask {} whether `{revision}` has moved: {why}",
+            pin.shown_url()
+        )),
+        other => other,
+    };
+    Ok(look_up_ref(git, pin).map_err(has_moved)? == head)
+}
+
+/// The commit that a tag or a branch names at the origin.
+fn look_up_ref(git: Git<'_>, pin: &Pin) -> Result<String, FetchError> {
+    let revision = &pin.revision;
     let patterns = match revision.starts_with("refs/") {
         true => vec![revision.to_string(), format!("{revision}^{{}}")],
         false => vec![
@@ -146,24 +170,25 @@ fn is_current(git: Git<'_>, folder: &Path, pin: &Pin) -> Result<bool, FetchError
             format!("refs/tags/{revision}^{{}}"),
         ],
     };
-    let unreachable = |why| {
-        FetchError::Unreachable(format!(
-            "cannot ask {} whether `{revision}` has moved: {why}",
-            pin.shown_url()
-        ))
+    let found = remote_refs(git, &pin.url, &patterns);
+    let found = found.map_err(|why| FetchError::Unreachable(why.to_string()))?;
+    let why = match found.values().collect::<Vec<_>>()[..] {
+        [commit] => return Ok(commit.clone()),
+        [] => format!("{} has no tag or branch `{revision}`{}", pin.shown_url(), alternatives(pin)),
+        _ => format!("the ref `{revision}` is ambiguous: it may be {}", listed(found.keys())),
     };
-    let found = remote_refs(git, &pin.url, &patterns).map_err(unreachable)?;
-    match found.values().collect::<Vec<_>>()[..] {
-        [commit] => Ok(*commit == head),
-        [] => Err(FetchError::Other(format!(
-            "{} no longer has the ref `{revision}`",
-            pin.shown_url()
-        ))),
-        _ => Err(FetchError::Other(format!(
-            "the ref `{revision}` is ambiguous: it may be {}",
-            listed(found.keys())
-        ))),
+    Err(FetchError::Other(why))
+}
+
+/// What to write in place of a ref that the origin lacks, as the end of a sentence.
+fn alternatives(pin: &Pin) -> String {
+    if pin.revision.len() > 40 && pin.revision.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return "; tl reads a commit id of 7 to 40 digits, so shorten this one".to_owned();
     }
+    let mut tags = tags(&pin.url).unwrap_or_default();
+    tags.sort_by_key(|tag| strsim::osa_distance(tag, &pin.revision));
+    tags.truncate(NEAREST_TAGS);
+    if tags.is_empty() { String::new() } else { format!("; the nearest tags are {}", listed(tags)) }
 }
 
 /// The commit of each matching ref. For an annotated tag, that is on its second line.

@@ -5,11 +5,16 @@ use std::path::PathBuf;
 use super::disk::resolved;
 use crate::model::{Environment, Settings};
 
+/// In local time.
+pub(crate) fn today() -> jiff::civil::Date {
+    jiff::ZonedDateTime::now().date()
+}
+
 pub(crate) fn settings_from_environment() -> Settings {
     let environment = Environment {
         variables: std::env::vars_os().collect(),
         home: std::env::home_dir(),
-        today: jiff::ZonedDateTime::now().date(),
+        today: today(),
     };
     let path = |name| environment.variable(name).map(PathBuf::from);
     let absolute = |path: PathBuf| resolved(&std::path::absolute(&path).unwrap_or(path));

@@ -47,11 +47,17 @@ impl std::fmt::Display for GitError {
 pub(super) struct Git<'a> {
     folder: Option<&'a Path>,
     deadline: Instant,
+    is_offline: bool,
 }
 
 impl<'a> Git<'a> {
     pub(super) fn new() -> Self {
-        Self { folder: None, deadline: Instant::now() + TIME_LIMIT }
+        Self { folder: None, deadline: Instant::now() + TIME_LIMIT, is_offline: false }
+    }
+
+    /// In a partial clone, even reading a committed file would contact the origin.
+    pub(super) fn offline(self) -> Self {
+        Self { is_offline: true, ..self }
     }
 
     pub(super) fn within(self, folder: &'a Path) -> Self {
@@ -86,6 +92,10 @@ impl<'a> Git<'a> {
             ("LC_ALL", "C"),
         ]);
         command.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
+        if self.is_offline {
+            // Before 2.45, git knows only the second of these.
+            command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")]);
+        }
         let process = Process {
             command,
             input,

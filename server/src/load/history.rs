@@ -23,6 +23,7 @@ pub(crate) enum Revision {
     Commit {
         root: PathBuf,
         id: String,
+        is_offline: bool,
     },
     /// A repository without commits.
     Unborn,
@@ -32,7 +33,7 @@ pub(crate) enum Revision {
 impl Revision {
     /// `watch` is given each folder in which a commit or checkout would show, before it is read.
     pub(crate) fn find(settings: &Settings, root: &Path, watch: &dyn Fn(&Path)) -> Self {
-        let git = Git::new().within(root);
+        let git = git_in(root, settings.is_offline);
         let base = &settings.base;
         let unavailable = |why: &str| Self::Unavailable(why.to_owned());
         if base.is_empty() {
@@ -58,7 +59,7 @@ impl Revision {
             "--end-of-options",
             &format!("{base}^{{commit}}"),
         ]) {
-            Ok(id) => Self::Commit { root: root.to_owned(), id },
+            Ok(id) => Self::Commit { root: root.to_owned(), id, is_offline: settings.is_offline },
             Err(_) => match git.text(["rev-list", "--max-count=1", "--all"]) {
                 Ok(any) if any.is_empty() => Self::Unborn,
                 Ok(_) => unavailable(&format!("git knows no revision `{base}`")),
@@ -70,14 +71,21 @@ impl Revision {
     /// `known` gives the records of the project's current items.
     pub(crate) fn read(&self, known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send) -> History {
         match self {
-            Self::Commit { root, id } => match read_commit(root, id, known) {
-                Ok(baseline) => History::Read(Arc::new(baseline)),
-                Err(error) => History::Unavailable(error.to_string()),
-            },
+            Self::Commit { root, id, is_offline } => {
+                match read_commit(git_in(root, *is_offline), root, id, known) {
+                    Ok(baseline) => History::Read(Arc::new(baseline)),
+                    Err(error) => History::Unavailable(error.to_string()),
+                }
+            }
             Self::Unborn => History::Read(Arc::default()),
             Self::Unavailable(why) => History::Unavailable(why.clone()),
         }
     }
+}
+
+fn git_in(root: &Path, is_offline: bool) -> Git<'_> {
+    let git = Git::new().within(root);
+    if is_offline { git.offline() } else { git }
 }
 
 fn ref_folders(git: Git<'_>, root: &Path, base: &str) -> Vec<PathBuf> {
@@ -99,11 +107,11 @@ fn ref_folders(git: Git<'_>, root: &Path, base: &str) -> Vec<PathBuf> {
 }
 
 fn read_commit(
+    git: Git<'_>,
     root: &Path,
     commit: &str,
     known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send,
 ) -> Result<Baseline, GitError> {
-    let git = Git::new().within(root);
     let (listing, known) =
         rayon::join(|| git.bytes(["ls-tree", "-r", "-z", commit, "--", "."], None), known);
     let listing = listing?;
@@ -115,7 +123,8 @@ fn read_commit(
         entries.iter().filter(|(_, id)| known_record(id).is_none()).collect();
     let mut read = FxHashMap::<&str, Record>::default();
     let mut config = None;
-    for batch in batches(git, &unread)? {
+    let Batches { batches, lost } = batches(git, &unread)?;
+    for batch in batches {
         let contents = contents(git, batch.iter().map(|(_, id)| *id))?;
         let pairs = || batch.par_iter().zip(&contents);
         read.par_extend(
@@ -129,7 +138,9 @@ fn read_commit(
     let record = |(path, id): &(PathBuf, &str)| {
         Some((root.join(path).into(), known_record(id).or(read.get(*id))?.clone()))
     };
-    Ok(Baseline::new(entries.par_iter().filter_map(record).collect(), config))
+    let mut baseline = Baseline::new(entries.par_iter().filter_map(record).collect(), config);
+    baseline.lost = lost.iter().map(|(path, _)| root.join(path)).collect();
+    Ok(baseline)
 }
 
 /// A line of `ls-tree`: mode, type and id, then a tab and the path.
@@ -148,18 +159,28 @@ fn blob_id(id: &str) -> Option<BlobId> {
 
 type Entry<'a> = &'a (PathBuf, &'a str);
 
+struct Batches<'a> {
+    batches: Vec<Vec<Entry<'a>>>,
+    /// The files whose objects git does not have.
+    lost: Vec<Entry<'a>>,
+}
+
 /// Groups files by size, leaving out those past the limit.
-fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Vec<Vec<Entry<'a>>>, GitError> {
+fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Batches<'a>, GitError> {
     let sizes = git.bytes(
         ["cat-file", "--batch-check=%(objectsize)"],
         Some(request(entries.iter().map(|(_, id)| *id))),
     )?;
-    let mut batches = Vec::<Vec<_>>::new();
+    let (mut batches, mut lost) = (Vec::<Vec<_>>::new(), Vec::new());
     let mut bytes_left = 0;
     for (entry, size) in entries.iter().zip(String::from_utf8_lossy(&sizes).lines()) {
-        let Some(size) = size.parse::<u64>().ok().filter(|&size| size <= MAX_FILE_BYTES) else {
+        let Ok(size) = size.parse::<u64>() else {
+            lost.push(*entry);
             continue;
         };
+        if size > MAX_FILE_BYTES {
+            continue;
+        }
         match batches.last_mut().filter(|_| size <= bytes_left) {
             Some(batch) => batch.push(*entry),
             None => {
@@ -169,7 +190,7 @@ fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Vec<Vec<Entry<'a>>
         }
         bytes_left -= size;
     }
-    Ok(batches)
+    Ok(Batches { batches, lost })
 }
 
 fn request<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u8> {

@@ -17,7 +17,7 @@ mod watch;
 pub(crate) mod write;
 
 pub(crate) use disk::Disk;
-pub(crate) use environment::{offline_variable, settings_from_environment};
+pub(crate) use environment::{offline_variable, settings_from_environment, today};
 pub(crate) use process::Cancel;
 pub(crate) use scratch::ScratchFolder;
 pub(crate) use versions::earlier_versions;

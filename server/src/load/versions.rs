@@ -6,7 +6,7 @@ use std::path::Path;
 use super::disk::Disk;
 use super::git::Git;
 use super::{cache, history};
-use crate::model::{Files, Settings};
+use crate::model::{Files, Search, Settings};
 use crate::requirements::Pin;
 use crate::text::Text;
 
@@ -41,7 +41,8 @@ fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String
         // An edition may have moved its registers.
         let moved = || {
             Disk::default()
-                .survey(&entry.path(), true)
+                .search(Search::below(&entry.path()))
+                .entries
                 .into_iter()
                 .map(|(file, _)| file)
                 .find(|file| file.file_name() == path.file_name())
@@ -52,7 +53,7 @@ fn in_other_editions(settings: &Settings, path: &Path, pin: &Pin) -> Vec<(String
 }
 
 fn in_commits(path: &Path) -> Option<Vec<(String, Text)>> {
-    let git = Git::new().within(path.parent()?);
+    let git = Git::new().offline().within(path.parent()?);
     let name = path.file_name()?.to_str()?;
     let log = git
         .text([

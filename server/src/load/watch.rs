@@ -25,6 +25,8 @@ pub(crate) struct Watcher {
     inner: Mutex<Option<RecommendedWatcher>>,
     /// Asked by every reading thread for every file, and pruned by the watching thread.
     watched: Arc<DashSet<OsString>>,
+    /// What could not be read. Elsewhere, a change of permissions or times is only noise.
+    unreadable: Arc<DashSet<PathBuf>>,
     sink: Sink,
     has_reported_failure: AtomicBool,
 }
@@ -33,12 +35,24 @@ impl Watcher {
     pub(crate) fn new(sink: impl Fn(DiskEvent) + Send + Sync + 'static) -> Self {
         let sink: Sink = Arc::new(sink);
         let watched = Arc::<DashSet<OsString>>::default();
+        let unreadable = Arc::<DashSet<PathBuf>>::default();
         let on_event = {
-            let (sink, watched) = (sink.clone(), watched.clone());
+            let (sink, watched, unreadable) = (sink.clone(), watched.clone(), unreadable.clone());
             move |event: notify::Result<Event>| match event {
                 Ok(event) if event.need_rescan() => {
                     watched.clear();
                     sink(DiskEvent::Overflowed);
+                }
+                Ok(Event {
+                    kind: EventKind::Modify(ModifyKind::Metadata(_)), mut paths, ..
+                }) => {
+                    paths.retain(|path| unreadable.remove(path).is_some());
+                    if !paths.is_empty() {
+                        watched.retain(|folder| {
+                            !paths.iter().any(|path| Path::new(folder).starts_with(path))
+                        });
+                        sink(DiskEvent::Changed(paths));
+                    }
                 }
                 Ok(Event { kind, paths, .. }) => {
                     if matches!(kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
@@ -52,12 +66,12 @@ impl Watcher {
                 Err(error) => tracing::warn!("watching failed: {error}"),
             }
         };
-        let kinds = EventKindMask::CORE - EventKindMask::MODIFY_META;
-        let inner =
-            RecommendedWatcher::new(on_event, notify::Config::default().with_event_kinds(kinds));
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+        let inner = RecommendedWatcher::new(on_event, config);
         let this = Self {
             inner: Mutex::default(),
             watched,
+            unreadable,
             sink,
             has_reported_failure: AtomicBool::new(false),
         };
@@ -91,6 +105,14 @@ impl Watcher {
             }
             self.watched.insert(real.into());
             return;
+        }
+    }
+
+    /// Reports the next change of permissions at a path that could not be read, or at its folder.
+    pub(super) fn watch_permissions(&self, path: &Path) {
+        for path in path.ancestors().take(2) {
+            self.unreadable.insert(path.to_owned());
+            path.parent().into_iter().for_each(|folder| self.watch(folder));
         }
     }
 

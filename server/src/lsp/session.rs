@@ -24,6 +24,9 @@ use crate::text::Buffer;
 use crate::world::World;
 use crate::{app, ide};
 
+/// A timer until midnight would run late after the machine has slept.
+const DATE_CHECK_INTERVAL: Duration = Duration::from_secs(60);
+
 pub(super) struct Session {
     pub(super) world: World,
     pub(super) documents: Documents,
@@ -280,6 +283,8 @@ impl State for Session {
         if !self.is_started {
             return None;
         }
+        self.launched.environment.today = crate::load::today();
+        self.world.set_today(self.launched.environment.today);
         self.settle();
         self.previews.refresh(&self.world);
         let remaining = self.publisher.work(&self.world, &self.documents, &self.peer);
@@ -287,7 +292,7 @@ impl State for Session {
         match remaining {
             Remaining::Files => Some(Duration::ZERO),
             Remaining::AfterPause(pause) => Some(pause),
-            Remaining::Nothing => None,
+            Remaining::Nothing => self.world.flows().next().map(|_| DATE_CHECK_INTERVAL),
         }
     }
 

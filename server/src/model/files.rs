@@ -17,6 +17,8 @@ pub(crate) enum FileKind {
     Folder,
     /// A broken link, a pipe or a device.
     Other,
+    /// The disk would not say, as in a folder that may not be entered.
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +27,40 @@ pub(crate) struct DirEntry {
     /// For a link, the kind of what it points at.
     pub(crate) kind: FileKind,
     pub(crate) is_link: bool,
+}
+
+/// A folder's entries, sorted by name.
+///
+/// It has no `Default`, so that a folder which cannot be read is never taken for an empty one.
+#[derive(Clone, Debug)]
+pub(crate) struct Listing(pub(crate) Vec<DirEntry>);
+
+/// A file or folder that may exist, and that the disk would not show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Unreadable {
+    pub(crate) path: PathBuf,
+    pub(crate) why: String,
+}
+
+/// Asks for a user's files: in a repository, what git tracks or does not ignore.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    pub(crate) folder: &'a Path,
+    /// Whether subfolders are searched too.
+    pub(crate) is_deep: bool,
+    /// The folder that the user chose, at or above `folder`. It counts even if git ignores it.
+    pub(crate) top: &'a Path,
+    /// A folder that is left out, such as the cache of sources.
+    pub(crate) skipped: Option<&'a Path>,
+    /// Without git, a tracked file that matches an ignore rule is missed.
+    pub(crate) may_run_git: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    /// A link to a folder is not followed, and so does not count as one.
+    pub(crate) entries: Vec<(PathBuf, FileKind)>,
+    pub(crate) unreadable: Vec<Unreadable>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,8 +79,8 @@ pub(crate) trait Files: Sync {
     /// The SHA-256 of a file's bytes, which need not be text.
     fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError>;
 
-    /// A folder's entries, sorted by name.
-    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError>;
+    /// A folder that does not exist has no entries.
+    fn list(&self, folder: &Path) -> Result<Listing, Unreadable>;
 
     /// Follows links.
     fn kind(&self, path: &Path) -> Option<FileKind>;
@@ -60,9 +96,7 @@ pub(crate) trait Files: Sync {
     /// The nearest folder at or above `start` that holds `name`. The folders are not watched.
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf>;
 
-    /// The files and folders in or below `folder` that git does not ignore. Dot-folders are listed
-    /// but not entered.
-    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)>;
+    fn search(&self, search: Search<'_>) -> Found;
 
     /// When a file was last written.
     fn modified(&self, path: &Path) -> Option<std::time::SystemTime>;
@@ -84,6 +118,25 @@ pub(crate) trait Files: Sync {
 
     fn is_folder(&self, path: &Path) -> bool {
         self.kind(path) == Some(FileKind::Folder)
+    }
+}
+
+impl<'a> Search<'a> {
+    /// All that is below a folder, going by the ignore rules alone.
+    pub(crate) fn below(folder: &'a Path) -> Self {
+        Self { folder, is_deep: true, top: folder, skipped: None, may_run_git: false }
+    }
+}
+
+impl Unreadable {
+    /// Names the path relative to `base`.
+    pub(crate) fn describe(&self, base: &Path) -> String {
+        format!("`{}` cannot be read: {}", slashed(&self.path, base), self.why)
+    }
+
+    /// A folder has no text to mark, so the finding stands in a file of the project at `root`.
+    pub(crate) fn finding(&self, root: &Path, span: Span) -> Finding {
+        Finding::new(codes::UNREADABLE, span, self.describe(root)).about(slashed(&self.path, root))
     }
 }
 

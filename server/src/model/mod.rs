@@ -1,5 +1,6 @@
 //! The data types that all domains share. This module knows no domain and does no IO.
 
+mod audit;
 pub(crate) mod codes;
 mod files;
 mod finding;
@@ -10,7 +11,11 @@ mod rule;
 mod settings;
 mod stale;
 
-pub(crate) use files::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError, normalized, slashed};
+pub(crate) use audit::Audit;
+pub(crate) use files::{
+    DirEntry, FileKind, Files, Found, Listing, MAX_FILE_BYTES, ReadError, Search, Unreadable,
+    normalized, slashed,
+};
 pub(crate) use finding::{Applicability, Change, Finding, Fix, Location, Part};
 pub(crate) use occurrence::{Occurrence, Symbol, SymbolKind};
 pub(crate) use offers::{

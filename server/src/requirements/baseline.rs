@@ -50,6 +50,8 @@ pub(crate) struct Baseline {
     by_uid: FxHashMap<SmolStr, Vec<usize>>,
     /// Only those with a UID.
     by_status: FxHashMap<SmolStr, Vec<usize>>,
+    /// The committed files whose objects git lacks, as in a damaged or a partial clone.
+    pub(crate) lost: Vec<PathBuf>,
     /// The committed `throughline.toml`.
     pub(super) config: Option<Text>,
 }

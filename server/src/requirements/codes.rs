@@ -59,6 +59,7 @@ crate::model::rules! {
     FORMAT_OUTDATED = "format-outdated", Advice, Information;
     HIDDEN_ITEM = "hidden-item", Advice, Warning;
     IDLE_COVERAGE = "idle-coverage", Advice, Warning;
+    IDLE_DIRECTIVE = "idle-directive", Advice, Warning;
     IGNORED_DIRECTIVE = "ignored-directive", Advice, Warning;
     INVALID_DIRECTIVE = "invalid-directive", Advice, Warning;
     MISREAD_VALUE = "misread-value", Advice, Warning;

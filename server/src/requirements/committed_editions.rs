@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::binding::{Bindings, Store};
+use super::binding::{Bindings, Source, Store};
 use super::config::{Config, ConfigFile, SourceEntry};
 use super::fingerprint::Fingerprint;
 use super::graph::{Edge, Graph};
@@ -18,6 +18,8 @@ use crate::text::Text;
 #[derive(Default)]
 pub(super) struct CommittedEditions {
     pub(super) bindings: Bindings,
+    /// One for each committed edition that is not at hand.
+    pub(super) notes: Vec<String>,
     /// By `ns:UID`.
     items: FxHashMap<SmolStr, (Arc<Item>, Fingerprint)>,
 }
@@ -58,7 +60,18 @@ impl CommittedEditions {
             };
             items.extend(tree.items().map(entry));
         }
-        Self { bindings, items }
+        let absent = bindings.sources.iter().filter(|source| source.root.is_none());
+        let absent =
+            absent.filter(|source| !source.via.is_empty() || has_moved(&source.declaration));
+        let note = |source: &Source| {
+            Some(format!(
+                "citations of `{}` were not compared with the committed pin: {} is not in the cache",
+                source.name,
+                source.declaration.pin()?
+            ))
+        };
+        let notes = absent.filter_map(note).collect();
+        Self { bindings, notes, items }
     }
 
     pub(super) fn is_empty(&self) -> bool {

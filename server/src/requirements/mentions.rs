@@ -1,6 +1,6 @@
 //! The references in the Markdown files of a workspace, opened or not.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -12,8 +12,8 @@ use crate::text::{Span, Text};
 #[derive(Default)]
 pub(crate) struct Mentions {
     by_path: BTreeMap<PathBuf, Box<[Mention]>>,
-    /// The files that are too large to search.
-    pub(super) unread: BTreeSet<PathBuf>,
+    /// The files that could not be searched.
+    pub(crate) unread: BTreeMap<PathBuf, ReadError>,
 }
 
 impl Mentions {
@@ -27,18 +27,20 @@ impl Mentions {
         let read = |path: &&PathBuf| {
             let text = match is_indexed(path).then(|| files.read(path)) {
                 None => Text::default(),
-                Some(Err(ReadError::TooLarge { .. })) => return None,
+                Some(Err(error @ (ReadError::TooLarge { .. } | ReadError::Failed(_)))) => {
+                    return Err(error);
+                }
                 Some(read) => read.unwrap_or_else(|error| error.salvage()),
             };
-            Some(Mention::find(&text, Span::new(0, text.len())).collect::<Box<[_]>>())
+            Ok(Mention::find(&text, Span::new(0, text.len())).collect::<Box<[_]>>())
         };
         for (&path, mentions) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<_>>()) {
             self.by_path.remove(path);
             self.unread.remove(path);
             match mentions {
-                Some(mentions) if mentions.is_empty() => {}
-                Some(mentions) => _ = self.by_path.insert(path.clone(), mentions),
-                None => _ = self.unread.insert(path.clone()),
+                Ok(mentions) if mentions.is_empty() => {}
+                Ok(mentions) => _ = self.by_path.insert(path.clone(), mentions),
+                Err(error) => _ = self.unread.insert(path.clone(), error),
             }
         }
     }

@@ -31,6 +31,7 @@ mod time;
 pub(crate) mod trace;
 mod tree;
 pub(crate) mod uid;
+mod unreadable;
 mod workspace;
 
 pub(crate) use baseline::{Baseline, Record};

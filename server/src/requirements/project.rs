@@ -22,7 +22,8 @@ use super::item::Item;
 use super::rules;
 use super::singles::Singles;
 use super::tree::{Changes, ItemChange};
-use crate::model::{Files, Finding, Stale};
+use crate::model::{Files, Finding, Stale, slashed};
+use crate::text::listed;
 
 /// How far the git baseline has come.
 #[derive(Clone, Default)]
@@ -152,7 +153,7 @@ impl Project {
         self.graph.read_named_files(files, changed);
         let mut invalidated = self.graph.settle();
         if !invalidated.touched.is_empty() {
-            self.documents.forget_bodies();
+            self.documents.forget_renderings();
         }
         let is_committed_edition_changed =
             self.committed_editions.bindings.consulted.iter().any(|root| {
@@ -286,9 +287,14 @@ impl Project {
             stale.extend(self.manifests());
         }
         if invalidated.borrowed_uid_set_changed {
-            let citing = graph
-                .members()
-                .filter(|member| member.scope == LOCAL && !member.item.mentions.is_empty());
+            // Neither a mention nor the suggestion for a dangling link is in the index.
+            let is_dangling =
+                |edge: Edge<'_>| edge.slot().is_some_and(|slot| graph.target(slot).is_none());
+            let may_cite_unseen = |member: &Member| {
+                !member.item.mentions.is_empty() || member.edges().any(is_dangling)
+            };
+            let citing =
+                graph.members().filter(|member| member.scope == LOCAL && may_cite_unseen(member));
             stale.extend(citing.map(|member| member.item.path.clone()));
         }
         if !invalidated.touched.is_empty() {
@@ -371,7 +377,7 @@ impl Project {
 
     fn manifests(&self) -> impl Iterator<Item = &Path> {
         let own = &self.graph.scopes[LOCAL];
-        own.registers.iter().chain(&own.displaced).map(|register| &*register.manifest)
+        own.all_registers().map(|register| &*register.manifest)
     }
 
     /// Every file that may have findings, Markdown that is not published aside.
@@ -402,9 +408,24 @@ impl Project {
     /// What was not checked and why, and then which behaviour applies.
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        if let History::Unavailable(why) = &self.history {
-            notes.push(format!("status transitions and erased tombstones were not checked: {why}"));
+        let unchecked = match self.graph.bindings.pins.is_empty() {
+            true => "status transitions and erased tombstones were not checked",
+            false => {
+                "status transitions, erased tombstones and citations of moved pins were not checked"
+            }
+        };
+        match &self.history {
+            History::Unavailable(why) => notes.push(format!("{unchecked}: {why}")),
+            History::Read(baseline) if !baseline.lost.is_empty() => {
+                let lost = listed(baseline.lost.iter().map(|path| slashed(path, &self.root)));
+                notes.push(format!(
+                    "{unchecked} in the committed files that git does not have here: {lost}"
+                ));
+            }
+            History::Read(_) | History::Unread => {}
         }
+        notes.extend(self.committed_editions.notes.iter().cloned());
+        notes.extend(self.graph.scopes[LOCAL].unreadable.notes(&self.root));
         let missing = self.graph.bindings.sources.iter().filter(|source| source.root.is_none());
         notes.extend(missing.map(|source| {
             format!(
@@ -414,7 +435,7 @@ impl Project {
         }));
         let damaged = self.graph.config.damaged_tables();
         if !damaged.is_empty() {
-            let tables = crate::text::listed(damaged.iter());
+            let tables = listed(damaged.iter());
             notes.push(format!(
                 "rules that rest on these tables of throughline.toml were not checked: {tables}"
             ));

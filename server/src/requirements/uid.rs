@@ -69,10 +69,25 @@ pub(crate) fn fits_prefix(namespace: &str, prefix: &str) -> bool {
     mangled(namespace, prefix).len() <= MAX_PREFIX
 }
 
+/// Chinese, Japanese and other scripts without case put no space around a foreign word.
+fn joins_words(c: char) -> bool {
+    c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase()
+}
+
+/// Whether the end of a text is inside a url, or inside the path of a Markdown link.
+fn ends_in_url(before: &str) -> bool {
+    const LONGEST_URL: usize = 2048;
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_URL))..];
+    let ends_url = |c: char| c.is_whitespace() || "()<>[]|\"`，。、；（）".contains(c);
+    let lead = before.trim_end_matches(|c| !ends_url(c));
+    let word = &before[lead.len()..];
+    word.contains("://") || word.starts_with("www.") || lead.ends_with("](") && !word.is_empty()
+}
+
 /// Each whole word of `text` that has the form of a UID or of `ns:UID`.
 pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Span> {
     // An underscore joins words, but at the edge of one it is Markdown's emphasis.
-    let goes_on = |rest: &str| rest.trim_start_matches('_').starts_with(char::is_alphanumeric);
+    let goes_on = |rest: &str| rest.trim_start_matches('_').starts_with(joins_words);
     let run_before = move |end: usize, is_part: fn(&u8) -> bool| {
         end - text.as_bytes()[..end].iter().rev().take(64).take_while(|b| is_part(b)).count()
     };
@@ -83,13 +98,14 @@ pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Span> {
             return None;
         }
         let Some(before) = text[..start].strip_suffix(':') else {
-            let is_joined = text[..start].trim_end_matches('_').ends_with(char::is_alphanumeric);
+            let is_joined = text[..start].trim_end_matches('_').ends_with(joins_words);
             return (!is_joined).then_some(Span::new(start, end));
         };
         let label = run_before(before.len(), |b| b.is_ascii_alphanumeric() || b"_-".contains(b));
         let namespace = before[label..].trim_start_matches(['_', '-']);
         let first = if is_namespace(namespace) { before.len() - namespace.len() } else { start };
-        Some(Span::new(first, end))
+        // Some other site chose that address, and a rename must leave it alone.
+        (!ends_in_url(&text[..first])).then_some(Span::new(first, end))
     })
 }
 
@@ -111,5 +127,13 @@ mod tests {
             "See std:SR-1, (UR-22). Not xSR-1, SR-1b, éSR-1 or S-1. Note:SR-3 _SR-4_ a_SR-5 SR-6_b";
         let found: Vec<_> = mentions(text).map(|span| span.of(text)).collect();
         assert_eq!(found, ["std:SR-1", "UR-22", "SR-3", "SR-4"]);
+    }
+
+    #[test]
+    fn a_mention_may_touch_text_without_spaces_and_is_never_part_of_a_url() {
+        let text = "须符合std:SR-1的规定、SR-2を参照。[std:SR-3](https://a.invalid/std:SR-4),std:SR-5 \
+                    <http://a.invalid?q=std:SR-6> [x](wiki/std:SR-7) [y](std:SR-8)";
+        let found: Vec<_> = mentions(text).map(|span| span.of(text)).collect();
+        assert_eq!(found, ["std:SR-1", "SR-2", "std:SR-3", "std:SR-5", "std:SR-8"]);
     }
 }

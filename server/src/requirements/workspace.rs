@@ -1,5 +1,6 @@
 //! Every requirements project in view, over shared trees.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use super::project::{History, Project};
 use super::rules::dangling_mentions;
 use super::tree::{Changes, ItemChange};
 use crate::model::{Behaviour, Files, Finding, Stale, slashed};
+use crate::syntax::markdown::fenced_blocks;
 
 pub(crate) struct Workspace {
     /// A file means something else under each behaviour, so each has its own trees.
@@ -223,7 +225,12 @@ impl Workspace {
     }
 
     /// A file's findings, each with the root of the project that judged.
-    pub(crate) fn findings(&self, path: &Path, out: &mut Vec<(Arc<Path>, Finding)>) {
+    pub(crate) fn findings(
+        &self,
+        files: &dyn Files,
+        path: &Path,
+        out: &mut Vec<(Arc<Path>, Finding)>,
+    ) {
         for project in self.projects() {
             out.extend(
                 project.findings(path).into_iter().map(|finding| (project.root.clone(), finding)),
@@ -243,14 +250,20 @@ impl Workspace {
                 &project.graph,
                 mentions.iter().filter(|mention| is_prose(mention.span)),
             );
-            out.extend(found.map(|finding| (project.root.clone(), finding)));
+            // An example in a code block may cite what does not exist.
+            let code =
+                LazyCell::new(|| fenced_blocks(&files.read(path).unwrap_or_else(|e| e.salvage())));
+            let meant = found.filter(|finding| {
+                !code.iter().any(|block| block.range().contains(&finding.span.start()))
+            });
+            out.extend(meant.map(|finding| (project.root.clone(), finding)));
         }
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = (Arc<Path>, String)> {
-        let unread = self.mentions.unread.iter().filter_map(|path| {
+        let unread = self.mentions.unread.iter().filter_map(|(path, error)| {
             let root = &self.project_of(path)?.root;
-            let note = format!("{} is too large to search for mentions", slashed(path, root));
+            let note = format!("{} was not searched for mentions: it {error}", slashed(path, root));
             Some((root.clone(), note))
         });
         let own = self.projects().flat_map(|project| {

@@ -18,7 +18,7 @@ pub(crate) fn parse(text: &str) -> ParsedJson {
     if parser.peek().is_some() {
         parser.expected("the end of the file");
     }
-    ParsedJson { root, error: parser.error }
+    ParsedJson { root, error: parser.error.map(|error| super::conflict::or(text, error)) }
 }
 
 struct Parser<'text> {

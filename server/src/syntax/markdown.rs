@@ -42,6 +42,14 @@ impl Blocks {
     }
 }
 
+/// The fenced code blocks of a document; none if it takes too long to parse.
+pub(crate) fn fenced_blocks(text: &str) -> Vec<Span> {
+    let has_fence = text.contains("```") || text.contains("~~~");
+    let Some(blocks) = has_fence.then(|| Blocks::parse(text)).flatten() else { return Vec::new() };
+    let fenced = blocks.nodes().filter(|node| node.kind() == "fenced_code_block");
+    fenced.map(|node| Span::from(node.byte_range())).collect()
+}
+
 /// Whether the point between `before` and `after`, the two parts of a paragraph, is inside a code
 /// span.
 pub(crate) fn is_in_code_span(before: &str, after: &str) -> bool {

@@ -32,7 +32,10 @@ pub(crate) fn parse(text: &str) -> ParsedToml {
                 why if why.contains("recursion") => {
                     SyntaxError::limit(span, "this TOML is nested too deeply")
                 }
-                why => SyntaxError::new(span, format!("this is not valid TOML 1.0: {why}")),
+                why => {
+                    let message = format!("this is not valid TOML 1.0: {why}");
+                    super::conflict::or(text, SyntaxError::new(span, message))
+                }
             }
         });
         let line = line_at_fault(&salvaged, offset, error.message());

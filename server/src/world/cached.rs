@@ -11,7 +11,9 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Overlay;
-use crate::model::{DirEntry, FileKind, Files, MAX_FILE_BYTES, ReadError};
+use crate::model::{
+    FileKind, Files, Found, Listing, MAX_FILE_BYTES, ReadError, Search, Unreadable,
+};
 use crate::text::Text;
 
 /// Keyed by a path's bytes, which hash faster than its components.
@@ -20,7 +22,7 @@ type ByPath<T> = DashMap<OsString, T, FxBuildHasher>;
 #[derive(Default)]
 pub(super) struct FileCache {
     texts: ByPath<Result<Text, ReadError>>,
-    listings: ByPath<Result<Vec<DirEntry>, ReadError>>,
+    listings: ByPath<Result<Listing, Unreadable>>,
     kinds: ByPath<Option<FileKind>>,
     resolved: ByPath<PathBuf>,
 }
@@ -52,7 +54,7 @@ impl Files for CachedFiles<'_> {
         self.overlay.digest(path)
     }
 
-    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
+    fn list(&self, folder: &Path) -> Result<Listing, Unreadable> {
         get_or_insert(&self.cache.listings, folder, || self.overlay.list(folder))
     }
 
@@ -68,8 +70,8 @@ impl Files for CachedFiles<'_> {
         self.overlay.find_above(start, name)
     }
 
-    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
-        self.overlay.survey(folder, is_deep)
+    fn search(&self, search: Search<'_>) -> Found {
+        self.overlay.search(search)
     }
 
     fn modified(&self, path: &Path) -> Option<SystemTime> {

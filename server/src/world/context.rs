@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::survey::Marker;
 use super::{Judged, Overlay, Survey};
-use crate::model::{Files, PREFERENCES_FILE, Preferences, Settings, Stale};
+use crate::model::{Files, PREFERENCES_FILE, Preferences, Settings, Stale, Unreadable};
 use crate::text::listed;
 
 pub(crate) struct Context {
@@ -22,7 +22,8 @@ pub(crate) struct Context {
 
 impl Context {
     pub(super) fn new(overlay: Overlay, settings: Settings) -> Self {
-        let (survey, preferences, defaults) = Default::default();
+        let (preferences, defaults) = Default::default();
+        let survey = Survey::new(&settings);
         Self { overlay, settings, survey, preferences, defaults, is_reconfigured: false }
     }
 
@@ -83,7 +84,7 @@ impl Context {
         self.settings = settings;
         self.preferences.clear();
         self.overlay.clear_cache();
-        self.survey.reset()
+        self.survey.reset(&self.settings)
     }
 
     pub(super) fn own_findings(&self, path: &Path) -> Vec<Judged> {
@@ -97,8 +98,16 @@ impl Context {
 
     pub(super) fn notes(&self) -> impl Iterator<Item = (Arc<Path>, String)> {
         let excluding = self.preferences.iter().filter(|(_, file)| file.excluded().len() > 0);
-        excluding.map(|(folder, file)| {
+        let excluded = excluding.map(|(folder, file)| {
             (folder.clone(), format!("{PREFERENCES_FILE} excludes {}", listed(file.excluded())))
-        })
+        });
+        let unreadable = self.survey.unreadable().filter(|folder| !self.is_excluded(&folder.path));
+        excluded.chain(unreadable.map(|folder| note(&folder, "it was not searched")))
     }
+}
+
+/// A note on the folder that holds what could not be read.
+pub(super) fn note(unreadable: &Unreadable, outcome: &str) -> (Arc<Path>, String) {
+    let folder = unreadable.path.parent().unwrap_or(&unreadable.path);
+    (folder.into(), format!("{}; {outcome}", unreadable.describe(folder)))
 }

@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::context::note;
 use super::tracked::Tracked;
 use super::{Context, Judged, Projects, World};
 use crate::idd::{Catalogue, Config, Source, form_of, is_bundle_file, is_composition};
-use crate::model::{Occurrence, Stale, Symbol, SymbolKind};
+use crate::model::{Audit, Files, Occurrence, Stale, Symbol, SymbolKind, Unreadable};
 
 #[derive(Default)]
 pub(super) struct Idd {
     /// The compositions and the bundle files that are in view.
     recognised: BTreeSet<PathBuf>,
+    /// The files in view that may be compositions, and could not be read.
+    unreadable: BTreeMap<PathBuf, Unreadable>,
     searched: Vec<PathBuf>,
     catalogue: Option<Tracked<Catalogue>>,
 }
@@ -52,7 +55,7 @@ impl Idd {
 
     /// Returns whether any file became, or stopped being, a composition or a bundle file.
     fn recognise(&mut self, context: &Context, changed: &[PathBuf]) -> bool {
-        let files = context.files();
+        let files = &Audit::new(context.files());
         let is_ours = |path: &Path| {
             let is_bundle = is_bundle_file(path) && files.is_file(path);
             context.survey.has(path) && (is_bundle || is_composition(files, path))
@@ -61,11 +64,15 @@ impl Idd {
         let judged: Vec<_> = candidates.map(|path| (path, is_ours(path))).collect();
         let mut has_changed = false;
         for (path, is_ours) in judged {
+            self.unreadable.remove(path);
             has_changed |= match is_ours {
                 true => self.recognised.insert(path.clone()),
                 false => self.recognised.remove(path),
             };
         }
+        let failures =
+            files.failures().into_iter().filter(|failure| context.survey.has(&failure.path));
+        self.unreadable.extend(failures.map(|failure| (failure.path.clone(), failure)));
         has_changed
     }
 
@@ -143,9 +150,14 @@ impl Projects for Idd {
         }
     }
 
-    /// What was not checked has findings of its own: `agent-unverified` and `sequence-unchecked`.
+    /// All else that was not checked has findings: `agent-unverified` and `sequence-unchecked`.
     fn notes(&self) -> Vec<(Arc<Path>, String)> {
-        Vec::new()
+        let unrecognised = self.unreadable.values();
+        let needed = self.catalogue.iter().flat_map(|tracked| &tracked.unreadable);
+        unrecognised
+            .map(|file| note(file, "any composition in it was not checked"))
+            .chain(needed.map(|file| note(file, "compositions were checked without it")))
+            .collect()
     }
 
     fn occurrences(&self, _: &Context, path: &Path) -> Vec<Occurrence> {

@@ -201,6 +201,13 @@ impl World {
         self.changed = self.context.reset(settings);
     }
 
+    /// A flow's suppressions expire with the date.
+    pub(crate) fn set_today(&mut self, today: jiff::civil::Date) {
+        if std::mem::replace(&mut self.context.settings.environment.today, today) != today {
+            self.changed.extend(self.domains.flows.projects().map(|flow| flow.config_path()));
+        }
+    }
+
     pub(crate) fn set_fetch(&mut self, pin: Pin, fetch: Fetch) {
         self.settle();
         self.domains.requirements.workspace.set_fetch(

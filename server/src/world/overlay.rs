@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::cached::{CachedFiles, FileCache};
-use crate::model::{DirEntry, FileKind, Files, ReadError};
+use crate::model::{DirEntry, FileKind, Files, Found, Listing, ReadError, Search, Unreadable};
 use crate::text::{Text, with_lf};
 
 pub(super) struct Overlay {
@@ -112,8 +112,8 @@ impl Files for Overlay {
         }
     }
 
-    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
-        let mut entries = self.disk.list(folder)?;
+    fn list(&self, folder: &Path) -> Result<Listing, Unreadable> {
+        let Listing(mut entries) = self.disk.list(folder)?;
         let open_here = self.buffers.keys().filter(|path| path.parent() == Some(folder));
         for name in open_here.filter_map(|path| path.file_name()) {
             if let Err(position) = entries.binary_search_by(|entry| (*entry.name).cmp(name)) {
@@ -123,7 +123,7 @@ impl Files for Overlay {
                 );
             }
         }
-        Ok(entries)
+        Ok(Listing(entries))
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {
@@ -145,8 +145,8 @@ impl Files for Overlay {
         open.max(self.disk.find_above(start, name))
     }
 
-    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
-        self.disk.survey(folder, is_deep)
+    fn search(&self, search: Search<'_>) -> Found {
+        self.disk.search(search)
     }
 
     fn modified(&self, path: &Path) -> Option<SystemTime> {

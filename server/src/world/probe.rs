@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::context::note;
 use super::survey::Marker;
 use super::tracked::Tracked;
 use super::{Context, Judged, Projects, World};
@@ -116,9 +117,10 @@ impl Projects for Probes {
     }
 
     fn notes(&self) -> Vec<(Arc<Path>, String)> {
-        self.trackers()
-            .filter_map(|tracker| Some((tracker.root.clone(), tracker.note()?)))
-            .collect()
+        let own =
+            self.trackers().filter_map(|tracker| Some((tracker.root.clone(), tracker.note()?)));
+        let unreadable = self.trackers.values().flat_map(|tracked| &tracked.unreadable);
+        own.chain(unreadable.map(|file| note(file, "beads were checked without it"))).collect()
     }
 
     fn occurrences(&self, context: &Context, path: &Path) -> Vec<Occurrence> {

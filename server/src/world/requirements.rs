@@ -52,8 +52,8 @@ impl Projects for Requirements {
         self.workspace.files().collect()
     }
 
-    fn findings(&self, _: &Context, path: &Path, out: &mut Vec<Judged>) {
-        self.workspace.findings(path, out);
+    fn findings(&self, context: &Context, path: &Path, out: &mut Vec<Judged>) {
+        self.workspace.findings(context.files(), path, out);
     }
 
     fn notes(&self) -> Vec<(Arc<Path>, String)> {

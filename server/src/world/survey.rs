@@ -1,12 +1,12 @@
 //! Which projects and loose files are in view: those below the workspace folders, and those above
-//! an open file. The search skips dot-folders and what git ignores.
+//! an open file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
-use crate::model::{FileKind, Files, PREFERENCES_FILE};
+use crate::model::{FileKind, Files, Found, PREFERENCES_FILE, Search, Settings, Unreadable};
 use crate::requirements::{CONFIG_FILE, MANIFEST};
 
 /// What makes a folder the root of something.
@@ -53,10 +53,17 @@ pub(super) struct Survey {
     /// Markers, and files that some domain may read. Items are left to their projects.
     found: BTreeSet<PathBuf>,
     roots: BTreeSet<(Marker, PathBuf)>,
+    /// The folders that could not be searched, with the reason.
+    unreadable: BTreeMap<PathBuf, String>,
+    settings: Settings,
     is_outdated: bool,
 }
 
 impl Survey {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self { settings: settings.clone(), ..Self::default() }
+    }
+
     pub(super) fn set_folders(&mut self, folders: Vec<PathBuf>) {
         self.folders = folders;
         self.is_outdated = true;
@@ -71,10 +78,10 @@ impl Survey {
         self.is_outdated
     }
 
-    pub(super) fn reset(&mut self) -> Vec<PathBuf> {
+    pub(super) fn reset(&mut self, settings: &Settings) -> Vec<PathBuf> {
         let (folders, anchors) =
             (std::mem::take(&mut self.folders), std::mem::take(&mut self.anchors));
-        *self = Self { folders, anchors, is_outdated: true, ..Self::default() };
+        *self = Self { folders, anchors, is_outdated: true, ..Self::new(settings) };
         self.anchors.iter().cloned().collect()
     }
 
@@ -84,6 +91,12 @@ impl Survey {
 
     pub(super) fn roots(&self, marker: Marker) -> impl Iterator<Item = &PathBuf> {
         self.roots.iter().filter(move |(kind, _)| *kind == marker).map(|(_, root)| root)
+    }
+
+    pub(super) fn unreadable(&self) -> impl Iterator<Item = Unreadable> {
+        self.unreadable
+            .iter()
+            .map(|(path, why)| Unreadable { path: path.clone(), why: why.clone() })
     }
 
     /// Whether a file is open, or is Markdown, YAML or JSON that the search found.
@@ -97,9 +110,12 @@ impl Survey {
         let files = overlay.disk();
         let mut to_search = BTreeSet::new();
         for path in changed.iter() {
+            // A folder above may have been removed, or made again.
+            let below = self.starts.iter().filter(|start| start.starts_with(path));
+            to_search.extend(below.map(|start| (start.clone(), Depth::Deep)));
             let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
             self.is_outdated |= MARKERS.iter().any(|(_, marker)| path.ends_with(marker));
-            if self.searched.contains_key(path) || self.starts.contains(path) {
+            if self.searched.contains_key(path) {
                 to_search.insert((path.clone(), Depth::Deep));
             }
             let Some(&folder_kind) = self.searched.get(folder) else { continue };
@@ -132,7 +148,17 @@ impl Survey {
         changed: &mut Vec<PathBuf>,
     ) {
         let is_deep = depth == Depth::Deep;
-        let entries = files.survey(folder, is_deep);
+        let top = self.starts.iter().rfind(|start| folder.starts_with(start));
+        let Found { entries, unreadable } = files.search(Search {
+            folder,
+            is_deep,
+            top: top.map_or(folder, PathBuf::as_path),
+            skipped: Some(&self.settings.cache),
+            may_run_git: !self.settings.is_untrusted,
+        });
+        self.unreadable
+            .retain(|path, _| if is_deep { !path.starts_with(folder) } else { path != folder });
+        self.unreadable.extend(unreadable.into_iter().map(|failure| (failure.path, failure.why)));
         let is_covered = |path: &Path| {
             if is_deep { path.starts_with(folder) } else { path.parent() == Some(folder) }
         };
@@ -150,9 +176,7 @@ impl Survey {
         let mut gone_folders: BTreeSet<_> =
             subfolders.filter(|path| *path != folder && is_covered(path)).cloned().collect();
         self.searched.insert(folder.to_owned(), FolderKind::Plain);
-        for (path, _) in
-            entries.iter().filter(|(path, kind)| *kind == FileKind::Folder && !is_hidden(path))
-        {
+        for (path, _) in entries.iter().filter(|(_, kind)| *kind == FileKind::Folder) {
             if is_deep {
                 self.searched.insert(path.clone(), FolderKind::Plain);
             } else if !self.searched.contains_key(path) {
@@ -195,6 +219,7 @@ impl Survey {
         }
         if self.searched.contains_key(path) {
             self.searched.retain(|folder, _| !folder.starts_with(path));
+            self.unreadable.retain(|folder, _| !folder.starts_with(path));
         }
     }
 
@@ -202,6 +227,10 @@ impl Survey {
         let mut roots = self.roots_above(files);
         self.search_from(files, self.search_starts(&roots), changed);
         roots.extend(self.roots_below(files));
+        // bd keeps its own state in the home folder's `.beads`.
+        roots.retain(|(marker, root)| {
+            *marker != Marker::Beads || Some(root) != self.settings.environment.home.as_ref()
+        });
         self.roots = roots;
         self.is_outdated = false;
     }
@@ -228,6 +257,7 @@ impl Survey {
             let Some(folder) = path.parent() else { continue };
             for (marker, name) in MARKERS {
                 let marking = folder.join(name);
+                // What cannot be looked at counts, so that its project reports why.
                 if marking.starts_with(path) && files.kind(&marking).is_some() {
                     roots.push((marker, folder.to_owned()));
                 }
@@ -275,10 +305,6 @@ fn is_surveyed(name: &OsStr, folder_kind: FolderKind) -> bool {
     let extension = Path::new(name).extension().unwrap_or_default();
     let is_item = folder_kind == FolderKind::Register && extension == "yml";
     !is_item && (LOOSE_EXTENSIONS.iter().any(|loose| extension == *loose) || is_marker(name))
-}
-
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 pub(super) fn is_markdown(path: &Path) -> bool {

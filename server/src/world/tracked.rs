@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use crate::model::{DirEntry, FileKind, Files, ReadError};
+use crate::model::{Audit, FileKind, Files, Found, Listing, ReadError, Search, Unreadable};
 use crate::text::Text;
 
 pub(super) struct Tracked<T> {
     pub(super) value: T,
+    /// What it asked for and could not read.
+    pub(super) unreadable: Vec<Unreadable>,
     dependencies: Dependencies,
 }
 
@@ -25,9 +27,11 @@ struct Dependencies {
 impl<T> Tracked<T> {
     pub(super) fn new(files: &dyn Files, compute: impl FnOnce(&dyn Files) -> T) -> Self {
         let recorder = Recorder { files, dependencies: Mutex::default() };
-        let value = compute(&recorder);
+        let audit = Audit::new(&recorder);
+        let value = compute(&audit);
         Self {
             value,
+            unreadable: audit.failures(),
             dependencies: recorder
                 .dependencies
                 .into_inner()
@@ -73,7 +77,7 @@ impl Files for Recorder<'_> {
         self.files.digest(path)
     }
 
-    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
+    fn list(&self, folder: &Path) -> Result<Listing, Unreadable> {
         self.record(folder, true);
         self.files.list(folder)
     }
@@ -87,19 +91,24 @@ impl Files for Recorder<'_> {
         self.files.resolve(path)
     }
 
+    fn link_target(&self, link: &Path) -> Option<PathBuf> {
+        self.files.link_target(link)
+    }
+
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
         start.ancestors().for_each(|folder| self.record(&folder.join(name), false));
         self.files.find_above(start, name)
     }
 
-    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
-        let entries = self.files.survey(folder, is_deep);
-        let entered = entries.iter().filter(|(_, kind)| is_deep && *kind == FileKind::Folder);
-        entered
-            .map(|(path, _)| &**path)
-            .chain([folder])
-            .for_each(|folder| self.record(folder, true));
-        entries
+    fn search(&self, search: Search<'_>) -> Found {
+        let found = self.files.search(search);
+        self.record(search.folder, true);
+        for (path, kind) in &found.entries {
+            if search.is_deep && *kind == FileKind::Folder {
+                self.record(path, true);
+            }
+        }
+        found
     }
 
     fn modified(&self, path: &Path) -> Option<SystemTime> {

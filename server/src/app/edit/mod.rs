@@ -6,6 +6,7 @@
 //! - Edits that overlap are refused.
 //! - Nothing is written if a file has changed since it was read.
 //! - A file that has two names, through a link, is edited once. The link stays a link.
+//! - No file is made larger than flowline reads.
 //! - Permissions stay. An edit also keeps the byte order mark and the line endings.
 //! - Temporary files that a killed run left in the same folders are removed.
 
@@ -20,7 +21,7 @@ use indexmap::IndexMap;
 use super::error::Error;
 use crate::load::Disk;
 use crate::load::write::{CommitError, Staging};
-use crate::model::{Files, ReadError};
+use crate::model::{Files, MAX_FILE_BYTES, ReadError};
 use crate::text::{Text, TextEdit, line_ending, with_lf};
 
 #[derive(Default)]
@@ -52,6 +53,8 @@ pub(super) enum Reason {
     Overlap,
     /// The file is no longer as it was read.
     Changed,
+    /// flowline would refuse to read the result.
+    TooLarge,
     Io(io::Error),
 }
 
@@ -108,6 +111,9 @@ impl ChangeSet {
         for (path, FileChange { read, content }) in self.files {
             let text = content.applied_to(read.as_ref());
             let text = text.map_err(|reason| EditError::new(&path, reason))?;
+            if text.len() as u64 > MAX_FILE_BYTES {
+                return Err(EditError::new(&path, Reason::TooLarge));
+            }
             staging.add(&path, &text).map_err(|error| EditError::new(&path, Reason::Io(error)))?;
             staged.push((path, read, text));
         }
@@ -168,6 +174,11 @@ impl fmt::Display for Reason {
         match self {
             Self::Overlap => write!(f, "would get two changes that overlap; nothing was written"),
             Self::Changed => write!(f, "was changed meanwhile; nothing was written"),
+            Self::TooLarge => write!(
+                f,
+                "would pass the limit of {} MB; nothing was written",
+                MAX_FILE_BYTES >> 20
+            ),
             Self::Io(error) => write!(f, "cannot be written: {error}"),
         }
     }

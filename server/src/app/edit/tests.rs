@@ -29,7 +29,7 @@ impl Folder {
 
     /// Every file, as `name=text`.
     fn contents(&self) -> Vec<String> {
-        let entries = Disk::default().list(self.0.path()).unwrap().into_iter();
+        let entries = Disk::default().list(self.0.path()).unwrap().0.into_iter();
         let names = entries.map(|entry| entry.name.into_string().unwrap());
         names
             .map(|name| format!("{name}={}", fs::read_to_string(self.path(&name)).unwrap()))

@@ -18,6 +18,8 @@ pub(crate) struct Matches<'a> {
     graph: &'a Graph,
     members: Vec<&'a Member>,
     pub(crate) refusals: Vec<Refusal>,
+    /// On the words in the filter that no item can have.
+    pub(crate) notes: Vec<String>,
 }
 
 /// An item with its links and attributes.
@@ -45,7 +47,9 @@ pub(crate) fn query<'a>(world: &'a World, path: &Path, filter: &str) -> Result<M
     let members = graph
         .select(&parsed, View::Qualified)
         .map_err(|failure| bad_filter(failure.span, failure.why))?;
-    Ok(Matches { graph, members, refusals: refusal::of_graph(world, graph) })
+    let advice = graph.filter_advice(&parsed, View::Qualified).into_iter();
+    let notes = advice.map(|advice| advice.message).collect();
+    Ok(Matches { graph, members, notes, refusals: refusal::of_graph(world, graph) })
 }
 
 impl Matches<'_> {

@@ -12,6 +12,9 @@ use crate::text::{counted, credentials};
 /// In bytes. The renderer goes through all of a line for each finding in it.
 const LONGEST_LINE: usize = 4000;
 
+/// More findings than this of one rule in one place are summed up.
+const MOST_ALIKE: usize = 5;
+
 pub(super) fn render(report: &CheckReport) -> String {
     let mut out: String = report.files.par_iter().map(render_file).collect();
     for note in &report.notes {
@@ -30,7 +33,41 @@ fn render_file(file: &ReportedFile) -> String {
     } else {
         file.lines.text().into()
     };
-    file.entries.iter().map(|entry| render_entry(file, &text, entry) + "\n\n").collect()
+    let is_alike = |a: &Entry, b: &Entry| {
+        (a.finding.span, a.finding.rule, a.finding.severity)
+            == (b.finding.span, b.finding.rule, b.finding.severity)
+    };
+    let mut out = String::new();
+    for alike in file.entries.chunk_by(is_alike) {
+        if alike.len() > MOST_ALIKE {
+            out += &(render_summary(file, &text, alike) + "\n\n");
+        } else {
+            out.extend(alike.iter().map(|entry| render_entry(file, &text, entry) + "\n\n"));
+        }
+    }
+    out
+}
+
+/// Many findings of one rule in one place, as a source's are on its declaration.
+fn render_summary(file: &ReportedFile, text: &str, alike: &[Entry]) -> String {
+    let first = &alike[0].finding;
+    let title = level(first.severity)
+        .primary_title(format!("{} findings here", alike.len()))
+        .id(first.rule.code);
+    let rest = format!("and {} more, which `--format short` lists", alike.len() - MOST_ALIKE);
+    let shown = alike[..MOST_ALIKE].iter().map(|entry| one_line(&entry.finding.message));
+    let notes = shown.chain([rest]).map(|message| Level::NOTE.no_name().message(message));
+    Renderer::styled()
+        .render(&[Group::with_title(title).element(excerpt(file, text, &alike[0])).elements(notes)])
+}
+
+fn level(severity: Severity) -> Level<'static> {
+    match severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Information => Level::INFO,
+        Severity::Hint => Level::HELP.with_name("hint"),
+    }
 }
 
 /// The finding's line with the finding underlined. If it starts past `LONGEST_LINE`, only its place.
@@ -59,13 +96,8 @@ fn excerpt(file: &ReportedFile, text: &str, entry: &Entry) -> Element<'static> {
 
 fn render_entry(file: &ReportedFile, text: &str, entry: &Entry) -> String {
     let Entry { finding, related, .. } = entry;
-    let level = match finding.severity {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Information => Level::INFO,
-        Severity::Hint => Level::HELP.with_name("hint"),
-    };
-    let title = level.primary_title(one_line(&finding.message)).id(finding.rule.code);
+    let title =
+        level(finding.severity).primary_title(one_line(&finding.message)).id(finding.rule.code);
     let notes = related.iter().map(|place| {
         Level::NOTE.message(one_line(&format!(
             "{}: {}:{}",

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::Advice;
 use crate::flow::fragment::{files_below, identify};
 use crate::flow::{Artifact, FRAGMENTS_FOLDER, Kind, Project, codes, fixes};
-use crate::model::{Change, Files, Finding, Fix};
+use crate::model::{Audit, Change, Files, Finding, Fix};
 use crate::text::{Span, TextEdit, did_you_mean, line_at, line_ending, listed};
 
-pub(super) fn advise(project: &Project, files: &dyn Files, advice: &mut Advice) {
+pub(super) fn advise(project: &Project, files: &Audit<'_>, advice: &mut Advice) {
     for path in files_below(files, &project.root.join(FRAGMENTS_FOLDER)) {
         let path = identify(files, &path);
         if project.artifacts_using(&path).next().is_none() && is_meant_as_fragment(project, &path) {
@@ -41,7 +41,7 @@ fn is_meant_as_fragment(project: &Project, path: &Path) -> bool {
     has_markers || is_text && !name.starts_with('.') && !name.starts_with("readme.")
 }
 
-fn unused(project: &Project, files: &dyn Files, path: &Path) -> Finding {
+fn unused(project: &Project, files: &Audit<'_>, path: &Path) -> Finding {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.split('.').next().unwrap_or_default();
     let folder = path.parent().unwrap_or(path);

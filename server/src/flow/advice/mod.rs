@@ -10,7 +10,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use super::Project;
-use crate::model::{Files, Finding};
+use crate::model::{Audit, Finding};
 
 #[derive(Default)]
 pub(super) struct Advice {
@@ -25,7 +25,7 @@ impl Advice {
     }
 }
 
-pub(super) fn gather(project: &Project, files: &dyn Files, today: jiff::civil::Date) -> Advice {
+pub(super) fn gather(project: &Project, files: &Audit<'_>, today: jiff::civil::Date) -> Advice {
     let mut advice = Advice::default();
     config::advise(project, today, &mut advice);
     if project.templates.is_ok() {

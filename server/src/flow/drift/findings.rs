@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::manifest::MANIFEST_FILE;
 use super::{Generated, State, agents_folder, origin, repair};
 use crate::flow::{Project, codes};
-use crate::model::{Files, Finding, Severity};
+use crate::model::{Audit, Files, Finding, Severity};
 use crate::text::{Span, line_at};
 
 const WRITE_COMMAND: &str = "`flowline compose --write`";
 
-pub(crate) fn findings(project: &Project, files: &dyn Files) -> Vec<(PathBuf, Finding)> {
+pub(crate) fn findings(project: &Project, files: &Audit<'_>) -> Vec<(PathBuf, Finding)> {
     let drift = &project.drift;
     let mut found = orphans(project, files);
     for file in drift.generated.iter().filter(|file| file.is_checked) {
@@ -94,7 +94,7 @@ fn differing(project: &Project, file: &Generated) -> Option<Finding> {
 }
 
 /// Role files that were written for a tool which `flow.yml` no longer names.
-fn orphans(project: &Project, files: &dyn Files) -> Vec<(PathBuf, Finding)> {
+fn orphans(project: &Project, files: &Audit<'_>) -> Vec<(PathBuf, Finding)> {
     let config = &project.config;
     if config.text.is_none() || config.is_uncertain {
         return Vec::new();

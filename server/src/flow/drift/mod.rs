@@ -18,7 +18,7 @@ use manifest::{Manifest, digest};
 use super::compose::{Layer, NOTICE_RULE};
 use super::fragment::identify;
 use super::{Artifact, Kind, Project};
-use crate::model::{Files, ReadError};
+use crate::model::{Audit, Files, ReadError};
 use crate::text::Text;
 
 #[derive(Debug, Default)]
@@ -63,7 +63,7 @@ pub(crate) enum State {
 }
 
 impl Drift {
-    pub(super) fn read(files: &dyn Files, project: &Project) -> Self {
+    pub(super) fn read(files: &Audit<'_>, project: &Project) -> Self {
         let mut drift = Self {
             manifest: Manifest::read(files, &project.root),
             project_name: claude_md::project_name(files, &project.root),
@@ -161,7 +161,7 @@ impl Generated {
         &project.artifacts[self.artifact]
     }
 
-    fn exists(&self) -> bool {
+    pub(super) fn exists(&self) -> bool {
         self.read != Err(ReadError::Missing)
     }
 
@@ -242,10 +242,10 @@ fn generated_files(files: &dyn Files, project: &Project) -> Vec<Generated> {
     found
 }
 
-fn role_files(files: &dyn Files, project: &Project) -> Vec<String> {
+fn role_files(files: &Audit<'_>, project: &Project) -> Vec<String> {
     let mut found = Vec::new();
     for folder in project.config.tools.iter().map(|tool| agents_folder(tool)) {
-        for entry in files.list(&project.root.join(&folder)).unwrap_or_default() {
+        for entry in files.entries(&project.root.join(&folder)) {
             if Path::new(&entry.name).extension().is_some_and(|extension| extension == "md") {
                 found.push(format!("{folder}/{}", entry.name.to_string_lossy()));
             }

@@ -16,7 +16,7 @@ use crate::idd::recognise::is_composition;
 use crate::idd::resolve::Resolver;
 use crate::idd::resolved::ResolvedComposition;
 use crate::idd::rules;
-use crate::model::{Files, Finding, Settings};
+use crate::model::{Files, Finding, Search, Settings};
 
 impl Catalogue {
     /// `sources` and `bundle_files` are the compositions and bundles found in the `searched` folders.
@@ -153,7 +153,7 @@ impl Loader<'_> {
             let is_outside =
                 |root: &&PathBuf| !searched.iter().any(|folder| root.starts_with(folder));
             for root in roots.iter().filter(is_outside).filter(|root| seen.insert(*root)) {
-                for (path, _) in self.files.survey(root, true) {
+                for (path, _) in self.files.search(Search::below(root)).entries {
                     if !self.catalogue.documents.contains_key(&path)
                         && is_composition(self.files, &path)
                     {

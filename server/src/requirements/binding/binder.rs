@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::aliases::{alias_fix, unused_aliases};
 use super::{Bindings, Fetch, Fold, Source, Store};
 use crate::model::codes::TOO_LARGE;
-use crate::model::{Files, Finding, Location, Rule, Severity, normalized, slashed};
+use crate::model::{FileKind, Files, Finding, Location, Rule, Severity, normalized, slashed};
 use crate::requirements::codes::{EDITION_CONFLICT, INVALID_SOURCE, SOURCE_UNAVAILABLE};
 use crate::requirements::config::{CONFIG_FILE, Config, Origin, Pin, SourceEntry};
 
@@ -79,7 +79,8 @@ impl<'a> Binder<'a> {
         let Some(root) = &parent.root else { return };
         let config = self.store.tree(self.files, root).config.clone();
         self.bindings.is_partial |= config.is_damaged("sources");
-        let refusals = config.refusals().map(|refusal| parent.carry(&config.path, refusal.clone()));
+        let refusals =
+            config.refusals().map(|refusal| parent.carry_file(&config.path, refusal.clone()));
         self.bindings.findings.extend(refusals);
         for declaration in &config.sources {
             let inner = aliases[1..]
@@ -211,6 +212,8 @@ impl<'a> Binder<'a> {
             let why = format!("has a link that leads out of it, {}", slashed(link, &base));
             self.refuse(source, INVALID_SOURCE, key, format!("{} {why}", declaration.location()));
             return None;
+        } else if self.files.kind(&root.join(CONFIG_FILE)) == Some(FileKind::Unknown) {
+            (SOURCE_UNAVAILABLE, key, "cannot be read")
         } else if !self.files.is_folder(&base) {
             (SOURCE_UNAVAILABLE, key, "does not exist")
         } else {

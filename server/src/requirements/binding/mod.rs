@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 
 use super::config::{Config, Pin, SourceEntry};
 use super::tree::Tree;
-use crate::model::{Behaviour, Files, Finding, Location};
+use crate::model::{Behaviour, Files, Finding, Location, slashed};
 use crate::text::Span;
 
 /// How far the edition of a url source has come.
@@ -123,9 +123,14 @@ impl Source {
     }
 
     /// Moves a finding from one of this source's files to the declaration that carried it in.
-    pub(super) fn carry(&self, path: &Path, mut finding: Finding) -> Finding {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        finding.message = format!("in `{}`, {name}: {}", self.name, finding.message);
+    pub(super) fn carry_file(&self, path: &Path, finding: Finding) -> Finding {
+        let file = self.root.as_ref().map(|root| slashed(path, root)).unwrap_or_default();
+        self.carry(&format!("`{}`, {file}", self.name), path, finding)
+    }
+
+    /// Like `carry_file`, with a name for what the finding is in.
+    pub(super) fn carry(&self, name: &str, path: &Path, mut finding: Finding) -> Finding {
+        finding.message = format!("in {name}: {}", finding.message);
         finding.related.insert(0, (Location::new(path, finding.span), "in the source".to_owned()));
         Finding { span: self.carrier, part: None, fixes: Vec::new(), ..finding }
     }

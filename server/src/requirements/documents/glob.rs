@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::model::{FileKind, Files, normalized};
+use crate::model::{Audit, FileKind, Files, normalized};
 
 #[derive(Default)]
 pub(super) struct Expansion {
@@ -20,7 +20,7 @@ pub(super) struct Expansion {
 
 impl Expansion {
     pub(super) fn new<'a>(
-        files: &dyn Files,
+        files: &Audit<'_>,
         root: &Path,
         globs: impl Iterator<Item = &'a str>,
     ) -> Self {
@@ -33,7 +33,7 @@ impl Expansion {
         expansion
     }
 
-    fn expand(&mut self, files: &dyn Files, root: &Path, glob: &str) -> Vec<PathBuf> {
+    fn expand(&mut self, files: &Audit<'_>, root: &Path, glob: &str) -> Vec<PathBuf> {
         let parts: Vec<_> = glob.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let last = parts.split_last().filter(|(name, _)| **name != "**");
         let Some((name, above)) = last.and_then(|(name, above)| Some((matcher(name)?, above)))
@@ -44,7 +44,8 @@ impl Expansion {
         let mut matched = Vec::new();
         for folder in above.iter().fold(vec![root.to_owned()], descend) {
             let entries = self.list(files, &files.resolve(&folder)).filter(|(path, kind, _)| {
-                *kind == FileKind::File && path.file_name().is_some_and(|file| name.is_match(file))
+                matches!(kind, FileKind::File | FileKind::Unknown)
+                    && path.file_name().is_some_and(|file| name.is_match(file))
             });
             matched.extend(entries.map(|(path, ..)| path));
         }
@@ -68,7 +69,7 @@ impl Expansion {
 
     fn descend(
         &mut self,
-        files: &dyn Files,
+        files: &Audit<'_>,
         mut folders: Vec<PathBuf>,
         part: &str,
     ) -> Vec<PathBuf> {
@@ -100,12 +101,12 @@ impl Expansion {
 
     fn list(
         &mut self,
-        files: &dyn Files,
+        files: &Audit<'_>,
         folder: &Path,
     ) -> impl Iterator<Item = (PathBuf, FileKind, bool)> + use<> {
         let folder = folder.to_owned();
         self.folders.insert(folder.clone());
-        let entries = files.list(&folder).unwrap_or_default().into_iter();
+        let entries = files.entries(&folder).into_iter();
         entries.map(move |entry| (folder.join(entry.name), entry.kind, entry.is_link))
     }
 }

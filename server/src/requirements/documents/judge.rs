@@ -6,13 +6,25 @@ use std::sync::{Arc, PoisonError};
 use super::render::render;
 use super::{Directive, Documents, Kind};
 use crate::model::{Behaviour, Finding, Fix};
-use crate::requirements::codes::{IGNORED_DIRECTIVE, INVALID_DIRECTIVE, STALE_REGION};
-use crate::requirements::graph::Graph;
+use crate::requirements::codes::{
+    IDLE_DIRECTIVE, IGNORED_DIRECTIVE, INVALID_DIRECTIVE, STALE_REGION,
+};
+use crate::requirements::filter::View;
+use crate::requirements::filter::advice::BORROWED_UNSEEN;
+use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::syntax::directive::Regions;
+use crate::syntax::filter::{Expr, ExprKind, Field};
 use crate::text::{Span, TextEdit, with_lf, with_line_ending};
 
 /// Typing in a directive makes a new body with each key, and only the last is of use.
-const MOST_REMEMBERED: usize = 1024;
+const MOST_CACHED: usize = 1024;
+
+/// What a directive gives.
+#[derive(Clone)]
+pub(super) struct Rendering {
+    body: Arc<str>,
+    advice: Option<(Span, String)>,
+}
 
 impl Documents {
     /// Each `stale-region` carries the edit that refreshes it.
@@ -25,49 +37,77 @@ impl Documents {
         let can_compare = !regions.regions.is_empty() && regions.is_balanced() && graph.is_whole();
         for directive in document.directives() {
             let region = directive.region;
-            match self.body(graph, path, directive) {
-                Err(fault) => findings.push(*fault),
-                Ok(body) if can_compare && with_lf(region.body.of(text)) != with_lf(&body) => {
-                    let edit = TextEdit::replace(region.body, with_line_ending(&body, text));
-                    let message = "this region no longer matches the items";
-                    let finding = Finding::new(STALE_REGION, region.opener, message);
-                    findings.push(
-                        finding.with_fix(Fix::edit("Refresh this region", path, edit).safe()),
-                    );
+            let Rendering { body, advice } = match self.rendering(graph, path, directive) {
+                Ok(rendering) => rendering,
+                Err(fault) => {
+                    findings.push(*fault);
+                    continue;
                 }
-                Ok(_) => {}
+            };
+            if can_compare && with_lf(region.body.of(text)) != with_lf(&body) {
+                let edit = TextEdit::replace(region.body, with_line_ending(&body, text));
+                let message = "this region no longer matches the items";
+                let finding = Finding::new(STALE_REGION, region.opener, message);
+                findings
+                    .push(finding.with_fix(Fix::edit("Refresh this region", path, edit).safe()));
+            }
+            if let Some((span, message)) = advice.filter(|_| can_compare) {
+                findings.push(Finding::new(IDLE_DIRECTIVE, directive.place(span), message));
             }
         }
         findings
     }
 
-    fn body(
+    fn rendering(
         &self,
         graph: &Graph,
         path: &Path,
         directive: Directive<'_>,
-    ) -> Result<Arc<str>, Box<Finding>> {
+    ) -> Result<Rendering, Box<Finding>> {
         let opener = directive.region.opener.of(directive.text);
-        let remembered = || self.bodies.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(body) = remembered().get(opener) {
-            return Ok(body.clone());
+        let cache = || self.renderings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(rendering) = cache().get(opener) {
+            return Ok(rendering.clone());
         }
-        let body: Arc<str> = render(graph, self, path, directive)?.into();
+        let body = render(graph, self, path, directive)?.into();
+        let rendering = Rendering { body, advice: advice(graph, directive) };
         // `unused` depends on the other directives too.
         if directive.kind() != Some(Kind::Unused) {
-            let mut bodies = remembered();
-            if bodies.len() >= MOST_REMEMBERED {
-                bodies.clear();
+            let mut cache = cache();
+            if cache.len() >= MOST_CACHED {
+                cache.clear();
             }
-            bodies.insert(opener.to_owned(), body.clone());
+            cache.insert(opener.to_owned(), rendering.clone());
         }
-        Ok(body)
+        Ok(rendering)
     }
 
     /// To be called whenever an item changes.
-    pub(in crate::requirements) fn forget_bodies(&mut self) {
-        self.bodies = Default::default();
+    pub(in crate::requirements) fn forget_renderings(&mut self) {
+        self.renderings = Default::default();
     }
+}
+
+/// Why a directive's filter cannot select what it seems to ask for, and where in the filter.
+fn advice(graph: &Graph, directive: Directive<'_>) -> Option<(Span, String)> {
+    directive.kind().filter(|&kind| kind != Kind::Item)?;
+    let filter = directive.filter(graph.config.dialect).ok()?;
+    let mut advice = graph.filter_advice(&filter, View::Local).into_iter();
+    if let Some(mistake) = advice.find(|one| one.is_evident) {
+        return Some((mistake.span, mistake.message));
+    }
+    let selects = |member: &Member, view| {
+        !member.is_tombstone && graph.matches(&filter, member, view).unwrap_or(false)
+    };
+    // A list of the project's own gaps is meant to be empty, whatever gaps its sources have.
+    let asks_about_links =
+        |expr: &Expr| matches!(expr.kind, ExprKind::Field(_, Field::Links) | ExprKind::Exists(_));
+    let is_about_borrowed = !graph.bindings.sources.is_empty()
+        && !graph.items().any(|member| member.scope == LOCAL && selects(member, View::Local))
+        && graph.items().any(|member| member.scope != LOCAL && selects(member, View::Qualified))
+        && !filter.walk().any(asks_about_links);
+    is_about_borrowed
+        .then(|| (filter.span, format!("this matches only borrowed items, and {BORROWED_UNSEEN}")))
 }
 
 /// tl only counts the markers, so strays that even out are passed over rather than refused.

@@ -7,7 +7,7 @@ mod render;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -16,7 +16,8 @@ pub(crate) use directive::{COLLAPSE_EXTERNAL, DIRECTIVES, Directive, Kind};
 
 use self::glob::Expansion;
 use super::config::Config;
-use crate::model::{Behaviour, Files, ReadError};
+use super::unreadable::UnreadableFolders;
+use crate::model::{Audit, Behaviour, Files, ReadError};
 use crate::syntax::directive::{Regions, scan};
 use crate::text::Text;
 
@@ -30,8 +31,9 @@ pub(crate) struct Document {
 pub(crate) struct Documents {
     expansion: Expansion,
     pub(crate) by_path: BTreeMap<PathBuf, Document>,
-    /// Rendered bodies by their openers, so that typing prose renders nothing.
-    bodies: Mutex<FxHashMap<String, Arc<str>>>,
+    pub(super) unreadable: UnreadableFolders,
+    /// By their openers, so that typing prose renders nothing.
+    renderings: Mutex<FxHashMap<String, judge::Rendering>>,
 }
 
 /// What the documents' directives publish.
@@ -58,16 +60,18 @@ impl Document {
 
 impl Documents {
     pub(super) fn read(files: &dyn Files, root: &Path, config: &Config) -> Self {
-        let expansion = Expansion::new(files, root, config.document_globs.iter());
+        let audit = Audit::new(files);
+        let expansion = Expansion::new(&audit, root, config.document_globs.iter());
         let by_path = expansion
             .files
             .iter()
             .map(|path| (path.clone(), Document::read(files, path)))
             .collect();
-        Self { expansion, by_path, bodies: Mutex::default() }
+        let unreadable = UnreadableFolders::new(files, root, audit.failures());
+        Self { expansion, by_path, unreadable, renderings: Mutex::default() }
     }
 
-    /// Gives the documents that came, went or changed.
+    /// Gives the documents that came, went or changed, and the configuration if its findings did.
     pub(super) fn update(
         &mut self,
         files: &dyn Files,
@@ -82,7 +86,11 @@ impl Documents {
                 moved.push(path.clone());
             } else if self.expansion.may_depend_on(files, path) {
                 let before = std::mem::replace(self, Self::read(files, root, config));
-                return before.by_path.into_keys().chain(self.by_path.keys().cloned()).collect();
+                moved.extend(
+                    (before.unreadable != self.unreadable).then(|| config.path.to_path_buf()),
+                );
+                moved.extend(before.by_path.into_keys().chain(self.by_path.keys().cloned()));
+                break;
             }
         }
         moved
@@ -95,7 +103,8 @@ impl Documents {
 
     /// `unused` asks what is published by anything but a catalog.
     pub(super) fn published(&self, counts_catalogs: bool) -> Published {
-        let is_unknown = self.by_path.values().any(|document| document.error.is_some());
+        let is_unknown = self.unreadable.hides_anything()
+            || self.by_path.values().any(|document| document.error.is_some());
         let mut published = Published { is_unknown, ..Published::default() };
         for directive in self.by_path.values().flat_map(Document::directives) {
             match directive.kind() {

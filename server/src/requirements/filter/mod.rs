@@ -1,5 +1,6 @@
 //! Evaluates filters on items.
 
+pub(super) mod advice;
 mod evaluate;
 mod fields;
 mod gql;

@@ -40,7 +40,7 @@ pub(crate) enum Target {
     /// A name, which an item may or may not have.
     Slot(SlotId),
     External,
-    /// Into a source that is loading or cannot be had: unknown, not missing.
+    /// Into a source that is loading, or into something that cannot be read: unknown, not missing.
     Unknown,
     /// Into a namespace that nothing binds.
     Unbound,

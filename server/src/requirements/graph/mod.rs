@@ -182,12 +182,18 @@ impl Graph {
     fn name_of(&self, scope: ScopeId, target: &str) -> Result<SmolStr, Target> {
         let (scope, uid) = match Reference::classify(target) {
             Reference::External => return Err(Target::External),
+            Reference::Local(uid) if self.scopes[scope].may_hide(uid) => {
+                return Err(Target::Unknown);
+            }
             Reference::Local(name) if scope == LOCAL || !uid::is_uid(name) => {
                 return Ok(name.into());
             }
             Reference::Local(uid) => (scope, uid),
             Reference::Qualified { namespace, uid } => {
                 match self.scope_of_label(scope, namespace) {
+                    Ok(Some(scope)) if self.scopes[scope].may_hide(uid) => {
+                        return Err(Target::Unknown);
+                    }
                     Ok(Some(scope)) if self.scopes[scope].root.is_some() => (scope, uid),
                     Ok(_) => return Err(Target::Unknown),
                     Err(Unbound) => return Err(Target::Unbound),
@@ -270,10 +276,11 @@ impl Graph {
         )
     }
 
-    /// Whether every source is bound and every item could be read.
+    /// Whether every source is bound and every folder, manifest and item could be read.
     pub(crate) fn is_whole(&self) -> bool {
         !self.bindings.is_partial
             && self.config.damaged_tables().is_empty()
+            && self.scopes.iter().all(|(_, scope)| scope.is_whole())
             && !self.members().any(|member| member.item.is_broken)
     }
 

@@ -7,9 +7,12 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::MemberId;
+use crate::model::RuleKind;
 use crate::requirements::config::Config;
 use crate::requirements::register::Register;
 use crate::requirements::tree::Tree;
+use crate::requirements::uid;
+use crate::requirements::unreadable::UnreadableFolders;
 
 /// Scopes sort as tl lists them: the project itself, and then its sources as they were bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,6 +66,7 @@ pub(crate) struct Scope {
     pub(crate) registers: Vec<Arc<Register>>,
     /// Those that lost their prefix to an earlier one.
     pub(crate) displaced: Vec<Arc<Register>>,
+    pub(in crate::requirements) unreadable: UnreadableFolders,
     pub(super) members: FxHashMap<Arc<Path>, MemberId>,
 }
 
@@ -83,9 +87,28 @@ impl Scope {
                 .cloned()
                 .collect(),
             registers,
+            unreadable: tree.map(|tree| tree.unreadable.clone()).unwrap_or_default(),
             members: FxHashMap::default(),
             name,
         }
+    }
+
+    /// The registers, whether or not their items are loaded.
+    pub(crate) fn all_registers(&self) -> impl Iterator<Item = &Arc<Register>> {
+        self.registers.iter().chain(&self.displaced)
+    }
+
+    /// Whether an item may be in a folder that could not be read.
+    pub(super) fn may_hide(&self, uid: &str) -> bool {
+        let is_loaded = |prefix| self.registers.iter().any(|register| register.prefix == prefix);
+        self.unreadable.hides_anything()
+            && uid::split(uid).is_some_and(|(prefix, _)| !is_loaded(prefix))
+    }
+
+    /// Whether every folder and every manifest could be read.
+    pub(super) fn is_whole(&self) -> bool {
+        let mut findings = self.all_registers().flat_map(|register| &register.findings);
+        !self.unreadable.hides_anything() && findings.all(|one| one.rule.kind != RuleKind::Refusal)
     }
 
     pub(crate) fn item_count(&self) -> usize {

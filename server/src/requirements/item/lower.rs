@@ -10,8 +10,10 @@ use crate::model::{Behaviour, Finding, ReadError};
 use crate::requirements::blob::BlobId;
 use crate::requirements::codes::MALFORMED_LINK;
 use crate::requirements::uid::is_uid;
-use crate::syntax::{Entry, Node, Style, Value, yaml};
+use crate::syntax::{Entry, Node, Style, SyntaxError, Value, conflict, yaml};
 use crate::text::{Span, Text};
+
+const LINK_SHAPE: &str = "; write each link as `- {target: SR-0001, type: implements}`";
 
 /// Formats before 4 kept one signature in `attrs`, each key after `ratified_`.
 const OLD_SIGNATURE_KEYS: [&str; 8] =
@@ -29,10 +31,11 @@ impl Item {
         let text = read.unwrap_or_else(|error| error.salvage());
         let yaml::ParsedYaml { root: mut fields, error, repeats, .. } = yaml::parse(&text);
         let refusal = unreadable
-            .or_else(|| error.as_ref().map(Finding::from))
+            .or_else(|| error.as_ref().map(|error| syntax_finding(&text, error)))
             .or_else(|| shapes::first_fault(&text, &fields, behaviour));
 
         let mut findings = Vec::new();
+        findings.extend(slips::misread_numbers(&path, &text, &fields));
         let mut status = fields.get("status").map(|status| SmolStr::from(status.text()));
         if behaviour == Behaviour::V5 {
             read_later_fields(&mut fields, &mut findings);
@@ -76,6 +79,18 @@ impl Item {
     }
 }
 
+/// Two branches that each add an item give both the same UID, and so conflict in its wording.
+fn syntax_finding(text: &str, error: &SyntaxError) -> Finding {
+    let mut finding = Finding::from(error);
+    let is_wording = |line: &str| {
+        ["uid:", "key:", "created:", "title:", "text:"].iter().any(|key| line.starts_with(key))
+    };
+    if conflict::hunks(text).any(|hunk| hunk.of(text).lines().any(is_wording)) {
+        finding.message += "; if each side added an item with this UID, `tl resolve` keeps both";
+    }
+    finding
+}
+
 /// Releases after 4.2.0 make text of any single value where text belongs, and survive more faults.
 fn read_later_fields(fields: &mut Node, findings: &mut Vec<Finding>) {
     for key in ["title", "text", "rationale", "key"] {
@@ -109,6 +124,7 @@ fn take_records(entry: &mut Entry, findings: &mut Vec<Finding>) -> Vec<Node> {
     let mut malformed = |span, message| findings.push(Finding::new(MALFORMED_LINK, span, message));
     let (key, span) = (entry.key.clone(), entry.value_span());
     let key = &key.value;
+    let shape = if key.as_str() == Some("links") { LINK_SHAPE } else { "" };
     match std::mem::take(&mut entry.value.value) {
         Value::List(records) => {
             let mut records = records.into_vec();
@@ -116,14 +132,19 @@ fn take_records(entry: &mut Entry, findings: &mut Vec<Finding>) -> Vec<Node> {
                 let span = if other.span.is_empty() { span } else { other.span };
                 malformed(
                     span,
-                    format!("an entry of `{key}` is a mapping, and this is {}", other.kind()),
+                    format!(
+                        "an entry of `{key}` is a mapping, and this is {}{shape}",
+                        other.kind()
+                    ),
                 );
             }
             return records;
         }
         Value::Null => {}
         other if key.as_str() == Some("links") && !other.is_truthy() => {}
-        other => malformed(span, format!("`{key}` must be a list, and this is {}", other.kind())),
+        other => {
+            malformed(span, format!("`{key}` must be a list, and this is {}{shape}", other.kind()))
+        }
     }
     Vec::new()
 }
@@ -148,14 +169,14 @@ fn read_links(
             findings.push(Finding::new(
                 MALFORMED_LINK,
                 span,
-                "this link has no `target` text, so it is dropped",
+                format!("this link has no `target` text, so it is dropped{LINK_SHAPE}"),
             ));
             continue;
         };
         let kind = record.entry("type");
         let is_blank = |kind: &&Entry| kind.value.is_null() || kind.value.as_str() == Some("");
         if let Some(blank) = kind.filter(is_blank).filter(|_| behaviour == Behaviour::V5) {
-            let message = "this link's `type` is empty, so it is dropped";
+            let message = format!("this link's `type` is empty, so it is dropped{LINK_SHAPE}");
             findings.push(Finding::new(MALFORMED_LINK, blank.value_span(), message));
             continue;
         }
@@ -165,6 +186,7 @@ fn read_links(
             target_span: *span,
             kind: kind.map_or("relates".into(), |kind| kind.value.text().into()),
             kind_span: kind.map_or(*span, Entry::value_span),
+            has_blank_kind: kind.is_some_and(|kind| is_blank(&kind)),
             stamp: record.get("stamp").filter(|stamp| !stamp.is_null()).cloned(),
             is_guess: false,
         });
@@ -180,6 +202,7 @@ fn guessed_links(text: &str, own_uid: &str) -> impl Iterator<Item = Link> {
         target_span: word.span,
         kind: Default::default(),
         kind_span: word.span,
+        has_blank_kind: false,
         stamp: None,
         is_guess: true,
     })

@@ -77,6 +77,8 @@ pub(crate) struct Link {
     pub(crate) kind: SmolStr,
     /// The target's span, if no type is written.
     pub(crate) kind_span: Span,
+    /// `type:` has no value, which tl 4.2.0 reads as the word `None`.
+    pub(crate) has_blank_kind: bool,
     pub(crate) stamp: Option<Node>,
     /// Only a word in a broken file. It may be a link of any type, and so spares its target blame.
     pub(crate) is_guess: bool,

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::LINK_KEYS;
 use crate::model::codes::IGNORED_KEY;
 use crate::model::{Finding, Fix};
-use crate::requirements::codes::TRUNCATED_TEXT;
+use crate::requirements::codes::{MISREAD_VALUE, TRUNCATED_TEXT};
 use crate::syntax::{Node, Style};
 use crate::text::{Span, TextEdit, line_at};
 
@@ -47,4 +47,20 @@ pub(super) fn truncated_prose(
         let fix = Fix::edit("Quote the whole text", path, TextEdit::replace(whole, quoted));
         Some(Finding::new(TRUNCATED_TEXT, lost, message).with_fix(fix))
     })
+}
+
+/// A clause number or a title that YAML reads as a number, and so changes: `1.10` becomes 1.1.
+pub(super) fn misread_numbers(path: &Path, text: &str, fields: &Node) -> Vec<Finding> {
+    let values = [fields.at(&["attrs", "source_ref"]), fields.get("title")].into_iter().flatten();
+    let advise = |value: &Node| {
+        let (written, read) = (value.span.of(text), value.text());
+        let is_number =
+            value.as_number().is_some() && written.starts_with(|c: char| c.is_ascii_digit());
+        (is_number && value.style == Style::Plain && written != read).then(|| {
+            let message = format!("YAML reads `{written}` as the number {read}; put it in quotes");
+            let fix = Fix::change_to(path, value.span, &format!("'{written}'"));
+            Finding::new(MISREAD_VALUE, value.span, message).with_fix(fix)
+        })
+    };
+    values.filter_map(advise).collect()
 }

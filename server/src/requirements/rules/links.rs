@@ -9,7 +9,7 @@ use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Along, Edge, Graph, LOCAL, Member, Target};
 use crate::requirements::item::Item;
 use crate::requirements::uid::{MAX_PREFIX, is_uid};
-use crate::text::{listed, nearest, shortened};
+use crate::text::{did_you_mean, listed, nearest, shortened};
 
 fn written(member: &Member) -> impl Iterator<Item = Edge<'_>> {
     member.edges().filter(|edge| !edge.link.is_guess)
@@ -124,7 +124,12 @@ fn why_dangling(graph: &Graph, member: &Member, target: &str) -> String {
             "`{uid}` is not a UID, so `{target}` names nothing; cite a clause by the UID of its \
              item"
         ),
-        None => format!("no item has the UID `{target}`"),
+        None => {
+            let labels = graph.labels(member.scope).filter(|_| member.scope == LOCAL);
+            let cited = labels.map(|(label, _)| format!("{label}:{target}"));
+            let borrowed = cited.filter(|cited| graph.find(member.scope, cited).is_some()).min();
+            format!("no item has the UID `{target}`{}", did_you_mean(borrowed))
+        }
     }
 }
 
@@ -133,11 +138,14 @@ pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     for edge in written(member) {
         let (link, kind) = (edge.link, &edge.link.kind);
         if !config.link_types.allows(kind) && report.wants(BAD_LINK_TARGET) {
-            let message = format!(
-                "`{kind}` is not among this project's link types, {}",
-                listed(config.link_types.iter())
-            );
-            let known = config.link_types.iter().filter(|_| link.kind_span != link.target_span);
+            let types = listed(config.link_types.iter());
+            let is_written = link.kind_span != link.target_span && !link.has_blank_kind;
+            let message = if is_written {
+                format!("`{kind}` is not among this project's link types, {types}")
+            } else {
+                format!("this link needs a `type`, one of {types}")
+            };
+            let known = config.link_types.iter().filter(|_| is_written);
             report.add(
                 Finding::new(BAD_LINK_TARGET, link.kind_span, message)
                     .suggesting(&item.path, kind, known),
@@ -236,26 +244,35 @@ pub(super) fn grounding(graph: &Graph, member: &Member, report: &mut Report<'_>)
     }
 }
 
+/// Says why the link that comes nearest to justifying the item does not.
 fn orphan(graph: &Graph, member: &Member) -> Finding {
+    let config = &graph.config;
     let grounding = || member.edges().filter(|edge| edge.grounds);
     let into_void = |edge: &Edge<'_>| {
         !graph.is_void(member) && sound_target(graph, *edge).is_some_and(|to| graph.is_void(to))
     };
-    let (span, message) = if let Some(Edge { link, .. }) = grounding().find(into_void) {
-        let message = format!("`{}` is rejected or deleted, so it justifies nothing", link.target);
-        (link.target_span, message)
-    } else if let Some(Edge { link, .. }) = grounding().next() {
-        let roots = listed(graph.config.root_types.iter());
-        (
-            link.target_span,
-            format!("no chain of grounding links leads from here to a root ({roots})"),
-        )
-    } else {
-        let links = listed(graph.config.ground_link_types.iter());
-        let message = format!("nothing justifies this item: it has no grounding link ({links})");
-        (member.item.uid_span, message)
+    let Some(edge) = grounding().find(into_void).or_else(|| grounding().next()) else {
+        let types = listed(config.ground_link_types.iter());
+        let message = match written(member).next() {
+            Some(Edge { link, .. }) if !link.has_blank_kind => format!(
+                "nothing justifies this item: a `{}` link does not ground it, only one of {types} does",
+                link.kind
+            ),
+            _ => format!("nothing justifies this item: it has no grounding link ({types})"),
+        };
+        return Finding::new(ORPHAN, member.item.uid_span, message);
     };
-    Finding::new(ORPHAN, span, message)
+    let why = if into_void(&edge) {
+        "is rejected or deleted".to_owned()
+    } else if edge.target == Target::External {
+        "is a url or a path, not an item".to_owned()
+    } else if sound_target(graph, edge).is_none() {
+        "does not exist".to_owned()
+    } else {
+        format!("leads to no root ({})", listed(config.root_types.iter()))
+    };
+    let message = format!("nothing justifies this item: `{}` {why}", edge.link.target);
+    Finding::new(ORPHAN, edge.link.target_span, message)
 }
 
 pub(super) fn cycles(graph: &Graph, member: &Member, report: &mut Report<'_>) {

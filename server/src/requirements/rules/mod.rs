@@ -34,11 +34,23 @@ static AT_THE_SEAM: [&Rule; 7] = [
     RATIFIED_STALE,
 ];
 
+/// The rules that report what no item does, and so need every item.
+static ABOUT_ABSENCE: [&Rule; 7] = [
+    COVERAGE,
+    EMPTY_GRAPH,
+    EMPTY_REGISTERS,
+    LINK_DECLARED,
+    REGISTER_DECLARED,
+    TOMBSTONE_DELETED,
+    UNSERVED_ROOT,
+];
+
 /// Collects findings, and applies to each the project's severities, `--strict` and the seam.
 pub(super) struct Report<'a> {
     config: &'a Config,
     is_strict: bool,
     is_borrowed: bool,
+    may_lack_items: bool,
     findings: Vec<Finding>,
 }
 
@@ -48,6 +60,7 @@ impl<'a> Report<'a> {
             config: &project.graph.config,
             is_strict: project.is_strict,
             is_borrowed,
+            may_lack_items: project.graph.scopes[LOCAL].unreadable.hides_anything(),
             findings: Vec::new(),
         }
     }
@@ -66,7 +79,10 @@ impl<'a> Report<'a> {
             self.config.damaged_tables().is_empty()
                 || !tables_behind(rule).iter().any(|table| self.config.is_damaged(table))
         };
-        (!self.is_borrowed || crosses_seam()) && !is_off() && is_sound()
+        (!self.is_borrowed || crosses_seam())
+            && !is_off()
+            && is_sound()
+            && !(self.may_lack_items && ABOUT_ABSENCE.contains(&rule))
     }
 
     fn say(&mut self, rule: &'static Rule, span: Span, message: impl Into<String>) {

@@ -18,6 +18,10 @@ pub(in crate::requirements) fn judge_config(project: &Project) -> Vec<Finding> {
     let report = &mut Report::new(project, false);
     let read = config.findings.iter().chain(&config.own_findings).chain(&graph.bindings.findings);
     report.findings.extend(read.cloned());
+    report.findings.extend(graph.scopes[LOCAL].unreadable.findings(&project.root));
+    let of_documents = project.documents.unreadable.findings(&project.root);
+    let unreported: Vec<_> = of_documents.filter(|one| !report.findings.contains(one)).collect();
+    report.findings.extend(unreported);
     if config.is_outdated() {
         let message = format!(
             "this project is at format {}; tl needs `tl migrate` to bring it to {CURRENT_FORMAT}, \
@@ -53,7 +57,7 @@ pub(in crate::requirements) fn judge_config(project: &Project) -> Vec<Finding> {
 
 pub(in crate::requirements) fn judge_manifest(project: &Project, manifest: &Path) -> Vec<Finding> {
     let (scope, report) = (&project.graph.scopes[LOCAL], &mut Report::new(project, false));
-    let Some(register) = all_registers(scope).find(|register| *register.manifest == *manifest)
+    let Some(register) = scope.all_registers().find(|register| *register.manifest == *manifest)
     else {
         return Vec::new();
     };
@@ -65,16 +69,12 @@ pub(in crate::requirements) fn judge_manifest(project: &Project, manifest: &Path
     std::mem::take(&mut report.findings)
 }
 
-fn all_registers(scope: &Scope) -> impl Iterator<Item = &Arc<Register>> {
-    scope.registers.iter().chain(&scope.displaced)
-}
-
 fn judge_register(project: &Project, scope: &Scope, register: &Register, report: &mut Report<'_>) {
     register.findings.iter().for_each(|finding| report.add(finding.clone()));
     let is_rival = |other: &&Arc<Register>| {
         other.prefix == register.prefix && other.manifest != register.manifest
     };
-    if let Some(rival) = all_registers(scope).find(is_rival) {
+    if let Some(rival) = scope.all_registers().find(is_rival) {
         let (prefix, folder) = (
             &register.prefix,
             slashed(rival.folder(), scope.root.as_ref().unwrap_or(&project.root)),
@@ -179,12 +179,16 @@ fn sources(project: &Project, report: &mut Report<'_>) {
     let graph: &Graph = &project.graph;
     for (index, source) in graph.sources() {
         let scope = &graph.scopes[index];
-        for register in all_registers(scope) {
+        let unreadable = scope.root.iter().flat_map(|root| scope.unreadable.findings(root));
+        report.findings.extend(unreadable.map(|one| source.carry_file(&scope.config.path, one)));
+        for register in scope.all_registers() {
             let inner = &mut Report::new(project, true);
             judge_register(project, scope, register, inner);
             let kept =
                 inner.findings.drain(..).filter(|finding| finding.rule.kind != RuleKind::Advice);
-            report.findings.extend(kept.map(|finding| source.carry(&register.manifest, finding)));
+            report
+                .findings
+                .extend(kept.map(|finding| source.carry_file(&register.manifest, finding)));
         }
         let prefixes: BTreeSet<&str> =
             scope.registers.iter().map(|register| register.prefix.as_str()).collect();
@@ -201,12 +205,10 @@ fn sources(project: &Project, report: &mut Report<'_>) {
         .collect();
     borrowed.sort_by_key(|(member, _)| member.order());
     for (member, findings) in borrowed {
-        let source = graph.source(member.scope).into_iter().cycle();
-        report.findings.extend(
-            findings
-                .iter()
-                .zip(source)
-                .map(|(finding, source)| source.carry(&member.item.path, finding.clone())),
-        );
+        let Some(source) = graph.source(member.scope) else { continue };
+        let name = format!("`{}` ({})", graph.label(member), member.item.caption());
+        let name = name.trim_end_matches(" ()");
+        let carry = |finding: &Finding| source.carry(name, &member.item.path, finding.clone());
+        report.findings.extend(findings.iter().map(carry));
     }
 }

@@ -20,7 +20,8 @@ use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config, ConfigFile, SchemaSourc
 use super::fingerprint::Fingerprint;
 use super::item::Item;
 use super::register::{MANIFEST, OLD_MANIFEST, Register};
-use crate::model::{Behaviour, DirEntry, FileKind, Files, Finding, ReadError};
+use super::unreadable::UnreadableFolders;
+use crate::model::{Audit, Behaviour, DirEntry, FileKind, Files, Finding, ReadError};
 
 /// A register and its items, by file name.
 pub(super) struct LoadedRegister {
@@ -35,6 +36,7 @@ pub(super) struct Tree {
     pub(super) registers: Vec<LoadedRegister>,
     /// Files that look like items and that tl does not load.
     pub(super) strays: BTreeMap<PathBuf, Finding>,
+    pub(super) unreadable: UnreadableFolders,
     /// The folders that were walked, and those of nested projects.
     folders: FxHashSet<PathBuf>,
     /// The target of each link among its files, and that link.
@@ -76,7 +78,9 @@ impl Tree {
         behaviour: Behaviour,
         unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
     ) -> Self {
-        let (listings, folders) = walk(files, &root);
+        let audit = Audit::new(files);
+        let (listings, folders) = walk(&audit, &root);
+        let unreadable = UnreadableFolders::new(files, &root, audit.failures());
         let mut registers: Vec<LoadedRegister> = listings
             .par_iter()
             .filter_map(|(folder, entries)| {
@@ -88,7 +92,8 @@ impl Tree {
         let file = Arc::new(ConfigFile::parse(&path, &files.read(&path)));
         let config = form_config(file, behaviour, &registers, SchemaSource::Unavailable);
         let (strays, linked) = Default::default();
-        let mut tree = Self { root, config, registers, strays, folders, linked, identity: None };
+        let mut tree =
+            Self { root, config, registers, strays, unreadable, folders, linked, identity: None };
         for (folder, entries) in &listings {
             let is_register = tree.register_at(folder).is_some();
             for entry in entries {
@@ -185,7 +190,7 @@ impl Tree {
             })
             || match files.kind(path) {
                 Some(FileKind::Folder) => !is_hidden(name),
-                Some(FileKind::Other) => loaded.is_some(),
+                Some(FileKind::Other | FileKind::Unknown) => loaded.is_some(),
                 _ => false,
             }
     }

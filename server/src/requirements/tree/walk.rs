@@ -6,24 +6,24 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::model::{DirEntry, FileKind, Files};
+use crate::model::{Audit, DirEntry, FileKind};
 use crate::requirements::config::CONFIG_FILE;
 use crate::requirements::register::{MANIFEST, OLD_MANIFEST};
 
-pub(super) type Listing = (PathBuf, Vec<DirEntry>);
+pub(super) type ListedFolder = (PathBuf, Vec<DirEntry>);
 
 /// Lists each folder that tl walks: not dot-folders, links or nested projects, but ignored ones too.
-pub(super) fn walk(files: &dyn Files, root: &Path) -> (Vec<Listing>, FxHashSet<PathBuf>) {
+pub(super) fn walk(files: &Audit<'_>, root: &Path) -> (Vec<ListedFolder>, FxHashSet<PathBuf>) {
     let (mut listings, mut folders) = (Vec::new(), FxHashSet::default());
     let mut level = vec![root.to_owned()];
     while !level.is_empty() {
         folders.extend(level.iter().cloned());
         let list = |folder: PathBuf| {
-            let entries = files.list(&folder).unwrap_or_default();
+            let entries = files.entries(&folder);
             let is_nested = folder != root && has_file(&entries, CONFIG_FILE);
             (!is_nested).then_some((folder, entries))
         };
-        let listed: Vec<Listing> =
+        let listed: Vec<ListedFolder> =
             std::mem::take(&mut level).into_par_iter().filter_map(list).collect();
         for (folder, entries) in &listed {
             let is_walked = |entry: &&DirEntry| {
@@ -54,6 +54,7 @@ pub(super) fn is_manifest_or_config(name: &OsStr) -> bool {
     [CONFIG_FILE, MANIFEST, OLD_MANIFEST].iter().any(|special| name == *special)
 }
 
+/// A broken link counts, so that reading it says what is wrong.
 pub(super) fn has_file(entries: &[DirEntry], name: &str) -> bool {
-    entries.iter().any(|entry| entry.name == name && entry.kind == FileKind::File)
+    entries.iter().any(|entry| entry.name == name && entry.kind != FileKind::Folder)
 }

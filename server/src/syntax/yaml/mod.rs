@@ -58,7 +58,7 @@ pub(crate) fn parse_all(text: &str) -> Vec<ParsedYaml> {
     if documents.is_empty() {
         documents.push(ParsedYaml::default());
     }
-    documents[0].error = Some(error);
+    documents[0].error = Some(super::conflict::or(text, error));
     documents
 }
 

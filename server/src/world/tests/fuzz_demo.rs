@@ -32,12 +32,12 @@ const PIECES: &str = "<!-- beadloom:|<!-- beadloom:duty=|<!-- beadloom:carries=a
     |\noverlays:\n  suppress:\n  - {rule: é, reason: b, until: 2020-01-01}\n| -> |→|.output.|.input.\
     |@agents/|after: [|probe: |probe: refunds-";
 
-fn demo() -> Memory {
+pub(super) fn demo() -> Memory {
     let (disk, copy) = (Disk::default(), Memory::default());
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("server/demo");
     let mut waiting = vec![PathBuf::new()];
     while let Some(folder) = waiting.pop() {
-        for entry in disk.list(&source.join(&folder)).unwrap() {
+        for entry in disk.list(&source.join(&folder)).unwrap().0 {
             let name = folder.join(entry.name);
             if entry.kind == FileKind::Folder {
                 waiting.push(name);

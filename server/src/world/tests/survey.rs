@@ -15,10 +15,10 @@ fn opening(folders: &[&str], projects: &[&str]) -> Client {
 }
 
 #[test]
-fn projects_are_found_below_the_root_side_by_side_and_nested_but_not_in_dot_folders() {
+fn projects_are_found_below_the_root_side_by_side_nested_and_in_dot_folders() {
     let mut client = opening(&[""], &["a/idd", "b", "b/inner", ".hidden/c"]);
-    assert_eq!(client.roots(), ["a/idd", "b", "b/inner"]);
-    assert_eq!(client.held.values().flatten().count(), 3, "{:#?}", client.held);
+    assert_eq!(client.roots(), [".hidden/c", "a/idd", "b", "b/inner"]);
+    assert_eq!(client.held.values().flatten().count(), 4, "{:#?}", client.held);
 }
 
 #[test]
@@ -90,4 +90,13 @@ fn preferences_exclude_folders_and_adjust_advice_as_they_are_edited() {
     client.expect(&[DANGLING, "app/sr/SR-2.yaml error unloaded-item `SR-2`"]);
     client.edit("flowline.toml", "\"error\"", "\"off\"\ndangling-link = \"off\"");
     client.expect(&[DANGLING, "flowline.toml error invalid-config `dangling-link`"]);
+}
+
+#[test]
+fn a_workspace_is_searched_again_when_a_folder_above_it_is_made_again() {
+    let mut client = opening(&["repo/specs"], &["repo/specs/old"]);
+    client.remove("repo");
+    client.expect(&[]);
+    client.add_folder("repo", &faulty("repo/specs/new"));
+    client.expect(&["repo/specs/new/sr/SR-1.yml error dangling-link `SR-9`"]);
 }

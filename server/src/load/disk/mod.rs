@@ -1,16 +1,20 @@
 //! The real file system. With a watcher, each folder is watched before it is first looked into,
 //! so that no change can fall between reading and watching.
 
+mod search;
+
 use std::fs::{self, File, FileType};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
 use super::watch::Watcher;
-use crate::model::{DirEntry, FileKind, Files, ReadError, normalized};
+use crate::model::{
+    DirEntry, FileKind, Files, Found, Listing, ReadError, Search, Unreadable, normalized,
+};
 use crate::text::Text;
 
 /// tl walks these, but watching all their folders could use up the system's watches.
@@ -38,6 +42,12 @@ impl Disk {
         }
     }
 
+    /// Words an error, and has the watcher report a change of permissions there.
+    fn failure(&self, path: &Path, error: &io::Error) -> String {
+        self.watcher.iter().for_each(|watcher| watcher.watch_permissions(path));
+        error.to_string()
+    }
+
     fn watch(&self, folder: Option<&Path>) {
         if let Some((watcher, folder)) = self.watcher.as_ref().zip(folder) {
             watcher.watch(folder);
@@ -46,6 +56,10 @@ impl Disk {
 
     fn read_bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         self.watch(path.parent());
+        let read_error = |error: io::Error| match is_absence(&error) {
+            true => ReadError::Missing,
+            false => ReadError::Failed(self.failure(path, &error)),
+        };
         let file = open(path).map_err(read_error)?;
         let metadata = file.metadata().map_err(read_error)?;
         if !metadata.is_file() {
@@ -76,22 +90,32 @@ impl Files for Disk {
         Ok(Sha256::digest(self.read_bytes(path, MAX_DIGESTED_BYTES)?).into())
     }
 
-    fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, ReadError> {
+    fn list(&self, folder: &Path) -> Result<Listing, Unreadable> {
         self.watch(Some(folder).filter(|folder| !self.is_bulky(folder)));
-        let describe = |entry: fs::DirEntry| {
-            let file_type = entry.file_type().ok()?;
+        let describe = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            let file_type = entry.file_type()?;
             let is_link = file_type.is_symlink();
             let kind = if is_link {
                 kind_at(&entry.path()).unwrap_or(FileKind::Other)
             } else {
                 kind_of(file_type)
             };
-            Some(DirEntry { name: entry.file_name(), kind, is_link })
+            Ok(DirEntry { name: entry.file_name(), kind, is_link })
         };
-        let mut entries: Vec<_> =
-            fs::read_dir(folder).map_err(read_error)?.flatten().filter_map(describe).collect();
+        let listed = fs::read_dir(folder).and_then(|entries| entries.map(describe).collect());
+        let mut entries: Vec<DirEntry> = match listed {
+            Ok(entries) => entries,
+            Err(error) if is_absence(&error) => Vec::new(),
+            Err(error) => {
+                return Err(Unreadable {
+                    path: folder.to_owned(),
+                    why: self.failure(folder, &error),
+                });
+            }
+        };
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        Ok(entries)
+        Ok(Listing(entries))
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {
@@ -115,43 +139,8 @@ impl Files for Disk {
         start.ancestors().find(|folder| folder.join(name).exists()).map(Path::to_owned)
     }
 
-    fn survey(&self, folder: &Path, is_deep: bool) -> Vec<(PathBuf, FileKind)> {
-        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-        let hidden_folders = Arc::new(Mutex::new(Vec::new()));
-        let disk = self.clone();
-        let skipped = hidden_folders.clone();
-        let is_entered = move |entry: &ignore::DirEntry| {
-            if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                return true;
-            }
-            if is_hidden(entry.file_name()) {
-                let mut skipped = skipped.lock().unwrap_or_else(PoisonError::into_inner);
-                skipped.push((entry.path().to_owned(), FileKind::Folder));
-                return false;
-            }
-            if is_deep {
-                disk.watch(Some(entry.path()));
-            }
-            true
-        };
-        self.watch(Some(folder));
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.hidden(false)
-            .ignore(false)
-            .max_depth((!is_deep).then_some(1))
-            .filter_entry(is_entered);
-        let describe = |entry: ignore::DirEntry| {
-            // A link to a folder is not followed, and so does not count as one.
-            let kind = match entry.file_type()? {
-                kind if kind.is_symlink() && entry.path().is_file() => FileKind::File,
-                kind => kind_of(kind),
-            };
-            Some((entry.into_path(), kind))
-        };
-        let mut entries: Vec<_> =
-            walk.build().flatten().filter(|entry| entry.depth() > 0).filter_map(describe).collect();
-        entries.append(&mut hidden_folders.lock().unwrap_or_else(PoisonError::into_inner));
-        entries
+    fn search(&self, search: Search<'_>) -> Found {
+        search::run(self, search)
     }
 
     fn modified(&self, path: &Path) -> Option<SystemTime> {
@@ -170,11 +159,14 @@ fn open(path: &Path) -> io::Result<File> {
     options.read(true).open(path)
 }
 
-fn read_error(error: io::Error) -> ReadError {
-    match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => ReadError::Missing,
-        _ => ReadError::Failed(error.to_string()),
-    }
+fn is_absence(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::NotFound
+            | ErrorKind::NotADirectory
+            | ErrorKind::InvalidFilename
+            | ErrorKind::InvalidInput
+    )
 }
 
 fn kind_of(file_type: FileType) -> FileKind {
@@ -186,8 +178,11 @@ fn kind_of(file_type: FileType) -> FileKind {
 }
 
 fn kind_at(path: &Path) -> Option<FileKind> {
-    let broken_link = || fs::symlink_metadata(path).map(|_| FileKind::Other);
-    fs::metadata(path).map(|metadata| kind_of(metadata.file_type())).or_else(|_| broken_link()).ok()
+    match fs::metadata(path) {
+        Ok(metadata) => Some(kind_of(metadata.file_type())),
+        Err(error) if is_absence(&error) => path.is_symlink().then_some(FileKind::Other),
+        Err(_) => Some(FileKind::Unknown),
+    }
 }
 
 /// The path with links and `..` resolved, as far as it exists.
