@@ -69,7 +69,10 @@ fn markdown_that_is_too_large_to_search_gets_a_note() {
     let sandbox = Sandbox::example("requirements");
     grow(&sandbox, "notes.md", 8);
     let run = sandbox.run(&["check"]);
-    assert!(run.code == 0 && run.stdout.contains("notes.md was not searched for mentions"), "{run:?}");
+    assert!(
+        run.code == 0 && run.stdout.contains("notes.md was not searched for mentions"),
+        "{run:?}"
+    );
 }
 
 #[test]
