@@ -95,6 +95,21 @@ fn a_preview_follows_unsaved_edits_and_goes_at_shutdown() {
 }
 
 #[test]
+fn a_changed_line_is_shown_as_a_difference_and_may_be_discarded() {
+    let sandbox = Sandbox::example("adopted-flow");
+    let generated = sandbox.read(DEV_FILE);
+    sandbox.replace(DEV_FILE, "Add a", "Always add a");
+    let mut editor = Editor::start(&sandbox, "");
+    let actions = editor.actions(DEV_FILE, "artifact-hand-edited");
+    assert!(actions.iter().all(|action| action["isPreferred"] != true), "{actions:?}");
+    let uri = editor.execute("flowline.showDifference", actions[1]["command"]["arguments"].clone());
+    let difference = editor.text(&editor.name(&uri));
+    assert!(difference.contains("\n-Add a changelog line.\n+Always add a"), "{difference}");
+    editor.apply(&actions[0]["edit"]);
+    assert_eq!(editor.text(DEV_FILE), generated);
+}
+
+#[test]
 fn plugins_get_the_layers_and_the_matrix_with_uris() {
     let sandbox = Sandbox::example("adopted-flow");
     let mut editor = Editor::start(&sandbox, "");

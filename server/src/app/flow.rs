@@ -47,6 +47,12 @@ pub(crate) fn preview(
     composition.ok_or_else(|| Error::Usage(format!("this flow has no artifact `{label}`")))
 }
 
+/// A unified diff from what a generated file's composition is now to what the file holds.
+pub(crate) fn difference(world: &World, file: &Path) -> Result<String> {
+    let found = world.flows().find_map(|flow| flow.generated(file)?.difference(flow));
+    found.ok_or_else(|| Error::Usage("this is no generated file, or it cannot be read".to_owned()))
+}
+
 /// Names an artifact of a flow.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ArtifactId {

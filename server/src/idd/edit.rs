@@ -6,7 +6,7 @@ use std::path::Path;
 use super::composition::Behavior;
 use crate::model::{Change, Fix};
 use crate::syntax::{Entry, Node, Style, yaml};
-use crate::text::{Span, TextEdit, line_at, line_ending, lines};
+use crate::text::{Span, TextEdit, line_at, line_ending};
 
 pub(super) enum SequenceEntry<'a> {
     Parallel(Vec<&'a str>),
@@ -30,12 +30,6 @@ impl std::fmt::Display for SequenceEntry<'_> {
             }
         }
     }
-}
-
-/// An item of a list, or an entry of a mapping.
-struct Child {
-    span: Span,
-    is_removed: bool,
 }
 
 pub(super) struct Editor<'a> {
@@ -66,7 +60,7 @@ impl<'a> Editor<'a> {
             return None;
         };
         let items: Vec<_> = entries.iter().map(ToString::to_string).collect();
-        let span = entry_span(old);
+        let span = old.span();
         let mut edits = vec![TextEdit::replace(span, items.first()?)];
         if items.len() > 1 {
             edits.push(self.append(self.tree, "sequence", &items[1..])?);
@@ -76,7 +70,7 @@ impl<'a> Editor<'a> {
     }
 
     pub(super) fn remove_behavior(&self, behavior: &Behavior) -> Option<Fix> {
-        let edits = self.removals(self.tree.get("behaviors")?, &[behavior.list_item?])?;
+        let edits = yaml::removals(self.text, self.tree.get("behaviors")?, &[behavior.list_item?])?;
         (!edits.is_empty()).then(|| self.fix("Remove the repeat".to_owned(), edits))
     }
 
@@ -98,15 +92,15 @@ impl<'a> Editor<'a> {
         let (addition, removals) = match (levels.get("composition"), replaced) {
             (Some(list), Some(old)) => {
                 let new = if list.style == Style::Flow { &inline } else { source };
-                (TextEdit::replace(old.list_item?, new), self.removals(levels, &items)?)
+                (TextEdit::replace(old.list_item?, new), yaml::removals(self.text, levels, &items)?)
             }
             (Some(_), None) => {
                 let addition = self.append(levels, "composition", &[source.to_owned()])?;
-                (addition, self.removals(levels, &items)?)
+                (addition, yaml::removals(self.text, levels, &items)?)
             }
-            (None, _) if self.can_remove_whole(agent_level, &items) => {
+            (None, _) if yaml::can_remove_whole(self.text, agent_level, &items) => {
                 let new = format!("composition: [{inline}]");
-                (TextEdit::replace(entry_span(agent_level), new), Vec::new())
+                (TextEdit::replace(agent_level.span(), new), Vec::new())
             }
             (None, _) => {
                 let key = agent_level.key.outer_span();
@@ -116,7 +110,10 @@ impl<'a> Editor<'a> {
                     self.new_line(self.column(key))
                 };
                 let new = format!("composition: [{inline}]{separator}");
-                (TextEdit::insert(key.start(), new), self.removals(&agent_level.value, &items)?)
+                (
+                    TextEdit::insert(key.start(), new),
+                    yaml::removals(self.text, &agent_level.value, &items)?,
+                )
             }
         };
         let title =
@@ -127,11 +124,6 @@ impl<'a> Editor<'a> {
     fn fix(&self, title: String, edits: Vec<TextEdit>) -> Fix {
         let change = |edit| Change::Edit { path: self.path.to_owned(), edit };
         Fix::new(title, edits.into_iter().map(change).collect())
-    }
-
-    /// Whether an entry has no comment, and nothing in it but the list items `removed`.
-    fn can_remove_whole(&self, entry: &Entry, removed: &[Span]) -> bool {
-        has_only(&entry.value, removed) && !entry_span(entry).of(self.text).contains('#')
     }
 
     fn column(&self, span: Span) -> usize {
@@ -152,7 +144,7 @@ impl<'a> Editor<'a> {
         let after_line =
             |span: Span, new| TextEdit::insert(line_at(self.text, span.end()).end(), new);
         let Some(entry) = map.entry(key) else {
-            let last = map.entries().iter().map(entry_span).max_by_key(|span| span.end())?;
+            let last = map.entries().iter().map(Entry::span).max_by_key(|span| span.end())?;
             if map.style == Style::Flow {
                 return Some(TextEdit::insert(last.end(), format!(", {key}: [{inline}]")));
             }
@@ -184,73 +176,6 @@ impl<'a> Editor<'a> {
             (None, _) => None,
         }
     }
-
-    /// Removes list items anywhere below `node`, and the keys that would be left empty.
-    fn removals(&self, node: &Node, items: &[Span]) -> Option<Vec<TextEdit>> {
-        let (mut edits, mut children) = (Vec::new(), Vec::new());
-        for span in node.items().iter().map(Node::outer_span) {
-            children.push(Child { span, is_removed: items.contains(&span) });
-        }
-        for entry in node.entries() {
-            let is_removed = self.can_remove_whole(entry, items);
-            if !is_removed && items.iter().any(|item| item.meets(entry.value.span)) {
-                edits.extend(self.removals(&entry.value, items)?);
-            }
-            children.push(Child { span: entry_span(entry), is_removed });
-        }
-        // Children that come from an alias are out of order, or outside their parent.
-        let is_in_order =
-            children.windows(2).all(|pair| pair[0].span.end() <= pair[1].span.start());
-        let last_kept = children.iter().rposition(|child| !child.is_removed);
-        for (at, &Child { span, .. }) in children.iter().enumerate().filter(|(_, c)| c.is_removed) {
-            let removed = match node.style {
-                _ if !is_in_order || !node.span.meets(span) => return None,
-                // At the end of the brackets it takes the comma before it, and elsewhere the one after.
-                Style::Flow if last_kept.is_some_and(|kept| kept < at) => {
-                    Span::new(children[at - 1].span.end(), span.end())
-                }
-                Style::Flow => {
-                    let closing_bracket = node.span.end() - 1;
-                    let next = children.get(at + 1).map(|next| next.span.start());
-                    Span::new(span.start(), next.unwrap_or(closing_bracket))
-                }
-                _ => self.lines_to_remove(span)?,
-            };
-            if node.style == Style::Flow && removed.of(self.text).contains('#') {
-                return None;
-            }
-            edits.push(TextEdit::replace(removed, ""));
-        }
-        Some(edits)
-    }
-
-    /// What to delete to remove a member of a block. A comment after it stays, on a line of its own.
-    fn lines_to_remove(&self, member: Span) -> Option<Span> {
-        let (first, last) = (line_at(self.text, member.start()), line_at(self.text, member.end()));
-        let before = self.text[first.start()..member.start()].trim_start();
-        let after = self.text[member.end()..last.end()].trim_start();
-        if !matches!(before.trim_end(), "" | "-") {
-            return None;
-        }
-        if !after.is_empty() {
-            return Some(Span::new(member.start() - before.len(), last.end() - after.len()));
-        }
-        let next = lines(&self.text[last.end()..]).nth(1).map_or(0, Span::start);
-        Some(Span::new(first.start(), last.end() + next))
-    }
-}
-
-fn entry_span(entry: &Entry) -> Span {
-    let key = entry.key.outer_span();
-    Span::new(key.start(), entry.value.outer_span().end().max(key.end()))
-}
-
-/// Whether `node` has some of the list items `wanted` below it, and nothing else.
-fn has_only(node: &Node, wanted: &[Span]) -> bool {
-    let (items, entries) = (node.items(), node.entries());
-    (!items.is_empty() || !entries.is_empty())
-        && items.iter().all(|item| wanted.contains(&item.outer_span()))
-        && entries.iter().all(|entry| has_only(&entry.value, wanted))
 }
 
 /// How an entry of a block list is written inside brackets, where commas and colons separate.

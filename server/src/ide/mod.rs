@@ -1,5 +1,6 @@
 //! Editor features, each a function of the world, a file and an offset. Knows no protocol.
 
+mod changes;
 mod cursor;
 pub(crate) mod flow;
 mod idd;
@@ -21,7 +22,7 @@ pub(crate) use requirements::{
 };
 pub(crate) use symbols::{SymbolInfo, TokenKind, document_symbols, tokens, workspace_symbols};
 
-use crate::model::{Action, Change, Completions, Finding, Fix, Hover, Lens};
+use crate::model::{Action, Completions, Finding, Fix, Hover, Lens};
 use crate::text::Span;
 use crate::world::World;
 
@@ -45,11 +46,12 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
     let mut findings = world.findings(path);
     findings.retain(|(_, finding)| finding.span.meets(span));
     for (root, finding) in findings {
-        let fixes = finding.fixes.iter().cloned().chain(requirements::fixes(world, path, &finding));
-        actions.extend(fixes.map(|fix| (Action::Fix(fix), Some(finding.clone()))));
-        actions.extend(flow::rewrite(&root, &finding).map(|run| (run, Some(finding.clone()))));
+        let fixes = fixes(world, path, &finding).into_iter().map(Action::Fix);
+        let command = flow::command_for(&root, path, &finding).map(Action::Run);
+        actions.extend(fixes.chain(command).map(|action| (action, Some(finding.clone()))));
     }
-    for action in requirements::actions(world, path, span).into_iter().map(Action::Fix) {
+    let others = requirements::actions(world, path, span).into_iter();
+    for action in others.filter_map(|fix| vetted(world, fix)).map(Action::Fix) {
         if actions.iter().all(|(offered, _)| *offered != action) {
             actions.push((action, None));
         }
@@ -57,19 +59,15 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
     actions.extend(flow::previews(world, path).map(|command| (Action::Run(command), None)));
     let commands = probe::commands_at(world, path, span).into_iter();
     actions.extend(commands.map(|command| (Action::Run(command), None)));
-    actions.retain(|(action, _)| !matches!(action, Action::Fix(fix) if !is_allowed(world, fix)));
     actions
 }
 
-/// No fix edits another tool's files, or takes the place of a file that exists.
-fn is_allowed(world: &World, fix: &Fix) -> bool {
-    fix.changes.iter().all(|change| {
-        let is_free = match change {
-            Change::Edit { .. } => true,
-            Change::Create { path, .. } | Change::Move { to: path, .. } => {
-                world.files().kind(path).is_none()
-            }
-        };
-        is_free && !world.is_read_only(change.path())
-    })
+/// Every fix of a finding in the file at `path`, the likeliest first.
+pub(crate) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
+    let all = finding.fixes.iter().cloned().chain(requirements::fixes(world, path, finding));
+    all.filter_map(|fix| vetted(world, fix)).collect()
+}
+
+fn vetted(world: &World, fix: Fix) -> Option<Fix> {
+    Some(Fix { changes: changes::vetted(world, fix.changes).ok()?, ..fix })
 }

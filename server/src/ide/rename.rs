@@ -1,7 +1,8 @@
 //! Rename, written once over occurrences. Each kind of name only says whether it may be renamed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::changes::{not_ours, vetted};
 use super::cursor::occurrences_at;
 use super::navigate::places_from;
 use crate::model::{Change, Occurrence, Renaming, SymbolKind};
@@ -50,23 +51,17 @@ pub(crate) fn rename(
     if let Some((path, _)) = places.iter().find(|(path, _)| world.is_read_only(path)) {
         return Err(not_ours(path));
     }
-    let warning = match symbol.kind {
-        SymbolKind::Namespace => {
-            super::requirements::check_namespace(world, &symbol, name, &places)?
-        }
-        SymbolKind::Duty => super::flow::check_duty(world, &symbol, name)?,
-        _ => return super::idd::rename(world, &symbol, name),
-    };
-    let edit = |(path, place): (_, Occurrence)| Change::Edit {
-        path,
+    let edit = |(path, place): &(PathBuf, Occurrence)| Change::Edit {
+        path: path.clone(),
         edit: TextEdit::replace(place.span, name),
     };
-    Ok(Renaming { changes: places.into_iter().map(edit).collect(), warning })
-}
-
-fn not_ours(path: &Path) -> String {
-    format!(
-        "This name also stands in {}, which belongs to another tool and is never edited.",
-        path.display()
-    )
+    let edits = || places.iter().map(edit).collect();
+    let (changes, warning) = match symbol.kind {
+        SymbolKind::Namespace => {
+            (edits(), super::requirements::check_namespace(world, &symbol, name, &places)?)
+        }
+        SymbolKind::Duty => (edits(), super::flow::check_duty(world, &symbol, name)?),
+        _ => (super::idd::rename(world, &symbol, name)?, None),
+    };
+    Ok(Renaming { changes: vetted(world, changes)?, warning })
 }

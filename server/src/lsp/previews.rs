@@ -1,4 +1,4 @@
-//! Temporary files that any client can open: composed artifacts and probe prompts.
+//! Temporary files that any client can open: composed artifacts, differences and probe prompts.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -13,7 +13,7 @@ use crate::world::World;
 #[derive(Default)]
 pub(super) struct Previews {
     artifacts: BTreeMap<ArtifactId, ArtifactPreview>,
-    prompts: Vec<ScratchFolder>,
+    texts: Vec<ScratchFolder>,
 }
 
 struct ArtifactPreview {
@@ -34,10 +34,11 @@ impl Previews {
         preview.write(id, text)
     }
 
-    pub(super) fn open_prompt(&mut self, prompt: &str) -> io::Result<PathBuf> {
-        let folder = ScratchFolder::new("flowline-prompt-")?;
-        let path = folder.write("prompt.txt", prompt)?;
-        self.prompts.push(folder);
+    /// Writes a file that stays as it is, and returns its path.
+    pub(super) fn open_text(&mut self, name: &str, text: &str) -> io::Result<PathBuf> {
+        let folder = ScratchFolder::new("flowline-preview-")?;
+        let path = folder.write(name, text)?;
+        self.texts.push(folder);
         Ok(path)
     }
 

@@ -103,6 +103,12 @@ impl Entry {
         self.key.as_str().unwrap_or_default()
     }
 
+    /// The key and the value, with any quotes.
+    pub(crate) fn span(&self) -> Span {
+        let key = self.key.outer_span();
+        Span::new(key.start(), self.value.outer_span().end().max(key.end()))
+    }
+
     /// What to underline when the value is wrong. That is the key if the value is empty or a whole
     /// block.
     pub(crate) fn value_span(&self) -> Span {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Span;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TextEdit {
     pub(crate) span: Span,
     pub(crate) text: String,

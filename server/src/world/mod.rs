@@ -178,6 +178,10 @@ impl World {
         self.context.overlay.has_buffers()
     }
 
+    pub(crate) fn is_open(&self, path: &Path) -> bool {
+        self.context.overlay.is_open(path)
+    }
+
     /// Whether an open file differs from what is saved.
     pub(crate) fn is_edited(&self, path: &Path) -> bool {
         self.context.overlay.is_edited(path)

@@ -162,3 +162,17 @@ fn a_rename_that_would_spoil_a_signature_asks_first() {
         assert!(question.unwrap()["params"]["message"].as_str().unwrap().contains("`SR-0001`"));
     });
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_with_two_names_is_edited_once_under_the_name_that_is_open() {
+    in_both_encodings(|sandbox, editor| {
+        std::os::unix::fs::symlink("notes.md", sandbox.path("linked.md")).unwrap();
+        for (open, closed) in [("linked.md", "notes.md"), ("notes.md", "linked.md")] {
+            editor.replace(open, "See", "Unsaved: see");
+            let edit = rename(editor, ITEM, "'s$0td", "base")["result"].to_string();
+            assert!(edit.contains(open) && !edit.contains(closed), "{edit}");
+            editor.close(open);
+        }
+    });
+}

@@ -89,8 +89,10 @@ fn differing(project: &Project, file: &Generated) -> Option<Finding> {
     };
     let edits = origin::hand_edits(project, file);
     let span = edits.as_ref().map_or(line_at(text, 0), |edits| edits.first);
-    let fixes = edits.and_then(|edits| repair::move_to_fragment_fix(project, file, &edits));
-    Some(Finding { fixes: fixes.into_iter().collect(), ..Finding::new(rule, span, message) })
+    let added = edits.and_then(|edits| edits.added);
+    let moved = added.and_then(|added| repair::move_to_fragment_fix(project, file, &added));
+    let fixes = moved.into_iter().chain(repair::discard_fix(project, file)).collect();
+    Some(Finding { fixes, ..Finding::new(rule, span, message) })
 }
 
 /// Role files that were written for a tool which `flow.yml` no longer names.

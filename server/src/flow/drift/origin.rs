@@ -1,6 +1,8 @@
 //! Diffs a generated file against its composition, to find each line's fragment and any hand edits.
 
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use std::time::Duration;
+
+use similar::{Algorithm, DiffOp, DiffTag, TextDiff, capture_diff_slices};
 
 use super::{Generated, claude_md};
 use crate::flow::compose::Layer;
@@ -10,13 +12,14 @@ use crate::text::{Span, line_at, lines, with_lf};
 
 /// Comparing takes quadratic time at worst. Real artifacts have under a thousand lines.
 const MAX_LINES: usize = 5000;
+/// After this long, the diff that is shown is still right but no longer the shortest.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) struct HandEdits {
     /// The first line that differs from the composition.
     pub(super) first: Span,
-    pub(super) added: String,
-    /// Lines of the composition were changed or removed, which a fragment cannot reproduce.
-    pub(super) has_removals: bool,
+    /// What was typed into the file, if that is provably all that sets it apart.
+    pub(super) added: Option<String>,
 }
 
 struct Alignment {
@@ -50,11 +53,20 @@ pub(super) fn hand_edits(project: &Project, file: &Generated) -> Option<HandEdit
     let first_changed = changes.first().and_then(|step| lines.get(step.new_range().start).copied());
     let old: Vec<_> = composed.split('\n').collect();
     let removes = |step: &&DiffOp| old[step.old_range()].iter().any(|line| !line.is_empty());
+    // Once the composition has moved on, a line that only the file has may be a withdrawn one.
+    let is_addition = project.drift.is_composed_as_recorded(project, file)
+        && !changes.iter().any(removes)
+        && front_matter(&composed) == front_matter(&with_lf(text));
+    let added = changes.iter().filter_map(paragraph).collect::<Vec<_>>().join("\n\n");
     Some(HandEdits {
         first: first_added.or(first_changed).unwrap_or(line_at(text, 0)),
-        added: changes.iter().filter_map(paragraph).collect::<Vec<_>>().join("\n\n"),
-        has_removals: changes.iter().any(removes),
+        added: (is_addition && !added.is_empty()).then_some(added),
     })
+}
+
+/// The settings at the top of a file, which mean nothing anywhere else.
+fn front_matter(text: &str) -> Option<&str> {
+    Some(text.trim_start().strip_prefix("---\n")?.split_once("\n---")?.0)
 }
 
 /// Where a line of a generated file came from.
@@ -65,6 +77,15 @@ pub(crate) struct Origin<'a> {
 }
 
 impl Generated {
+    /// A unified diff from the composition to the file. `None` if the file cannot be read.
+    pub(crate) fn difference(&self, project: &Project) -> Option<String> {
+        let composed = project.drift.rendered(project, self, self.artifact(project).text());
+        let text = self.text()?;
+        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&composed, &text);
+        let composition = format!("{}, as composed now", self.artifact(project).label);
+        Some(diff.unified_diff().header(&composition, &self.name).to_string())
+    }
+
     /// Where the line at `offset` came from. A line added by hand gets the origin of the line
     /// above.
     pub(crate) fn origin<'a>(&self, project: &'a Project, offset: usize) -> Option<Origin<'a>> {

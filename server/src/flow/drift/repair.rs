@@ -1,10 +1,11 @@
-//! Works out what to write so that generated files match their compositions. No hand edit is lost.
+//! Works out what to write so that generated files match their compositions.
+//!
+//! No hand edit is lost, unless a person chooses to discard it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::manifest::{MANIFEST_FILE, Manifest, digest};
-use super::origin::HandEdits;
 use super::{Drift, Generated, State, claude_md, comparable};
 use crate::flow::compose::Layer;
 use crate::flow::{FALLBACK_NOTICE_NOTE, Kind, Project, fixes};
@@ -91,6 +92,13 @@ impl Drift {
         }
     }
 
+    /// Whether the file was last written from the very composition that it has now.
+    pub(super) fn is_composed_as_recorded(&self, project: &Project, file: &Generated) -> bool {
+        let text = self.rendered(project, file, file.artifact(project).text());
+        let (_, digest) = manifest_entry(project, file, text);
+        self.recorded(file) == Some(&digest)
+    }
+
     /// Whether `--write` updates the file. It also restores a recorded file of a dropped tool,
     /// because beadloom fails without it.
     fn is_maintained(&self, file: &Generated) -> bool {
@@ -150,26 +158,28 @@ pub(super) fn regenerate_fix(project: &Project, file: &Generated) -> Option<Fix>
 pub(super) fn move_to_fragment_fix(
     project: &Project,
     file: &Generated,
-    edits: &HandEdits,
+    added: &str,
 ) -> Option<Fix> {
-    let artifact = file.artifact(project);
-    // In a file that beadloom may never have written, a difference need not be an edit.
-    if edits.added.is_empty()
-        || !fixes::is_appendable(artifact)
-        || edits.has_removals && file.state == State::Unverified
-    {
-        return None;
-    }
-    let (change, added) = fixes::append(artifact, &edits.added);
+    let artifact =
+        Some(file.artifact(project)).filter(|artifact| fixes::is_appendable(artifact))?;
+    let (change, added) = fixes::append(artifact, added);
     let layers: String = artifact.layers.iter().map(Layer::text).collect();
     let mut changes = rewrite_changes(project, file, layers + &added + &artifact.notice)?;
     changes.insert(0, change);
-    let also = if edits.has_removals { ", and put back the lines that are missing" } else { "" };
-    let title = format!(
-        "Move the added text to {}{also}",
-        project.relative(&artifact.project_fragment_path)
-    );
-    Some(Fix::new(title, changes))
+    let fragment = project.relative(&artifact.project_fragment_path);
+    Some(Fix::new(format!("Move the added text to {fragment}"), changes))
+}
+
+/// Regenerates a file that was edited by hand. Only a person can decide to lose that text.
+pub(super) fn discard_fix(project: &Project, file: &Generated) -> Option<Fix> {
+    if file.state != State::HandEdited {
+        return None;
+    }
+    let changes = rewrite_changes(project, file, file.artifact(project).text())?;
+    Some(
+        Fix::new(format!("Discard the hand edit and regenerate {}", file.name), changes)
+            .judgement(),
+    )
 }
 
 fn rewrite_changes(project: &Project, file: &Generated, composed: String) -> Option<Vec<Change>> {

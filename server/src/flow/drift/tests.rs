@@ -139,7 +139,56 @@ fn regenerating_is_safe_and_moving_a_hand_edit_is_a_guess() {
     fixture.files.remove(&path("app/.claude/commands"));
     assert_eq!(applicabilities(&fixture, "artifact-stale"), [Applicability::Safe]);
     assert_eq!(applicabilities(&fixture, "artifact-missing"), [Applicability::Safe]);
-    assert_eq!(applicabilities(&fixture, "artifact-hand-edited"), [Applicability::Guess]);
+    assert_eq!(
+        applicabilities(&fixture, "artifact-hand-edited"),
+        [Applicability::Guess, Applicability::Judgement]
+    );
+}
+
+/// Requires that the one fix is to discard the edit, and that this leaves the fragment alone.
+#[track_caller]
+fn check_only_discarded(fixture: &Fixture) {
+    assert_eq!(applicabilities(fixture, "artifact-hand-edited"), [Applicability::Judgement]);
+    let own = read(fixture, OWN_DEV);
+    apply(fixture, &first(fixture, "artifact-hand-edited").fixes[0]);
+    assert_eq!(read(fixture, OWN_DEV), own);
+    check_drift(fixture, &[]);
+}
+
+#[test]
+fn a_withdrawn_instruction_is_never_taken_for_a_hand_edit() {
+    for now in ["", "Open a pull request.\n"] {
+        let fixture = scaffolded("//- ~/roles/dev.md\nBe brief.\nSkip the review.\n");
+        edit(&fixture, OWN_DEV, "Skip the review.\n", now);
+        edit(&fixture, DEV, "# Dev\n", "# Dev\nBy hand.\n");
+        check_only_discarded(&fixture);
+    }
+}
+
+#[test]
+fn front_matter_and_changed_or_deleted_lines_are_not_moved() {
+    let edits = [
+        ("name: dev\n", "name: developer\n"),
+        ("name: dev\n", "name: dev\nmodel: small\n"),
+        ("Be brief.\n", "Be very brief.\n"),
+        ("# Dev\n## Plain words\n", "By hand.\n# Dev\n"),
+    ];
+    for (old, new) in edits {
+        let fixture = scaffolded("//- ~/roles/dev.md\nBe brief.\n");
+        edit(&fixture, DEV, old, new);
+        check_only_discarded(&fixture);
+    }
+    let fixture = scaffolded("//- ~/roles/dev.md\nBe brief.\n");
+    edit(&fixture, "app/.claude/commands/coordinator.md", "# Co", "---\nmodel: small\n---\n# Co");
+    check_only_discarded(&fixture);
+}
+
+#[test]
+fn a_file_that_beadloom_may_not_have_written_has_no_fix() {
+    let fixture = scaffolded("");
+    fixture.files.remove(&path(MANIFEST));
+    edit(&fixture, DEV, "# Dev\n", "# Dev\nBy hand.\n");
+    assert_eq!(first(&fixture, "artifact-unverified").fixes, []);
 }
 
 #[test]

@@ -14,12 +14,13 @@ use std::path::Path;
 pub(crate) use composition::Composition;
 
 use crate::flow::{Artifact, Project, codes};
-use crate::model::{Action, Command, Completions, Finding, Hover, Lens, Location, Symbol};
+use crate::model::{Command, Completions, Finding, Hover, Lens, Location, Symbol};
 use crate::syntax::marker::{Marker, id_prefix};
 use crate::text::Span;
 use crate::world::World;
 
 pub(crate) const PREVIEW: &str = "flowline.preview";
+pub(crate) const SHOW_DIFFERENCE: &str = "flowline.showDifference";
 pub(crate) const WRITE_ARTIFACTS: &str = "flowline.writeArtifacts";
 
 pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
@@ -118,14 +119,20 @@ pub(super) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
     previews(world, path).map(lens).collect()
 }
 
-/// For a finding on a stale or missing file, the command that writes all such files to disk.
-pub(super) fn rewrite(root: &Path, finding: &Finding) -> Option<Action> {
-    let is_repairable = [codes::ARTIFACT_STALE, codes::ARTIFACT_MISSING].contains(&finding.rule);
-    is_repairable.then(|| {
-        Action::Run(Command {
-            title: "Write all stale and missing generated files".to_owned(),
-            name: WRITE_ARTIFACTS,
-            arguments: vec![root.to_string_lossy().into()],
-        })
+/// The command that helps with a finding on a generated file. `path` is where the finding stands.
+pub(super) fn command_for(root: &Path, path: &Path, finding: &Finding) -> Option<Command> {
+    let (title, name, argument) = if [codes::ARTIFACT_STALE, codes::ARTIFACT_MISSING]
+        .contains(&finding.rule)
+    {
+        ("Write all stale and missing generated files", WRITE_ARTIFACTS, root)
+    } else if [codes::ARTIFACT_HAND_EDITED, codes::ARTIFACT_UNVERIFIED].contains(&finding.rule) {
+        ("Show how this file differs from its composition", SHOW_DIFFERENCE, path)
+    } else {
+        return None;
+    };
+    Some(Command {
+        title: title.to_owned(),
+        name,
+        arguments: vec![argument.to_string_lossy().into()],
     })
 }

@@ -8,8 +8,7 @@ mod tests;
 
 use std::path::Path;
 
-use crate::model::Renaming;
-use crate::model::{Completions, Hover, Symbol};
+use crate::model::{Change, Completions, Hover, Symbol};
 use crate::world::World;
 
 pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
@@ -24,9 +23,9 @@ pub(super) fn name_offset(world: &World, path: &Path, offset: usize) -> Option<u
     Some(references.find(|reference| reference.span.touches(offset))?.last_segment().span.start())
 }
 
-pub(super) fn rename(world: &World, symbol: &Symbol, name: &str) -> Result<Renaming, String> {
+pub(super) fn rename(world: &World, symbol: &Symbol, name: &str) -> Result<Vec<Change>, String> {
     let catalogue = world.compositions().ok_or("There is no such agent.")?;
-    Ok(Renaming { changes: catalogue.rename(world.files(), symbol, name)?, warning: None })
+    catalogue.rename(world.files(), symbol, name)
 }
 
 pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::nearest::{MOST_SUGGESTIONS, is_other_spelling, nearest_items};
-use super::{create, stamp};
+use super::{create, stamp, unlink};
 use crate::model::{Finding, Fix, Part};
 use crate::requirements::codes::{
-    CITATION_CHANGED, DANGLING_LINK, STALE_REGION, SUSPECT_LINK, UNSERVED_ROOT,
+    CITATION_CHANGED, DANGLING_LINK, DELETED_LINK_TARGET, STALE_REGION, SUSPECT_LINK,
+    UNCHECKED_LINK, UNSERVED_ROOT,
 };
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
 use crate::requirements::{Project, Successors};
@@ -68,6 +69,10 @@ impl<'a> File<'a> {
         let confirm = || stamp::fix(self.graph, edge, self.text);
         if finding.rule == DANGLING_LINK {
             self.dangling_fixes(&edge.link.target, edge.link.target_span, Some(edge))
+        } else if [DELETED_LINK_TARGET, UNCHECKED_LINK].contains(&finding.rule) {
+            let retarget = |other| self.retarget(edge.link.target_span, other).judgement();
+            let replacements = self.replacements(edge).into_iter().map(retarget);
+            replacements.chain(unlink::fix(edge, self.text)).collect()
         } else if finding.rule == SUSPECT_LINK {
             Vec::from_iter(confirm())
         } else if finding.rule == CITATION_CHANGED {
@@ -97,6 +102,23 @@ impl<'a> File<'a> {
         let members = ranked.into_iter().map(|(member, _)| member);
         let others = members.filter(|member| self.graph.label(member) != edge.link.target);
         Some(others.take(MOST_SUGGESTIONS).collect())
+    }
+
+    /// The live items that read most like a link's deleted target, and then those with a near UID.
+    fn replacements(self, edge: Edge<'_>) -> Vec<&'a Member> {
+        let Some(deleted) = stamp::target(self.graph, edge) else { return Vec::new() };
+        let is_wanted = |other: &Member| {
+            other.id != edge.from.id
+                && !other.is_tombstone
+                && self.graph.config.allows_link(&edge.link.kind, None, Some(&other.item.kind))
+        };
+        let alike = Successors::new(self.graph, deleted.scope).of(&deleted.item, MOST_SUGGESTIONS);
+        let mut found: Vec<_> = alike.into_iter().map(|(other, _)| other).collect();
+        found.retain(|other| is_wanted(other));
+        let is_new = |other: &Member| is_wanted(other) && found.iter().all(|it| it.id != other.id);
+        found.extend(nearest_items(self.graph, &edge.link.target, Some(edge), is_new));
+        found.truncate(MOST_SUGGESTIONS);
+        found
     }
 
     fn refresh_all(self) -> Option<Fix> {

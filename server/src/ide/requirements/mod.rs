@@ -13,6 +13,7 @@ mod stamp;
 mod suspect;
 #[cfg(test)]
 mod tests;
+mod unlink;
 
 pub(super) use complete::complete;
 pub(crate) use complete::ref_at;

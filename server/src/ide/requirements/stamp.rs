@@ -19,13 +19,15 @@ pub(super) fn link_at<'a>(member: &'a Member, at: Span, text: &str) -> Option<Ed
     member.edges().find(|edge| edge.link.span == link.span)
 }
 
-/// Stamps a link if it has no stamp, or confirms it if it is suspect.
+/// Stamps a link if it has no stamp, or confirms it if it is suspect. Nobody can vouch for a link to
+/// a deleted item.
 pub(super) fn fix(graph: &Graph, edge: Edge<'_>, text: &str) -> Option<Fix> {
+    let target = target(graph, edge).filter(|target| !target.is_tombstone)?;
     // An item keeps the facts of its links, and an edit needs their layout too.
     let document = yaml::parse(text).root;
     let mut written = links(&document).iter().enumerate();
     let (index, link) = written.find(|(_, link)| link.span == edge.link.span)?;
-    let (name, fingerprint) = (&edge.link.target, graph.fingerprint(target(graph, edge)?));
+    let (name, fingerprint) = (&edge.link.target, graph.fingerprint(target));
     let title = match link.get("stamp").filter(|stamp| !stamp.is_null()) {
         Some(stamp) if fingerprint.matches(stamp) => return None,
         Some(_) => format!("Confirm the link to `{name}` as that now reads"),
@@ -39,7 +41,12 @@ pub(super) fn fix(graph: &Graph, edge: Edge<'_>, text: &str) -> Option<Fix> {
     is_sound.then(|| Fix::edit(title, &edge.from.item.path, edit).judgement())
 }
 
-fn links(document: &Node) -> &[Node] {
+/// The entries of a mapping, but for one key.
+pub(super) fn without<'a>(node: &'a Node, key: &'a str) -> impl Iterator<Item = &'a Entry> {
+    node.entries().iter().filter(move |entry| entry.name() != key)
+}
+
+pub(super) fn links(document: &Node) -> &[Node] {
     document.get("links").map_or(&[], |links| links.items())
 }
 
@@ -65,9 +72,6 @@ fn write(link: &Node, stamp: &str, text: &str) -> Option<TextEdit> {
 
 /// Whether all that changed is that the link at `index` now has this stamp.
 fn differs_by(before: &Node, after: &Node, index: usize, stamp: &str) -> bool {
-    fn without<'a>(node: &'a Node, key: &'a str) -> impl Iterator<Item = &'a Entry> {
-        node.entries().iter().filter(move |entry| entry.name() != key)
-    }
     let is_as_wanted = |(position, (old, new)): (usize, (&Node, &Node))| {
         if position != index {
             return old == new;

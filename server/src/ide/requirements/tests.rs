@@ -1,7 +1,7 @@
 //! Fixes, hints, hovers and renames in one small project that borrows from a standard.
 
 use crate::ide::testing::world;
-use crate::model::{Action, Change, Fix};
+use crate::model::{Action, Applicability, Change, Fix};
 use crate::requirements::trace::Direction;
 use crate::testing::Fixture;
 use crate::text::{Span, TextEdit};
@@ -107,6 +107,48 @@ fn no_stamp_is_offered_that_would_change_anything_else() {
     for shape in shapes {
         assert_eq!(fixed("sr/SR-0001.yml", ITEM, shape), None, "{shape}");
     }
+}
+
+/// Each action at `$0` in the links of an item, with the links that it leaves. `SR-0003` is deleted.
+fn actions_on_links(links: &str) -> Vec<(String, String)> {
+    let fixture = project(
+        "sr/SR-0001.yml",
+        &format!(
+            "{ITEM}{links}\
+             //- app/sr/SR-0003.yml\nuid: SR-0003\ntype: requirement\nstatus: deleted\ndeleted: {{outright: true}}\n"
+        ),
+    );
+    let (world, (path, offset)) = (world(&fixture), fixture.cursor());
+    let outcome = |(action, _)| {
+        let Action::Fix(fix) = action else { panic!("{action:?} is no fix") };
+        assert_eq!(fix.applicability, Applicability::Judgement);
+        let [Change::Edit { edit, .. }] = &fix.changes[..] else {
+            panic!("{fix:?} is not one edit")
+        };
+        let text = TextEdit::apply(std::slice::from_ref(edit), &world.text(path));
+        (fix.title, text[ITEM.len()..].to_owned())
+    };
+    crate::ide::actions(&world, path, Span::empty(offset)).into_iter().map(outcome).collect()
+}
+
+#[test]
+fn a_link_to_a_deleted_item_is_retargeted_or_removed_but_never_stamped() {
+    let cases = [
+        ("links:\n- target: SR-0003$0\n  stamp: old\ntitle: A\n", "title: A\n"),
+        (
+            "links:\r\n- target: SR-0003$0 # why\r\n- {target: a/b}\r\n",
+            "links:\r\n# why\r\n- {target: a/b}\r\n",
+        ),
+        ("links: [{target: a/b}, {target: 'SR-0003$0'}]\n", "links: [{target: a/b}]\n"),
+    ];
+    for (links, left) in cases {
+        let actions = actions_on_links(links);
+        let [(_, retargeted), removed] = &actions[..] else { panic!("{links}: {actions:?}") };
+        assert_eq!(*retargeted, links.replace("SR-0003$0", "SR-0002"));
+        assert_eq!(*removed, ("Remove the link to `SR-0003`".to_owned(), left.to_owned()));
+    }
+    let shared = actions_on_links("links:\n- {target: SR-0003$0, type: &a x}\ntitle: *a\n");
+    assert!(shared.iter().all(|(title, _)| title.starts_with("Change to")), "{shared:?}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The commands of agent flows. `docs/flows.md` describes their arguments and results.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -27,7 +28,20 @@ pub(super) fn preview(session: &mut Session, arguments: &[Value]) -> Result<Valu
         return Err(Error::invalid_params("this file is no part of an artifact"));
     };
     let text = flow::preview(&session.world, &id)?.labelled();
-    let path = session.previews.open_artifact(&id, text).map_err(|error| Error {
+    let written = session.previews.open_artifact(&id, text);
+    show(session, "composition", written)
+}
+
+pub(super) fn show_difference(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let [file] = arguments else { return Err(Error::invalid_params("expected a generated file")) };
+    let difference = flow::difference(&session.world, &path(session, file)?)?;
+    let written = session.previews.open_text("hand-edit.diff", &difference);
+    show(session, "difference", written)
+}
+
+/// Asks the client to show a temporary file, and returns its URI.
+fn show(session: &Session, what: &str, written: io::Result<PathBuf>) -> Result<Value> {
+    let path = written.map_err(|error| Error {
         message: format!("the preview cannot be written: {error}").into(),
         ..Error::internal_error()
     })?;
@@ -35,7 +49,7 @@ pub(super) fn preview(session: &mut Session, arguments: &[Value]) -> Result<Valu
     if session.peer.features.show_document {
         session.peer.show_document(uri.clone());
     } else {
-        session.peer.show(MessageType::INFO, format!("The composition is in {}", path.display()));
+        session.peer.show(MessageType::INFO, format!("The {what} is in {}", path.display()));
     }
     Ok(json!(uri))
 }

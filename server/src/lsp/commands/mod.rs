@@ -14,7 +14,7 @@ pub(super) use self::probe::cancel as cancel_probe;
 use super::engine::Engine;
 use super::session::Session;
 use crate::app;
-use crate::ide::flow::{PREVIEW, WRITE_ARTIFACTS};
+use crate::ide::flow::{PREVIEW, SHOW_DIFFERENCE, WRITE_ARTIFACTS};
 use crate::ide::{RUN_PROBE, SHOW_PROMPT};
 
 type Handler = fn(&mut Session, &[Value]) -> Result<Value>;
@@ -29,6 +29,7 @@ const COMMANDS: &[(&str, Handler)] = &[
     (PREVIEW, flow::preview),
     ("flowline.composition", flow::composition),
     ("flowline.duties", flow::duties),
+    (SHOW_DIFFERENCE, flow::show_difference),
     (WRITE_ARTIFACTS, flow::write_artifacts),
     (SHOW_PROMPT, probe::show_prompt),
 ];

@@ -51,7 +51,7 @@ pub(super) fn show_prompt(session: &mut Session, arguments: &[Value]) -> Result<
     let prompt = prepare(session, arguments).and_then(|probe| probe.prompt());
     let Ok(prompt) = prompt.inspect_err(|why| warn(session, why)) else { return Ok(Value::Null) };
     if session.peer.features.show_document
-        && let Ok(path) = session.previews.open_prompt(&prompt)
+        && let Ok(path) = session.previews.open_text("prompt.txt", &prompt)
         && let Ok(uri) = Url::from_file_path(path)
     {
         session.peer.show_document(uri);

@@ -35,7 +35,10 @@ pub(in crate::lsp) async fn rename(
             .ok_or_else(|| request_failed("This is not a file."))?;
         let renaming =
             ide::rename(&session.world, &path, offset, &params.new_name).map_err(request_failed)?;
-        Ok((converter.workspace_edit(&renaming.changes), renaming.warning, session.peer.clone()))
+        let edit = converter.workspace_edit(&renaming.changes).ok_or_else(|| {
+            request_failed("This also renames a file, which your editor cannot do for a server.")
+        })?;
+        Ok((Some(edit), renaming.warning, session.peer.clone()))
     });
     let (edit, warning, peer) = planned.await??;
     let Some(message) = warning else { return Ok(edit) };

@@ -94,7 +94,8 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                     DELETED_LINK_TARGET,
                     link.target_span,
                     format!("`{}` has been deleted", link.target),
-                );
+                )
+                .on(Part::Link(edge.index));
                 report
                     .add(finding.with_related(target.item.location_of("status"), "its tombstone"));
             }
@@ -104,7 +105,8 @@ pub(super) fn targets(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                      is not signed in this project's roles",
                     link.target
                 );
-                let finding = Finding::new(UNCHECKED_LINK, link.target_span, message);
+                let finding = Finding::new(UNCHECKED_LINK, link.target_span, message)
+                    .on(Part::Link(edge.index));
                 report
                     .add(finding.with_related(target.item.location_of("status"), "its tombstone"));
             }

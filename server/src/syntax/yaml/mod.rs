@@ -3,10 +3,12 @@
 mod compose;
 mod events;
 mod fast_path;
+mod remove;
 mod scalar;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use remove::{can_remove_whole, removals};
 pub(super) use scalar::timestamp;
 
 use super::{Node, SALVAGE_ATTEMPTS, SyntaxError};
