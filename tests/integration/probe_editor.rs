@@ -34,6 +34,13 @@ fn start_hanging(editor: &mut Editor, sandbox: &Sandbox) -> (u64, Value) {
 }
 
 #[test]
+fn a_tag_in_an_export_without_beads_offers_no_completion_in_another_file() {
+    let sandbox = Sandbox::new("//- .beads/issues.jsonl\nprobe: mill\n//- a.md\none\ntwo\nthree\n");
+    let mut editor = Editor::start(&sandbox, ".");
+    assert!(editor.at("completion", "a.md", "th").is_null());
+}
+
+#[test]
 fn tags_follow_the_export_and_run_nothing() {
     let sandbox = generating_test(PASS);
     let mut editor = Editor::start(&sandbox, "mill");

@@ -37,8 +37,10 @@ impl Tracker {
 
     /// The text to search for bead ids. If there are no beads, the file is not read.
     pub(crate) fn text(&self, files: &dyn Files, path: &Path) -> Arc<str> {
-        if path == self.path || self.export.ids().len() == 0 {
+        if path == self.path {
             return self.export.text.clone();
+        } else if self.export.ids().len() == 0 {
+            return Arc::default();
         }
         files.read(path).unwrap_or_else(|error| error.salvage()).body
     }
