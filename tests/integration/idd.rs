@@ -37,6 +37,14 @@ release-notes
 }
 
 #[test]
+fn the_subject_of_a_finding_is_empty_in_json() {
+    let sandbox = Sandbox::new("");
+    pages::lay_out(&pages::folder().join("flow-against-sequence.md"), &sandbox);
+    let report = sandbox.run(&["check", "--format", "json"]).json();
+    assert_eq!(report["findings"][0]["subject"], "");
+}
+
+#[test]
 fn names_stay_text_in_a_diagram() {
     let sandbox = bundle();
     sandbox.replace(FILE, "release-notes", r#"'a"] --> <b>'"#);

@@ -157,7 +157,7 @@ impl CheckReport {
                 file: &file.name,
                 code: finding.rule.code,
                 severity: finding.severity,
-                subject: &finding.subject,
+                subject: reported_subject(finding),
                 role: is_about_duty.then_some(finding.role.as_deref()),
                 message: &finding.message,
                 range: *range,
@@ -166,6 +166,11 @@ impl CheckReport {
         });
         views.collect()
     }
+}
+
+/// Released JSON has an empty `subject` on IDD findings, and a script may key on the field.
+fn reported_subject(finding: &Finding) -> &str {
+    if crate::idd::codes::ALL.contains(&finding.rule) { "" } else { &finding.subject }
 }
 
 impl Serialize for CheckReport {
