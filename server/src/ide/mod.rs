@@ -8,6 +8,7 @@ mod navigate;
 mod probe;
 mod rename;
 mod requirements;
+mod slot;
 mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -20,6 +21,7 @@ pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
     Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, ref_at, suspect_link, traced_item,
 };
+pub(crate) use slot::Scalar;
 pub(crate) use symbols::{SymbolInfo, TokenKind, document_symbols, tokens, workspace_symbols};
 
 use crate::model::{Action, Completions, Finding, Fix, Hover, Lens};

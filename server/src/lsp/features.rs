@@ -8,6 +8,8 @@ use crate::text::Encoding;
 pub(super) struct ClientFeatures {
     pub(super) utf8_positions: bool,
     pub(super) snippets: bool,
+    /// A completion may have one range to insert at and another to replace.
+    pub(super) insert_or_replace: bool,
     pub(super) definition_links: bool,
     /// It answers `workspace/configuration`.
     pub(super) settings_requests: bool,
@@ -28,7 +30,7 @@ impl ClientFeatures {
     pub(super) fn new(capabilities: ClientCapabilities) -> Self {
         let encodings = capabilities.general.and_then(|it| it.position_encodings);
         let document = capabilities.text_document.unwrap_or_default();
-        let completion = document.completion.and_then(|it| it.completion_item);
+        let completion = document.completion.and_then(|it| it.completion_item).unwrap_or_default();
         let workspace = capabilities.workspace.unwrap_or_default();
         let edit = workspace.workspace_edit.unwrap_or_default();
         let operations = edit.resource_operations.unwrap_or_default();
@@ -36,7 +38,8 @@ impl ClientFeatures {
         let is_set = |flag: Option<bool>| flag == Some(true);
         Self {
             utf8_positions: encodings.is_some_and(|it| it.contains(&PositionEncodingKind::UTF8)),
-            snippets: is_set(completion.and_then(|it| it.snippet_support)),
+            snippets: is_set(completion.snippet_support),
+            insert_or_replace: is_set(completion.insert_replace_support),
             definition_links: is_set(document.definition.and_then(|it| it.link_support)),
             settings_requests: is_set(workspace.configuration),
             document_changes: is_set(edit.document_changes) || !operations.is_empty(),

@@ -15,6 +15,9 @@ pub(crate) struct Hover {
 pub(crate) struct Completions {
     /// What a candidate replaces. It lies on the cursor's line and holds the cursor.
     pub(crate) span: Span,
+    /// Whether the part after the cursor may stay, for a user who prefers inserting. The rest of a
+    /// value may not, since that would give another value.
+    pub(crate) is_rest_optional: bool,
     pub(crate) items: Vec<Completion>,
 }
 
@@ -36,6 +39,8 @@ pub(crate) enum CompletionKind {
     Namespace,
     Key,
     Value,
+    /// A value that is never quoted, such as a number.
+    Literal,
     Snippet,
 }
 
@@ -59,20 +64,19 @@ impl Completion {
         self.detail = detail.into();
         self
     }
-}
 
-impl Completions {
+    /// What it inserts.
+    pub(crate) fn text(&self) -> &str {
+        self.text.as_ref().unwrap_or(&self.label)
+    }
+
     /// Keeps the candidates whose label contains `typed`. Labels that start with it come first.
-    pub(crate) fn matching(
-        span: Span,
-        typed: &str,
-        candidates: impl IntoIterator<Item = Completion>,
-    ) -> Self {
+    pub(crate) fn matching(typed: &str, candidates: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let typed = typed.to_lowercase();
-        let found_at = |item: &Completion| item.label.to_lowercase().find(&typed);
+        let found_at = |item: &Self| item.label.to_lowercase().find(&typed);
         let mut items: Vec<_> = candidates.into_iter().filter(|c| found_at(c).is_some()).collect();
         items.sort_by_key(|item| found_at(item) != Some(0));
-        Self { span, items }
+        items
     }
 }
 

@@ -130,7 +130,7 @@ impl Export {
     }
 
     /// Whether a word starts with one of the export's id prefixes.
-    pub(super) fn looks_like_id(&self, word: &str) -> bool {
+    pub(crate) fn looks_like_id(&self, word: &str) -> bool {
         word.match_indices('-')
             .any(|(at, _)| at + 1 < word.len() && self.prefixes.contains(&word[..=at]))
     }

@@ -30,5 +30,5 @@ pub(crate) use report::{ProbeReport, Verdict};
 pub(crate) use run::{Ending, Run};
 pub(crate) use runner::{Runner, RunnerInputs, java_package, java_types, slug, test_ending};
 pub(crate) use subject::{Dependency, Subject};
-pub(crate) use tags::tag_being_typed;
+pub(crate) use tags::id_being_typed;
 pub(crate) use tracker::Tracker;

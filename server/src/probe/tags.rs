@@ -87,13 +87,13 @@ impl Export {
     }
 }
 
-/// The span of the id in the tag at the cursor. It is empty if no id has been typed yet.
-pub(crate) fn tag_being_typed(text: &str, offset: usize) -> Option<Span> {
+/// The id of the tag at the cursor, up to the cursor. It is empty if nothing has been typed yet.
+pub(crate) fn id_being_typed(text: &str, offset: usize) -> Option<&str> {
     let start = text.get(..offset)?.trim_end_matches(is_token_part).len();
     let line = line_at(text, start).start();
     let tag_start = TAG_START.find_iter(&text[line..start]).last()?;
     let is_in_tag = line + tag_start.end() == start && starts_token(text, line + tag_start.start());
-    is_in_tag.then(|| token_at(text, start).cover(Span::empty(offset)))
+    is_in_tag.then(|| &text[start..offset])
 }
 
 fn is_token_part(c: char) -> bool {

@@ -101,6 +101,13 @@ pub(crate) fn is_listable(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_,.-".contains(c)
 }
 
+/// Whether an offset lies between the characters of a `-->`.
+pub(crate) fn is_within_close(text: &str, offset: usize) -> bool {
+    (1..CLOSE.len()).any(|at| {
+        text[..offset].ends_with(&CLOSE[..at]) && text[offset..].starts_with(&CLOSE[at..])
+    })
+}
+
 /// The start of `text` that beadloom would read as an id.
 pub(crate) fn id_prefix(text: &str) -> Option<&str> {
     let len = text.find(|c| !is_word(c) && c != '.' && c != '-').unwrap_or(text.len());

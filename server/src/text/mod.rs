@@ -7,6 +7,7 @@ mod diff;
 mod edit;
 pub(crate) mod escape;
 mod lines;
+mod snippet;
 mod span;
 mod words;
 
@@ -15,5 +16,6 @@ pub(crate) use decode::{Misencoded, Text};
 pub(crate) use diff::{DiffKind, word_diff};
 pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
 pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
+pub(crate) use snippet::expanded_snippet;
 pub(crate) use span::Span;
 pub(crate) use words::{counted, did_you_mean, has_one_near_name, listed, nearest, shortened};

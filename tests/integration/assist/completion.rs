@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ITEM, in_both_encodings};
+use super::{ITEM, in_both_encodings, project};
 use crate::support::Editor;
 
 /// Types `new`, whose `$0` is the cursor, over `old`, and gives the line once the best offer is taken.
@@ -46,7 +46,7 @@ fn what_the_links_rule_allows_comes_first_even_in_a_file_that_does_not_parse() {
     in_both_encodings(|_, editor| {
         assert_eq!(
             completed(editor, ITEM, "'std:CL-0001' # 😀", "'$0\n"),
-            "- target: 'std:CL-0001"
+            "- target: 'std:CL-0001'"
         );
         assert_eq!(
             completed(editor, ITEM, "target: 'std:CL-0001' # 😀", "target: st$0"),
@@ -119,4 +119,30 @@ fn an_empty_item_file_is_offered_a_whole_item() {
             "uid: SR-0002\ntype: requirement\nstatus: draft\ntitle: \ntext: \nnormative: true\n";
         assert_eq!(offered, format!("{head}links:\n- target: \n  type: implements\n"));
     });
+}
+
+#[test]
+fn a_client_without_snippets_gets_a_link_with_its_indentation() {
+    in_both_encodings(|_, editor| {
+        editor.replace(ITEM, "links:\n", "links:\n  -   \n");
+        let list = editor.at("completion", ITEM, "  -   $0");
+        assert_eq!(list["items"][0]["textEdit"]["newText"], "target: \n      type: ");
+    });
+}
+
+#[test]
+fn a_user_who_prefers_inserting_keeps_the_rest_of_a_mention_but_not_of_a_value() {
+    let sandbox = project();
+    let able =
+        json!({"textDocument": {"completion": {"completionItem": {"insertReplaceSupport": true}}}});
+    let mut editor =
+        Editor::start_with(&sandbox, json!({"rootUri": sandbox.url(""), "capabilities": able}));
+    let cases = [
+        ("notes.md", "std:CL-$00001", ["std:CL-", "std:CL-0001"]),
+        (ITEM, "dr$0aft", ["draft", "draft"]),
+    ];
+    for (file, cursor, replaced) in cases {
+        let edit = editor.at("completion", file, cursor)["items"][0]["textEdit"].clone();
+        assert_eq!(["insert", "replace"].map(|range| editor.slice(file, &edit[range])), replaced);
+    }
 }

@@ -3,45 +3,66 @@
 use std::path::Path;
 
 use crate::flow::{Duty, Project};
+use crate::ide::slot::Word;
 use crate::model::{Completion, CompletionKind, Completions};
-use crate::syntax::marker::{CLOSE, OPEN, ROLES, Verb, is_listable, is_word};
-use crate::text::{Span, escape, line_at, shortened, with_lf};
+use crate::syntax::marker::{CLOSE, OPEN, ROLES, Verb, is_listable, is_within_close, is_word};
+use crate::text::{Span, escape, line_at, shortened, with_lf, with_line_ending};
 
 const MAX_DUTIES: usize = 200;
 
 pub(crate) fn in_fragment(project: &Project, path: &Path, offset: usize) -> Option<Completions> {
     let text = &*project.fragments.get(path)?.text;
-    let before = text.get(..offset)?;
+    let before = text.get(..offset).filter(|_| !is_within_close(text, offset))?;
     let comment = before.rfind(OPEN).map(|at| &before[at + OPEN.len()..]);
     // An unclosed marker is taken to end with its paragraph.
     let is_open = |inside: &&str| !inside.contains('>') && !with_lf(inside).contains("\n\n");
     let inside = comment.filter(is_open).map(str::trim_start);
     let after = |verb: Verb| Some((verb, inside?.strip_prefix(verb.keyword())?.strip_prefix('=')?));
     let Some((verb, written)) = after(Verb::Duty).or_else(|| after(Verb::Carries)) else {
-        return markers(project, text, offset);
+        // A marker cannot stand in another comment.
+        let is_nested = inside.is_some() && !line_at(text, offset).of(text).contains(OPEN);
+        return markers(project, text, offset).filter(|_| !is_nested);
     };
-    let word = word_at(text, offset);
-    let typed = &text[word.start()..offset];
+    let typed = &written[written.trim_end_matches(is_in_id).len()..];
     let before_word = &written[..written.len() - typed.len()];
-    let candidates = match (verb, before_word.rsplit_once(ROLES)) {
-        _ if before_word.is_empty() => duties(project, path, verb, typed),
-        (Verb::Duty, Some((_, listed))) if listed.chars().all(is_listable) => {
-            let rest = text[word.end()..].split(|c| !is_listable(c)).next().unwrap_or_default();
-            roles(project, written, &format!("{listed}{rest}"))
+    let word = Word::new(text, offset, typed);
+    let rest_of_marker = text[offset..].split(['<', '>']).next().unwrap_or_default();
+    let (span, candidates) = match (verb, before_word.rsplit_once(ROLES)) {
+        _ if before_word.is_empty() => {
+            let is_id =
+                |id: Span| project.duties.contains_key(id.of(text)) || fills_field(text, id);
+            (word.span(is_id), duties(project, path, verb, typed))
         }
-        (Verb::Duty, None) => vec![Completion::new(CompletionKind::Key, ROLES)],
+        (Verb::Duty, Some((_, listed))) if listed.chars().all(is_listable) => {
+            let is_role =
+                |role: Span| project.role(role.of(text)).is_some() || fills_field(text, role);
+            let span = word.span(|role| !typed.is_empty() && is_role(role));
+            let later = text[span.end()..].split(|c| !is_listable(c)).next().unwrap_or_default();
+            let later = later.trim_end_matches('-');
+            let offered = roles(project, written, &format!("{listed},{later}"));
+            // A role that is typed before another joins the list.
+            let comma = if later.starts_with(char::is_alphanumeric) { "," } else { "" };
+            let joined = |role: Completion| role.clone().inserting(role.label + comma);
+            (span, offered.into_iter().map(joined).collect())
+        }
+        (Verb::Duty, None) if !format!("{typed}{rest_of_marker}").contains(ROLES) => {
+            (word.span(|_| false), vec![Completion::new(CompletionKind::Key, ROLES)])
+        }
         _ => return None,
     };
-    Some(Completions::matching(word, typed, candidates))
+    Some(word.fill(span, Completion::matching(typed, candidates)))
 }
 
-/// The id or role that holds the cursor, without the dashes of a `-->` that follows it.
-fn word_at(text: &str, offset: usize) -> Span {
-    let is_part = |c: char| is_word(c) || c == '.' || c == '-';
-    let rest = &text[offset..];
-    let len = rest.find(|c| !is_part(c)).unwrap_or(rest.len());
-    let dashes = if rest[len..].starts_with('>') && rest[..len].ends_with("--") { 2 } else { 0 };
-    Span::new(text[..offset].trim_end_matches(is_part).len(), offset + len - dashes)
+fn is_in_id(c: char) -> bool {
+    is_word(c) || c == '.' || c == '-'
+}
+
+/// Whether a name is all that stands before the next part of its marker.
+fn fills_field(text: &str, name: Span) -> bool {
+    let after = &text[name.end()..];
+    name.of(text).chars().all(is_in_id)
+        && (after.starts_with(',')
+            || [CLOSE, ROLES].iter().any(|next| after.trim_start().starts_with(next)))
 }
 
 /// The ids to offer. For `carries`, the declared duties, starting with those that this file's role
@@ -94,21 +115,23 @@ fn markers(project: &Project, text: &str, offset: usize) -> Option<Completions> 
     let line = line_at(text, offset);
     let written = text[line.start()..offset].trim_start();
     let rest = Span::new(offset, line.end()).of(text).trim();
-    if !["", ">", CLOSE].contains(&rest) {
+    if !(rest.is_empty() || [">", CLOSE].contains(&rest) && written.starts_with('<')) {
         return None;
     }
     let typed =
         if OPEN.starts_with(written) { "" } else { written.trim_start_matches(OPEN).trim_start() };
     let role = project.roles().next().map_or("dev", |role| role.reader());
     let snippet = |verb: Verb, tail: &str, detail: &str| {
-        let text = format!("{OPEN} {}=${{1:id}}{tail} {CLOSE}\n$0", verb.keyword());
-        Completion::new(CompletionKind::Snippet, verb.keyword()).inserting(text).with_detail(detail)
+        let marker = format!("{OPEN} {}=${{1:id}}{tail} {CLOSE}\n$0", verb.keyword());
+        Completion::new(CompletionKind::Snippet, verb.keyword())
+            .inserting(with_line_ending(&marker, text))
+            .with_detail(detail)
     };
     let snippets = [
         snippet(Verb::Carries, "", "tell this file's readers a duty"),
         snippet(Verb::Duty, &format!(" {ROLES}${{2:{role}}}"), "declare which roles owe a duty"),
     ];
-    let found =
-        Completions::matching(Span::new(offset - written.len(), line.end()), typed, snippets);
-    (!found.items.is_empty()).then_some(found)
+    let (span, items) =
+        (Span::new(offset - written.len(), line.end()), Completion::matching(typed, snippets));
+    (!items.is_empty()).then_some(Completions { span, is_rest_optional: false, items })
 }

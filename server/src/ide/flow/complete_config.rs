@@ -1,66 +1,36 @@
-//! Completion in `flow.yml`. It works on lines, because a half-typed file rarely parses.
+//! Completion in `flow.yml`.
 
 use std::collections::BTreeSet;
 
 use crate::flow::{KEYS, Project, SUPPRESSION_KEYS};
+use crate::ide::slot::{Role, Scalar, Syntax, YamlPlace};
 use crate::model::{Completion, CompletionKind, Completions};
-use crate::syntax::yaml::quoted_if_needed;
-use crate::text::{Span, line_at, lines};
+use crate::text::lines;
 
 pub(crate) fn in_config(project: &Project, offset: usize) -> Option<Completions> {
     let text = &**project.config.text.as_ref()?;
-    let line = line_at(text, offset);
-    let before = text.get(line.start()..offset).filter(|before| !is_commented(before))?;
-    let written = before.trim_start_matches([' ', '-']);
-    let section = top_key(&text[..offset]);
-    let (candidates, typed) = match (section, written.split_once(':')) {
-        ("overlays", Some(_)) => return rule(project, text, line, offset),
-        (_, Some((_, ""))) => return None,
-        (key, Some((_, value))) => (values(project, key), last_item(value)),
-        (_, None) if written == before => (top_keys(text), written),
-        ("overlays", None) => (overlay_keys(&text[..line.start()]), last_item(written)),
-        (key, None) => (values(project, key), last_item(written)),
+    let place = YamlPlace::new(Syntax::Yaml, text, text.floor_char_boundary(offset));
+    let scalar = place.scalar()?;
+    let candidates = match (place.role, &place.keys()[..]) {
+        (Role::Key, []) => top_keys(text),
+        (Role::Key, ["overlays"]) => vec![key("suppress")],
+        (Role::Item, ["overlays", "suppress"]) if place.is_in_brackets() => return None,
+        (Role::Key | Role::Item, ["overlays", "suppress"]) => SUPPRESSION_KEYS.map(key).into(),
+        (Role::Value, ["overlays", "suppress", "rule"]) => return Some(rule(project, &scalar)),
+        (_, [key]) => values(project, key),
+        _ => return None,
     };
-    let rest = &text[offset..line.end()];
-    let mut end = rest.find(|c: char| !c.is_alphanumeric() && c != '-').unwrap_or(rest.len());
-    if candidates.first().is_some_and(|first| first.kind == CompletionKind::Key) {
-        // A key's completion brings its own colon, so it replaces one that is there.
-        let colon = [": ", ":"].into_iter().find(|colon| rest[end..].starts_with(colon));
-        end += colon.map_or(0, str::len);
-    }
-    Some(Completions::matching(Span::new(offset - typed.len(), offset + end), typed, candidates))
-}
-
-fn is_commented(line: &str) -> bool {
-    line.starts_with('#') || line.contains(" #")
-}
-
-/// The last key at the left margin.
-fn top_key(text: &str) -> &str {
-    let keys =
-        lines(text).map(|line| line.of(text)).filter(|line| line.starts_with(char::is_alphabetic));
-    keys.last().and_then(|line| line.split(':').next()).unwrap_or_default()
-}
-
-fn last_item(value: &str) -> &str {
-    value.rsplit([' ', ',', '[', '{', '"', '\'']).next().unwrap_or_default()
+    Some(scalar.offer(candidates))
 }
 
 fn key(name: &str) -> Completion {
-    Completion::new(CompletionKind::Key, name).inserting(format!("{name}: "))
+    Completion::new(CompletionKind::Key, name)
 }
 
 fn top_keys(text: &str) -> Vec<Completion> {
     let written: BTreeSet<_> =
         lines(text).filter_map(|line| line.of(text).split_once(':')).map(|(key, _)| key).collect();
     KEYS.into_iter().filter(|name| !written.contains(name)).map(key).collect()
-}
-
-fn overlay_keys(above: &str) -> Vec<Completion> {
-    match above.contains("suppress:") {
-        true => SUPPRESSION_KEYS.map(key).into(),
-        false => vec![key("suppress")],
-    }
 }
 
 fn values(project: &Project, key: &str) -> Vec<Completion> {
@@ -73,10 +43,7 @@ fn values(project: &Project, key: &str) -> Vec<Completion> {
         "language" => &languages(project),
         _ => return Vec::new(),
     };
-    let completion = |name: &String| {
-        Completion::new(CompletionKind::Value, name).inserting(quoted_if_needed(name))
-    };
-    names.iter().map(completion).collect()
+    names.iter().map(|name| Completion::new(CompletionKind::Value, name)).collect()
 }
 
 /// English, and each language that some template is translated into.
@@ -87,34 +54,19 @@ fn languages(project: &Project) -> Vec<String> {
     tags.chain(["en"]).map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// The headings that a suppression's `rule` can name.
-fn rule(project: &Project, text: &str, line: Span, offset: usize) -> Option<Completions> {
-    let (opening, value) = text[line.start()..offset].split_once("rule: ")?;
-    let is_inline = opening.contains('{');
-    let value = value.trim_start();
-    let quote = value.chars().next().filter(|c| matches!(c, '"' | '\''));
-    let is_past_value = match quote {
-        Some(quote) => value[1..].contains(quote),
-        None => is_inline && value.contains(','),
-    };
-    if is_past_value {
-        return None;
-    }
-    let typed = &value[quote.map_or(0, char::len_utf8)..];
-    let typed = typed.rsplit('/').next().unwrap_or_default().trim_start();
-    let is_whole = typed == value;
-    let rest = &text[offset..line.end()];
-    let is_end =
-        |c: char| quote.map_or(c == '#' || is_inline && ",}".contains(c), |quote| c == quote);
-    let end = offset + rest[..rest.find(is_end).unwrap_or(rest.len())].trim_end().len();
+/// The headings that a suppression's `rule` can name. In a path of several, such as `Dev / Tests`,
+/// a heading takes the place of the one under the cursor.
+fn rule(project: &Project, written: &Scalar) -> Completions {
+    let (whole, typed) = (written.text(), written.typed());
+    let heading_start = typed.rsplit('/').next().unwrap_or_default().trim_start();
+    let before = &typed[..typed.len() - heading_start.len()];
+    let rest = &whole[typed.len()..];
+    let after = rest.find('/').map_or("", |slash| &rest[rest[..slash].trim_end().len()..]);
     let completion = |heading: String| {
-        // Within a longer value nothing can be quoted, and beadloom compares only the words.
-        let words: Vec<_> = heading
-            .split(|c: char| !c.is_alphanumeric() && c != '-')
-            .filter(|w| !w.is_empty())
-            .collect();
-        let text = if is_whole { quoted_if_needed(&heading) } else { words.join(" ") };
-        Completion::new(CompletionKind::Value, &heading).inserting(text)
+        // A slash would start another heading, and beadloom compares only the words.
+        let is_path = !before.is_empty() || !after.is_empty();
+        let name = if is_path { heading.replace('/', " ") } else { heading.clone() };
+        Completion::new(CompletionKind::Value, heading).inserting(format!("{before}{name}{after}"))
     };
     let titles = project
         .headings()
@@ -123,6 +75,5 @@ fn rule(project: &Project, text: &str, line: Span, offset: usize) -> Option<Comp
         .map(|heading| heading.title);
     // beadloom compares only ASCII letters and digits.
     let matchable = titles.filter(|title| title.contains(|c: char| c.is_ascii_alphanumeric()));
-    let span = Span::new(offset - typed.len(), end);
-    Some(Completions::matching(span, typed, matchable.map(completion)))
+    written.fill(Completion::matching(heading_start, matchable.map(completion)))
 }

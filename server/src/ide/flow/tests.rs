@@ -107,7 +107,7 @@ fn hover_in_a_generated_file_names_the_layer() {
 fn completed(files: &str) -> Vec<String> {
     let fixture = Fixture::new(&flow(files));
     let (world, (path, offset)) = (testing::world(&fixture), fixture.cursor());
-    let Completions { span, items } = super::complete(&world, path, offset).unwrap_or_default();
+    let Completions { span, items, .. } = super::complete(&world, path, offset).unwrap_or_default();
     let take = |item: Completion| {
         let edit = TextEdit::replace(span, item.text.unwrap_or(item.label));
         let text = TextEdit::apply(&[edit], &world.text(path));
@@ -178,6 +178,29 @@ fn a_rule_is_completed_from_the_composed_headings() {
         entry("shell$0")
     );
     check_config(&heading, &["  - rule: \"Shell: rules\""]);
+}
+
+#[test]
+fn what_follows_the_cursor_stays() {
+    check_marker(
+        "<!-- beadloom:carries=l$0Keep a log.",
+        &["<!-- beadloom:carries=log Keep a log."],
+    );
+    check_marker("<!-- beadloom:carries=l$0写日志", &["<!-- beadloom:carries=log 写日志"]);
+    check_marker(
+        "<!-- beadloom:duty=x roles=$0dev-->",
+        &["<!-- beadloom:duty=x roles=review,dev-->"],
+    );
+    check_marker("<!-- beadloom:duty=x $0roles=dev -->", &[]);
+    check_marker("<!-- A note\n$0-->", &[]);
+    check_config("tools: [cu$0, 'claude']", &["tools: [cursor, 'claude']"]);
+    check_config("tools: [$0claude]", &["tools: [claude, claude]", "tools: [cursor, claude]"]);
+    check_config("tools: $0\n- claude", &[]);
+    check_config("la$0tools: claude", &[]);
+    check_config(
+        "overlays: {suppress: [{rule: pl$0 / Rules, until: x}]}",
+        &["overlays: {suppress: [{rule: Plain words / Rules, until: x}]}"],
+    );
 }
 
 #[test]

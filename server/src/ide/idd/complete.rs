@@ -3,13 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use super::keys::enclosing_keys;
 use crate::idd::{
     AgentProfile, CONFIRMATIONS, CompositionFile, Form, ResolvedComposition, Section, keys_under,
     name_key, sections_at,
 };
+use crate::ide::slot::{Role, Scalar, Syntax, Word, YamlPlace};
 use crate::model::{Completion, CompletionKind, Completions, Files, slashed};
-use crate::text::{Span, escape, line_at, shortened};
+use crate::syntax::yaml::quoted_if_needed;
+use crate::text::{escape, line_at, shortened};
 
 /// How many of the offered agents' files are read for their descriptions.
 const MAX_DESCRIPTIONS: usize = 50;
@@ -25,17 +26,14 @@ pub(super) fn complete(
     let before = text.get(line.start()..offset)?;
     let typed =
         before[before.trim_end_matches(is_word_char).len()..].trim_start_matches([':', '-']);
-    let after = &text[offset..line.end()];
-    let rest =
-        after.find(|c: char| !(c.is_alphanumeric() || "-_".contains(c))).unwrap_or(after.len());
-    let span = Span::new(offset - typed.len(), offset + rest);
-    let cursor =
-        Cursor { document, resolved: document.composition_at(offset)?, start: span.start(), typed };
-    let candidates = match document.form {
-        Form::Markdown => cursor.in_markdown(),
-        Form::Yaml | Form::Json => cursor.in_yaml_or_json(),
+    let resolved = document.composition_at(offset)?;
+    let cursor = Cursor { document, resolved, start: offset - typed.len(), typed };
+    let word = Word::new(text, offset, typed);
+    let mut completions = match document.form {
+        Form::Markdown => word.offer(cursor.in_markdown()),
+        Form::Yaml => cursor.in_yaml_or_json(word, &YamlPlace::new(Syntax::Yaml, text, offset))?,
+        Form::Json => cursor.in_yaml_or_json(word, &YamlPlace::new(Syntax::Json, text, offset))?,
     };
-    let mut completions = Completions::matching(span, typed, candidates);
     for item in completions.items.iter_mut().take(MAX_DESCRIPTIONS) {
         let known = document.known_agents.iter().find(|known| known.reference == item.label);
         let description =
@@ -63,33 +61,58 @@ impl Cursor<'_> {
         let starts_item = !self.line_before_word().contains(char::is_alphabetic);
         match sections_at(&self.document.text, self.start) {
             [Section::Agents, ..] if starts_item => self.references(),
-            [Section::Context | Section::Sequence] => self.ids(""),
+            [Section::Context | Section::Sequence] => self.ids(),
             _ => Vec::new(),
         }
     }
 
-    fn in_yaml_or_json(&self) -> Vec<Completion> {
-        let form = self.document.form;
-        let keys = enclosing_keys(&self.document.text[..self.start], form);
-        let before = self.line_before_word();
-        let is_value = before.trim_end_matches([' ', '"', '\'']).ends_with(':');
-        let starts_entry = before.contains(['-', '[']) && !before.contains('{');
+    fn in_yaml_or_json(&self, word: Word<'_>, place: &YamlPlace<'_>) -> Option<Completions> {
+        let scalar = place.scalar()?;
+        let (keys, written) = (place.keys(), scalar.text());
+        let candidates = self.candidates(place);
+        let names_several = matches!(keys.last(), Some(&("after" | "context_flows")))
+            && written.contains([' ', ',', '[', '>', '→']);
+        Some(match names_several {
+            true if scalar.typed().is_empty() && scalar.quote().is_none() => return None,
+            true if !scalar.typed().ends_with(self.typed) || self.is_within_arrow() => return None,
+            true => word
+                .offer(candidates.into_iter().filter_map(|name| within(&scalar, name)).collect()),
+            false => scalar.offer(candidates),
+        })
+    }
+
+    fn is_within_arrow(&self) -> bool {
+        let (before, after) = self.document.text.split_at(self.start + self.typed.len());
+        before.ends_with('-') && after.starts_with('>')
+    }
+
+    fn candidates(&self, place: &YamlPlace<'_>) -> Vec<Completion> {
+        let (form, before) = (self.document.form, self.line_before_word());
+        let is_value = place.role == Role::Value;
         let is_after_arrow = before.contains("->") || before.contains('→');
-        let fields = |parent| completions_of(CompletionKind::Key, keys_under(parent, form));
-        match (&keys[..], form) {
+        let may_be_key =
+            place.role == Role::Key || place.role == Role::Item && !place.is_in_brackets();
+        let keys = |names: Vec<Completion>| {
+            let key = |name| Completion { kind: CompletionKind::Key, ..name };
+            names.into_iter().filter(|_| may_be_key).map(key).collect::<Vec<_>>()
+        };
+        let fields = |parent| keys(completions_of(CompletionKind::Key, keys_under(parent, form)));
+        match (&place.keys()[..], form) {
             ([.., "agents", "ref"], _) | ([.., "agents", "name"], Form::Json) => self.references(),
-            ([.., "agents"], Form::Yaml) if starts_entry => {
+            ([.., "agents"], Form::Yaml) if place.role == Role::Item => {
                 [self.references(), fields("agents")].concat()
             }
-            ([.., "sequence", "parallel" | "after"] | [.., "agent_specific"], _) => self.ids(""),
+            ([.., "sequence", "parallel" | "after"], _) => self.ids(),
+            ([.., "agent_specific"], _) => keys(self.ids()),
             ([.., "context_flows", "from"], _) => self.ends("output"),
             ([.., "context_flows", "to"], _) => self.ends("input"),
+            ([.., "context_flows"], _) if place.role != Role::Item => fields("context_flows"),
             ([.., "context_flows"], _) if is_after_arrow => self.ends("input"),
             ([.., "context_flows"], _) => [self.ends("output"), fields("context_flows")].concat(),
             ([.., "role_specific"], _) => {
                 let roles =
                     self.resolved.agents().filter_map(|agent| Some(&agent.role.as_ref()?.text));
-                completions_of(CompletionKind::Value, roles.collect::<BTreeSet<_>>())
+                keys(completions_of(CompletionKind::Key, roles.collect::<BTreeSet<_>>()))
             }
             ([.., "confirmation"], _) => completions_of(CompletionKind::Value, CONFIRMATIONS),
             _ if is_value => Vec::new(),
@@ -101,9 +124,6 @@ impl Cursor<'_> {
     }
 
     fn references(&self) -> Vec<Completion> {
-        // YAML cannot start a value with `@`.
-        let needs_quotes =
-            self.document.form == Form::Yaml && !self.line_before_word().ends_with(['"', '\'']);
         let known = self.document.known_agents.iter().map(|known| {
             let item = Completion::new(CompletionKind::Reference, &known.reference)
                 .with_detail(slashed(&known.path, &self.document.project));
@@ -111,27 +131,23 @@ impl Cursor<'_> {
                 Some(qualified) if self.typed.contains(':') => {
                     Completion { label: qualified.clone(), ..item }
                 }
-                _ if needs_quotes && known.reference.starts_with('@') => {
-                    item.inserting(format!("\"{}\"", known.reference))
-                }
                 _ => item,
             }
         });
         known.chain([Completion::new(CompletionKind::Reference, "self")]).collect()
     }
 
-    fn ids(&self, suffix: &str) -> Vec<Completion> {
+    fn ids(&self) -> Vec<Completion> {
         let ids = self.resolved.agents().map(|agent| {
             let role = agent.role.as_ref().map(|role| role.text.as_str()).unwrap_or_default();
-            Completion::new(CompletionKind::Reference, format!("{}{suffix}", agent.id.text))
-                .with_detail(role)
+            Completion::new(CompletionKind::Reference, agent.id.text.as_str()).with_detail(role)
         });
         ids.collect()
     }
 
     /// An agent's id, and once that is typed, its ports on one side.
     fn ends(&self, direction: &str) -> Vec<Completion> {
-        let Some((id, _)) = self.typed.split_once('.') else { return self.ids("") };
+        let Some((id, _)) = self.typed.split_once('.') else { return self.ids() };
         let Some(index) = self.resolved.roster.find_key(&name_key(id)) else { return Vec::new() };
         let agent = self.resolved.agent(index);
         let ports = if direction == "output" { &agent.outputs } else { &agent.inputs };
@@ -142,6 +158,15 @@ impl Cursor<'_> {
             names.iter().map(|port| format!("{id}.{direction}.{port}")),
         )
     }
+}
+
+/// A name as it is written inside a longer string, unless that string would need other quotes.
+fn within(string: &Scalar, name: Completion) -> Option<Completion> {
+    let text = match string.quote() {
+        Some(quote) => quote.escape(&name.label)?,
+        None => Some(quoted_if_needed(&name.label)).filter(|text| *text == name.label)?,
+    };
+    (name.kind != CompletionKind::Key).then(|| name.inserting(text))
 }
 
 fn completions_of(

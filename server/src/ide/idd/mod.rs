@@ -2,7 +2,6 @@
 
 mod complete;
 mod hover;
-mod keys;
 #[cfg(test)]
 mod tests;
 

@@ -86,12 +86,12 @@ fn an_alias_is_defined_by_its_entry() {
 
 #[test]
 fn references_are_completed_in_a_file_that_does_not_parse() {
-    check_completion(&format!("{START}    - ref: \"@agents/w$0"), &["@agents/writer"]);
+    check_completion(&format!("{START}    - ref: \"@agents/w$0"), &["@agents/writer\""]);
     check_completion(&format!("{START}    - ref: wri$0"), &["\"@agents/writer\""]);
     check_completion(&format!("{START}    - press:$0"), &["press:tester", "press:writer"]);
     check_completion(
         "//- a.idd.json\n{\"agents\": [{\"role\": \"x\", \"name\": \"te$0",
-        &["@agents/tester", "@agents/writer"],
+        &["@agents/tester\"", "@agents/writer\""],
     );
     check_completion("//- a.idd.md\n## Agents\n1. tes$0", &["@agents/tester"]);
 }
@@ -104,11 +104,11 @@ fn ids_ports_roles_and_keys_are_completed() {
     check("  sequence:\n    - after: \"tester -> w$0\"", &["writer"]);
     check("  context_flows:\n    - tester.output.log -> writer.$0", &["writer.input.log"]);
     check("  context_flows:\n    - {to: x, from: tester.$0", &["tester.output."]);
-    check("  behaviors:\n    role_specific:\n      $0", &["author"]);
-    check("  behaviors:\n    agent_specific:\n      tester: [a]\n      w$0", &["writer"]);
+    check("  behaviors:\n    role_specific:\n      $0", &["author: "]);
+    check("  behaviors:\n    agent_specific:\n      tester: [a]\n      w$0", &["writer: "]);
     check("  trigger: {activation: now, confirmation: h$0}", &["human"]);
     check("  trigger:\n    activation: c$0", &[]);
-    check("  seq$0", &["sequence"]);
+    check("  seq$0", &["sequence: "]);
 }
 
 #[test]

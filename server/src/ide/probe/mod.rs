@@ -7,8 +7,9 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::slot::Word;
 use crate::model::{Command, Completion, CompletionKind, Completions, Hover, Lens};
-use crate::probe::{Bead, Dependency, Subject, Tracker, age, tag_being_typed};
+use crate::probe::{Bead, Dependency, Subject, Tracker, age, id_being_typed};
 use crate::text::escape::{code, markdown};
 use crate::text::{Span, line_at, shortened};
 use crate::world::World;
@@ -96,8 +97,14 @@ pub(super) fn commands_at(world: &World, path: &Path, span: Span) -> Vec<Command
 pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
     let tracker = world.tracker(path)?;
     let (export, text) = (&tracker.export, tracker.text(world.files(), path));
-    let span = tag_being_typed(&text, offset)?;
-    let typed = Span::new(span.start(), offset).of(&text);
+    let typed = id_being_typed(&text, offset)?;
+    let word = Word::new(&text, offset, typed);
+    let span = word.span(|id| {
+        let id = id.of(&text);
+        export.has(id)
+            || id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+                && export.looks_like_id(id)
+    });
     let mut others: Vec<_> =
         export.ids().map(|id| id.as_str()).filter(|id| id.contains(typed)).collect();
     others.sort_unstable();
@@ -109,5 +116,5 @@ pub(super) fn complete(world: &World, path: &Path, offset: usize) -> Option<Comp
         let title = shortened(&export.bead(id)?.title, 80);
         Some(Completion::new(CompletionKind::Reference, id).with_detail(title))
     });
-    Some(Completions { span, items: items.collect() })
+    Some(word.fill(span, items.collect()))
 }

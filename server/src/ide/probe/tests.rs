@@ -1,5 +1,6 @@
 use crate::ide::testing::{check_definition, hover, world};
 use crate::testing::{Fixture, path};
+use crate::text::TextEdit;
 
 const EXPORT: &str = r#"//- .beads/issues.jsonl
 {"id":"mill-w1","title":"Weigh [it](x)","status":"closed","description":"Output: grams"}
@@ -66,6 +67,23 @@ fn coordinators_are_offered_first_in_a_tag() {
     };
     assert_eq!(offered("1. probe: mi$0").unwrap(), ["mill-b3", "mill-a1", "mill-w1"]);
     assert_eq!(offered("probe: it and mi$0"), None);
+}
+
+#[test]
+fn an_id_replaces_an_id_but_no_word() {
+    let cases = [
+        ("probe: $0is next", "probe: mill-b3 is next"),
+        ("probe: mi$0的探针", "probe: mill-b3 的探针"),
+        ("probe: mi$0ll-w1.", "probe: mill-b3."),
+        ("<!-- probe: mi$0-->", "<!-- probe: mill-b3-->"),
+    ];
+    for (typed, completed) in cases {
+        let fixture = Fixture::new(&format!("{EXPORT}//- a.md\n{typed}"));
+        let (world, (path, offset)) = (world(&fixture), fixture.cursor());
+        let found = super::complete(&world, path, offset).unwrap();
+        let edit = TextEdit::replace(found.span, found.items[0].text());
+        assert_eq!(TextEdit::apply(&[edit], &world.text(path)), completed);
+    }
 }
 
 #[test]

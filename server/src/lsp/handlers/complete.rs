@@ -1,17 +1,17 @@
 //! Completion, from the index or from an origin's tags.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
+use crate::ide::Scalar;
 use crate::lsp::convert::{Converter, markdown};
 use crate::lsp::engine::Engine;
+use crate::lsp::features::ClientFeatures;
 use crate::lsp::session::Session;
 use crate::model::{Completion, CompletionKind};
-use crate::text::Span;
+use crate::text::{Span, expanded_snippet, line_at};
 use crate::{app, ide};
 
 const MOST_COMPLETIONS: usize = 100;
@@ -21,12 +21,23 @@ struct ReplacedText {
     range: Range,
     /// The part of it before the cursor, by which the client filters.
     typed: String,
+    /// The part of the range that is replaced even for a user who prefers inserting.
+    insert_range: Range,
+    /// The line before the range, whose indentation the later lines of a snippet get.
+    line_start: String,
+}
+
+struct TagRequest {
+    url: String,
+    /// The `ref` that a tag replaces.
+    written: Scalar,
+    replaced: ReplacedText,
 }
 
 enum Answer {
     Ready(Option<CompletionResponse>),
-    /// The tags of this url, which must not be waited for on the engine's thread.
-    Tags(String, ReplacedText),
+    /// The tags of a url, which must not be waited for on the engine's thread.
+    Tags(TagRequest),
 }
 
 pub(in crate::lsp) async fn completion(
@@ -35,26 +46,30 @@ pub(in crate::lsp) async fn completion(
 ) -> Result<Option<CompletionResponse>> {
     let asked = engine.ask(move |session| {
         let answer = match origin_to_ask(session, &params) {
-            Some((url, replaced)) => Answer::Tags(url, replaced),
+            Some(request) => Answer::Tags(request),
             None => Answer::Ready(from_index(session, params)),
         };
         (answer, session.peer.clone())
     });
     match asked.await? {
         (Answer::Ready(list), _) => Ok(list),
-        (Answer::Tags(url, replaced), peer) => {
+        (Answer::Tags(TagRequest { url, written, replaced }), peer) => {
             let tags = tokio::task::spawn_blocking(move || app::source::tags(&url));
             let tags = tags.await.map_err(|_| Error::internal_error())?;
             let tags = tags.inspect_err(|why| peer.show(MessageType::WARNING, why.to_string()));
             let ranked = tags.into_iter().flatten().enumerate();
-            let items = ranked.map(|(rank, tag)| replaced.tag_item(rank, tag));
+            let items = ranked.filter_map(|(rank, tag)| {
+                let tag = Completion::new(CompletionKind::Value, tag);
+                let text = written.between_quotes(&tag)?;
+                Some(replaced.tag_item(rank, tag.inserting(text), peer.features))
+            });
             Ok(Some(CompletionResponse::Array(items.collect())))
         }
     }
 }
 
 /// Tags are asked of an origin only when the person asks for completion, never as they type.
-fn origin_to_ask(session: &Session, params: &CompletionParams) -> Option<(String, ReplacedText)> {
+fn origin_to_ask(session: &Session, params: &CompletionParams) -> Option<TagRequest> {
     let settings = session.world.settings();
     let is_invoked = |how: &CompletionContext| how.trigger_kind == CompletionTriggerKind::INVOKED;
     let is_requested = params.context.as_ref().is_none_or(is_invoked);
@@ -63,8 +78,9 @@ fn origin_to_ask(session: &Session, params: &CompletionParams) -> Option<(String
     }
     let mut converter = session.converter();
     let (path, offset) = converter.cursor(&params.text_document_position)?;
-    let (url, span) = ide::ref_at(&session.world, &path, offset)?;
-    Some((url, ReplacedText::new(&mut converter, &path, span, offset)))
+    let (url, written) = ide::ref_at(&session.world, &path, offset)?;
+    let replaced = ReplacedText::new(&mut converter, &path, written.inner(), offset);
+    Some(TagRequest { url, written, replaced })
 }
 
 /// We match and rank the entries ourselves. So each passes the client's filter, and the list is
@@ -78,37 +94,61 @@ fn from_index(session: &Session, params: CompletionParams) -> Option<CompletionR
         let is_key = |kind| matches!(kind, CompletionKind::Key | CompletionKind::Snippet);
         found.items.retain(|item| !is_key(item.kind));
     }
-    let replaced = ReplacedText::new(&mut converter, &path, found.span, offset);
-    let has_snippets = session.peer.features.snippets;
+    let mut replaced = ReplacedText::new(&mut converter, &path, found.span, offset);
+    if found.is_rest_optional {
+        replaced.insert_range = converter.range(&path, Span::new(found.span.start(), offset));
+    }
+    let features = session.peer.features;
     let ranked = found.items.into_iter().take(MOST_COMPLETIONS).enumerate();
-    let items = ranked.map(|(rank, offer)| replaced.item(rank, offer, has_snippets)).collect();
+    let items = ranked.map(|(rank, offer)| replaced.item(rank, offer, features)).collect();
     Some(CompletionList { is_incomplete: true, items }.into())
 }
 
 impl ReplacedText {
     fn new(converter: &mut Converter<'_>, path: &Path, span: Span, offset: usize) -> Self {
-        let typed = Span::new(span.start(), offset).of(converter.lines(path).text()).to_owned();
-        Self { range: converter.range(path, span), typed }
+        let text = converter.lines(path).text();
+        let typed = Span::new(span.start(), offset).of(text).to_owned();
+        let line_start = Span::new(line_at(text, offset).start(), span.start()).of(text).to_owned();
+        let range = converter.range(path, span);
+        Self { range, typed, insert_range: range, line_start }
     }
 
-    fn tag_item(&self, rank: usize, tag: String) -> CompletionItem {
+    fn tag_item(&self, rank: usize, tag: Completion, features: ClientFeatures) -> CompletionItem {
         // The ref that is there now must not filter the others out.
-        let filter_text = Some(format!("{}{tag}", self.typed));
-        let item = self.item(rank, Completion::new(CompletionKind::Value, tag), false);
-        CompletionItem { filter_text, ..item }
+        let filter_text = Some(format!("{}{}", self.typed, tag.label));
+        CompletionItem { filter_text, ..self.item(rank, tag, features) }
     }
 
-    fn item(&self, rank: usize, offer: Completion, has_snippets: bool) -> CompletionItem {
-        let Completion { label, kind, text, detail, documentation } = offer;
-        let is_snippet = kind == CompletionKind::Snippet;
-        let text = text.unwrap_or_else(|| label.clone());
-        let text = if is_snippet && !has_snippets { as_plain_text(&text) } else { text };
+    fn edit(&self, new_text: String, features: ClientFeatures) -> CompletionTextEdit {
+        if features.insert_or_replace {
+            InsertReplaceEdit { new_text, insert: self.insert_range, replace: self.range }.into()
+        } else {
+            TextEdit::new(self.range, new_text).into()
+        }
+    }
+
+    fn item(&self, rank: usize, offer: Completion, features: ClientFeatures) -> CompletionItem {
+        let (text, format, mode) = match (offer.kind, features.snippets) {
+            (CompletionKind::Snippet, true) => (
+                offer.text().to_owned(),
+                Some(InsertTextFormat::SNIPPET),
+                Some(InsertTextMode::ADJUST_INDENTATION),
+            ),
+            (CompletionKind::Snippet, false) => (
+                expanded_snippet(offer.text(), &self.line_start),
+                None,
+                Some(InsertTextMode::AS_IS),
+            ),
+            _ => (offer.text().to_owned(), None, None),
+        };
+        let Completion { label, kind, detail, documentation, .. } = offer;
         let detail = Some(detail).filter(|detail| !detail.is_empty());
         let documentation = Some(documentation).filter(|text| !text.is_empty());
         CompletionItem {
             kind: Some(item_kind(kind)),
-            insert_text_format: (is_snippet && has_snippets).then_some(InsertTextFormat::SNIPPET),
-            text_edit: Some(TextEdit::new(self.range, text).into()),
+            insert_text_format: format,
+            insert_text_mode: mode,
+            text_edit: Some(self.edit(text, features)),
             filter_text: Some(if self.typed.is_empty() { &label } else { &self.typed }.clone()),
             sort_text: Some(format!("{rank:05}")),
             label_details: detail
@@ -127,15 +167,7 @@ fn item_kind(kind: CompletionKind) -> CompletionItemKind {
         CompletionKind::Reference => CompletionItemKind::REFERENCE,
         CompletionKind::Namespace => CompletionItemKind::MODULE,
         CompletionKind::Key => CompletionItemKind::PROPERTY,
-        CompletionKind::Value => CompletionItemKind::ENUM_MEMBER,
+        CompletionKind::Value | CompletionKind::Literal => CompletionItemKind::ENUM_MEMBER,
         CompletionKind::Snippet => CompletionItemKind::SNIPPET,
     }
-}
-
-/// A snippet without its escapes, and with each placeholder's default in its place.
-fn as_plain_text(snippet: &str) -> String {
-    static SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\([\\$}])|\$\{\d+:([^}]*)\}|\$\d+").expect("the pattern is valid")
-    });
-    SYNTAX.replace_all(snippet, "$1$2").into_owned()
 }

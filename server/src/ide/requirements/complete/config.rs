@@ -1,32 +1,68 @@
 //! Completion in `throughline.toml`: tables, keys, and values from the project's own vocabularies.
 
 use super::toml_place::{Place, Slot};
-use super::{BOOLEANS, Cursor, filter, item_types, values};
+use super::{Cursor, booleans, filter, is_word, item_types, values};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::codes::throughline_names;
 use crate::requirements::config::{AttributeKind, FILTER_LANGUAGES, SEVERITIES, known_keys};
 use crate::requirements::graph::Graph;
 use crate::syntax::toml;
+use crate::text::{Span, line_at};
 
 pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>) -> Option<Completions> {
-    let (Place { path, slot, .. }, word) = (Place::after(cursor.above()), cursor.word());
-    match slot {
+    let place = Place::after(cursor.above());
+    let path = &place.path[..];
+    match place.slot {
         Slot::Nothing => None,
-        Slot::Header { is_array: true } => cursor.offer(word, array_tables(&path).iter().map(key)),
-        Slot::Header { is_array: false } => cursor.offer(word, keys(graph, &path).iter().map(key)),
-        Slot::Key => cursor.offer(word, entries(graph, &path, cursor)),
-        Slot::Text(typed) if path.ends_with(&["filter"]) => filter::complete(graph, cursor, typed),
-        Slot::Text(typed) if typed.contains(['\r', '\n']) => None,
-        Slot::Text(typed) => cursor.offer(typed, choices(graph, &path)),
-        Slot::Value if is_flag(&path) => cursor.offer(word, values(BOOLEANS)),
-        Slot::Value => {
-            let quoted = |choice: Completion| {
-                let text = toml::quoted(&choice.label);
-                choice.inserting(text)
+        Slot::Header { is_array } => {
+            let names = if is_array {
+                array_tables(path).iter().map(key).collect()
+            } else {
+                keys(graph, path)
             };
-            cursor.offer(word, choices(graph, &path).into_iter().map(quoted))
+            header(cursor, names)
         }
+        Slot::Key if path.is_empty() && is_alone_on_line(cursor) => {
+            cursor.offer(cursor.word(), keys(graph, path).into_iter().map(with_brackets).collect())
+        }
+        Slot::Key => Some(place.scalar(cursor)?.offer(keys(graph, path))),
+        Slot::Text(typed) if path.ends_with(&["filter"]) => {
+            let (quote, mut found) =
+                (place.quote(cursor)?, filter::complete(graph, cursor, typed)?);
+            let escaped =
+                |item: Completion| Some(item.clone().inserting(quote.escape(item.text())?));
+            found.items = found.items.into_iter().filter_map(escaped).collect();
+            Some(found)
+        }
+        Slot::Value if is_flag(path) => Some(place.scalar(cursor)?.offer(booleans())),
+        Slot::Value | Slot::Text(_) => Some(place.scalar(cursor)?.offer(choices(graph, path))),
     }
+}
+
+/// A name in a table's header replaces the whole of that part of it.
+fn header(cursor: Cursor<'_>, names: Vec<Completion>) -> Option<Completions> {
+    let (typed, after) = (cursor.word(), cursor.below().trim_start_matches(is_word));
+    let write = |name: Completion| {
+        let is_bare = name.label.chars().all(|c| c.is_ascii() && is_word(c) || c == '.');
+        let text = if is_bare { name.label.clone() } else { toml::quoted(&name.label) };
+        name.inserting(text)
+    };
+    (!after.starts_with(['[', '"', '\''])).then(|| Completions {
+        span: Span::new(cursor.offset - typed.len(), cursor.text.len() - after.len()),
+        is_rest_optional: false,
+        items: Completion::matching(typed, names).into_iter().map(write).collect(),
+    })
+}
+
+fn is_alone_on_line(cursor: Cursor<'_>) -> bool {
+    line_at(cursor.text, cursor.offset).of(cursor.text).trim() == cursor.word()
+}
+
+fn with_brackets(table: Completion) -> Completion {
+    let name = table.label.as_str();
+    let is_array = array_tables(&[]).contains(&name);
+    let text = if is_array { format!("[[{name}]]") } else { format!("[{name}]") };
+    table.inserting(text)
 }
 
 fn key(name: impl AsRef<str>) -> Completion {
@@ -41,27 +77,15 @@ fn array_tables(parent: &[&str]) -> &'static [&'static str] {
     }
 }
 
-fn keys(graph: &Graph, table: &[&str]) -> Vec<String> {
+fn keys(graph: &Graph, table: &[&str]) -> Vec<Completion> {
     let config = &graph.config;
     match table {
-        ["rules"] => throughline_names(config.behaviour).map(str::to_owned).collect(),
-        ["transitions"] => config.statuses.iter().map(str::to_owned).collect(),
-        ["link_rules"] => config.link_types.iter().map(str::to_owned).collect(),
-        ["types"] | ["ratify", "requires"] => item_types(graph, None).into_iter().collect(),
-        _ => known_keys(table, config.behaviour).map(str::to_owned).collect(),
+        ["rules"] => throughline_names(config.behaviour).map(key).collect(),
+        ["transitions"] => config.statuses.iter().map(key).collect(),
+        ["link_rules"] => config.link_types.iter().map(key).collect(),
+        ["types"] | ["ratify", "requires"] => item_types(graph, None).iter().map(key).collect(),
+        _ => known_keys(table, config.behaviour).map(key).collect(),
     }
-}
-
-/// Each key brings its `=`, or at the top of the file its brackets, unless the line has them.
-fn entries(graph: &Graph, table: &[&str], cursor: Cursor<'_>) -> Vec<Completion> {
-    let is_assigned = cursor.after_word().trim_start_matches([' ', '\t']).starts_with(['=', '.']);
-    let entry = |name: String| match table {
-        _ if is_assigned => key(name),
-        [] if array_tables(table).contains(&&*name) => key(&name).inserting(format!("[[{name}]]")),
-        [] => key(&name).inserting(format!("[{name}]")),
-        _ => key(&name).inserting(format!("{name} = ")),
-    };
-    keys(graph, table).into_iter().map(entry).collect()
 }
 
 fn is_flag(key: &[&str]) -> bool {

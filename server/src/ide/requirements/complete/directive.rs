@@ -7,19 +7,23 @@ use super::{Cursor, filter, values};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::documents::{COLLAPSE_EXTERNAL, DIRECTIVES, Kind};
 use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::syntax::marker::is_within_close;
 use crate::text::line_ending;
 
 /// The text of the comment that the cursor is in, up to the cursor, if that may be a directive.
 pub(super) fn typed_at(cursor: Cursor<'_>) -> Option<&str> {
     let comment = cursor.above().rsplit_once("<!--")?.1.trim_start();
     let start = comment.get(..comment.len().min("tl:".len()))?.to_lowercase();
-    let is_over = ["-->", "\n\n", "\n\r\n"].iter().any(|end| comment.contains(end));
+    let is_over = ["-->", "\n\n", "\n\r\n"].iter().any(|end| comment.contains(end))
+        || is_within_close(cursor.text, cursor.offset);
     ("tl:".starts_with(&start) && !is_over).then_some(comment)
 }
 
 pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>, typed: &str) -> Option<Completions> {
     let Some((_, directive)) = typed.split_once(':') else {
-        return cursor.offer(typed, kinds(cursor, "tl:"));
+        let is_before_directive =
+            typed.is_empty() && cursor.below().trim_start().starts_with("tl:");
+        return cursor.offer(typed, kinds(cursor, "tl:")).filter(|_| !is_before_directive);
     };
     let Some((head, argument)) = directive.split_once(char::is_whitespace) else {
         return match directive.split_once('.') {
@@ -35,9 +39,7 @@ pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>, typed: &str) -> Option
             let rank = |item: &Member| {
                 if item.scope == LOCAL { TargetRank::Allowed } else { TargetRank::Hidden }
             };
-            let mut found = target::complete(graph, LOCAL, cursor, argument, rank);
-            found.items.retain(|item| item.kind != CompletionKind::Namespace);
-            Some(found)
+            Some(target::in_text(graph, LOCAL, cursor, argument, rank))
         }
         Kind::Matrix if is_first_word && argument.contains('@') => {
             cursor.offer(cursor.word(), values(attributes(graph).into_iter().chain(["uid"])))
@@ -57,7 +59,7 @@ pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>, typed: &str) -> Option
             };
             let begun = options.iter().copied().filter(|option| option.starts_with(argument));
             let mut found = filter::complete(graph, cursor, argument)?;
-            found.items.splice(..0, values(begun));
+            found.items.splice(..0, cursor.name(argument).fill(found.span, values(begun)).items);
             Some(found)
         }
     }
@@ -70,7 +72,8 @@ fn attributes(graph: &Graph) -> BTreeSet<&str> {
 
 /// Where the comment is not closed yet, a kind brings its whole region with it.
 fn kinds(cursor: Cursor<'_>, prefix: &str) -> Vec<Completion> {
-    let is_closed = cursor.after_word().lines().next().is_some_and(|rest| rest.contains("-->"));
+    let comment = cursor.below().split_once("-->").map(|(inside, _)| inside);
+    let is_closed = comment.is_some_and(|inside| !inside.contains("<!--"));
     let offer = |(name, kind, about): (&str, Kind, &str)| {
         let label = format!("{prefix}{name}");
         if is_closed {

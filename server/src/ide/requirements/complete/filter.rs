@@ -7,17 +7,66 @@ use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::graph::{Graph, LOCAL};
 use crate::requirements::item::TOOL_ATTRIBUTES;
 use crate::syntax::filter::{Dialect, FUNCTIONS, KEYWORDS, fields};
+use crate::text::Span;
 
 /// `filter` is its text up to the cursor.
-pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>, filter: &str) -> Option<Completions> {
-    let word = cursor.word();
-    let lead = filter.strip_suffix(word)?;
-    let is_in_string = lead.matches(['\'', '"']).count() % 2 == 1;
-    if graph.config.dialect != Dialect::Gql {
-        return cursor
-            .offer(word, if is_in_string { literals(graph, lead) } else { python(graph, lead) });
+pub(super) fn complete<'a>(
+    graph: &Graph,
+    cursor: Cursor<'a>,
+    filter: &'a str,
+) -> Option<Completions> {
+    let is_gql = graph.config.dialect == Dialect::Gql;
+    let (pieces, open_quote) = split_at_quotes(filter);
+    let Some(quote) = open_quote else {
+        let word = cursor.word();
+        let lead = filter.strip_suffix(word)?;
+        return cursor.offer(word, if is_gql { gql(graph, lead) } else { python(graph, lead) });
+    };
+    let typed = pieces.last().filter(|typed| !typed.contains(['\r', '\n']))?;
+    let choices = if is_gql { gql_literals(graph, &pieces) } else { literals(graph, &pieces) };
+    Some(in_string(cursor, typed, quote, choices))
+}
+
+/// Code and strings by turns, and the quote of the last string if it is still open.
+///
+/// In a TOML string, a filter's quote may be written `\"`.
+fn split_at_quotes(filter: &str) -> (Vec<&str>, Option<&str>) {
+    let (mut pieces, mut from, mut open) = (Vec::new(), 0, None);
+    for (at, _) in filter.match_indices(['\'', '"']) {
+        let start = filter[..at].trim_end_matches('\\').len();
+        let quote = &filter[start..=at];
+        if open.is_none_or(|open| open == quote) {
+            pieces.push(&filter[from..start]);
+            (from, open) = (at + 1, if open.is_none() { Some(quote) } else { None });
+        }
     }
-    cursor.offer(word, if is_in_string { gql_literals(graph, lead) } else { gql(graph, lead) })
+    pieces.push(&filter[from..]);
+    (pieces, open)
+}
+
+/// A choice replaces the whole string. If that seems to run on into other clauses, it is not closed
+/// yet, and the text after the cursor stays.
+fn in_string<'a>(
+    cursor: Cursor<'a>,
+    typed: &'a str,
+    quote: &str,
+    choices: Vec<Completion>,
+) -> Completions {
+    let line = cursor.below().lines().next().unwrap_or_default();
+    let rest = line.split_once(quote).map(|(rest, _)| rest).filter(|rest| {
+        let whole = format!("{typed}{rest}");
+        rest.chars().all(super::is_word) || choices.iter().any(|choice| choice.label == whole)
+    });
+    let mark = &quote[quote.len() - 1..];
+    let escaped = |choice: Completion| {
+        let text = choice.label.replace('\\', "\\\\").replace(mark, &format!("\\{mark}"));
+        choice.inserting(text)
+    };
+    Completions {
+        span: Span::new(cursor.offset - typed.len(), cursor.offset + rest.map_or(0, str::len)),
+        is_rest_optional: false,
+        items: Completion::matching(typed, choices).into_iter().map(escaped).collect(),
+    }
 }
 
 fn keys<'a>(names: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Completion> {
@@ -59,8 +108,8 @@ fn gql(graph: &Graph, lead: &str) -> Vec<Completion> {
 }
 
 /// What fits in a string, going by the last property before it.
-fn gql_literals(graph: &Graph, lead: &str) -> Vec<Completion> {
-    let mut code = lead.split(['\'', '"']).step_by(2).collect::<Vec<_>>().into_iter().rev();
+fn gql_literals(graph: &Graph, pieces: &[&str]) -> Vec<Completion> {
+    let mut code = pieces.iter().step_by(2).rev();
     let Some((receiver, rest)) = code.find_map(|code| code.rsplit_once('.')) else {
         return Vec::new();
     };
@@ -91,8 +140,7 @@ fn attribute_values(graph: &Graph, name: &str) -> Vec<Completion> {
 }
 
 /// What fits in a string, going by the last name before it.
-fn literals(graph: &Graph, lead: &str) -> Vec<Completion> {
-    let pieces: Vec<&str> = lead.split(['\'', '"']).collect();
+fn literals(graph: &Graph, pieces: &[&str]) -> Vec<Completion> {
     let mut names = pieces.iter().enumerate().step_by(2).rev().flat_map(|(index, code)| {
         code.rsplit(|c| !super::is_word(c))
             .filter(|name| !matches!(*name, "" | "in" | "not"))

@@ -1,41 +1,72 @@
 //! Completion in an item file: keys, vocabularies and link targets.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::target::{self, TargetRank};
-use super::yaml_place::{Place, link_field};
-use super::{BOOLEANS, Cursor, item_types, values};
+use super::{Cursor, booleans, item_types, values};
 use crate::ide::requirements::create::Draft;
+use crate::ide::slot::{Role, Scalar, Syntax, YamlPlace};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::config::AttributeKind;
 use crate::requirements::graph::{Graph, Member};
 use crate::requirements::item::{LINK_KEYS, TOOL_ATTRIBUTES, item_keys};
 use crate::requirements::uid::is_uid;
-use crate::syntax::{Value, yaml};
+use crate::syntax::Value;
 use crate::text::with_line_ending;
 
+const PROSE_KEYS: [&str; 3] = ["title", "text", "rationale"];
+
 pub(super) fn complete(graph: &Graph, member: &Member, cursor: Cursor<'_>) -> Option<Completions> {
-    match Place::at(cursor)? {
-        Place::Prose => target::mention(graph, member.scope, cursor),
-        Place::Key { section } => cursor.offer(cursor.word(), keys(graph, member, section, cursor)),
-        Place::Value { section: "links", key: "target", typed } => {
-            Some(targets(graph, member, cursor, typed))
-        }
-        Place::Value { section: "links", key: "type", typed } => {
-            cursor.offer(typed, link_types(graph, member, cursor))
-        }
-        Place::Value { section: "attrs", key, typed } => {
-            let is_quoted = cursor.before().strip_suffix(typed)?.ends_with(['"', '\'']);
-            cursor.offer(typed, attribute_values(graph, member, key, is_quoted))
-        }
-        Place::Value { section: "", key, typed } => {
-            cursor.offer(typed, field_values(graph, member, key))
-        }
-        Place::Value { .. } => None,
+    let place = YamlPlace::new(Syntax::Yaml, cursor.text, cursor.offset);
+    let path = place.keys();
+    if path.first().is_some_and(|key| PROSE_KEYS.contains(key)) {
+        return target::mention(graph, member.scope, cursor);
     }
+    let scalar = place.scalar()?;
+    let candidates = match (place.role, &path[..]) {
+        (Role::Value, ["links", "target"]) => {
+            return Some(scalar.fill(targets(graph, member, cursor, &scalar)));
+        }
+        (Role::Value, ["links", "type"]) => link_types(graph, member, cursor),
+        (Role::Value, ["attrs", name]) => attribute_values(graph, member, name),
+        (Role::Value, [key]) => field_values(graph, member, key),
+        (Role::Item, ["links"]) if !place.is_in_brackets() => {
+            let link = link_snippet(cursor, scalar.typed());
+            link.into_iter().chain(keys(graph, member, "links", cursor, &scalar)).collect()
+        }
+        (Role::Key, [section]) => keys(graph, member, section, cursor, &scalar),
+        (Role::Key, []) => {
+            let item = item_snippet(graph, member, cursor);
+            item.into_iter().chain(keys(graph, member, "", cursor, &scalar)).collect()
+        }
+        _ => return None,
+    };
+    Some(scalar.offer(candidates))
 }
 
-fn targets(graph: &Graph, member: &Member, cursor: Cursor<'_>, typed: &str) -> Completions {
+/// A field of the link that the cursor is in, whether written before the cursor or after.
+fn link_field<'a>(cursor: Cursor<'a>, key: &str) -> Option<&'a str> {
+    static BOUNDARY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?mR)^\s*-\s|^[^\s-]|[{}]").expect("the pattern is valid"));
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(\w+)["']?: +["']?([\w:-]*)"#).expect("the pattern is valid")
+    });
+    let start = BOUNDARY.find_iter(cursor.above()).last()?.end();
+    let next = BOUNDARY.find_at(cursor.text, cursor.offset);
+    let link = &cursor.text[start..next.map_or(cursor.text.len(), |next| next.start())];
+    Some(FIELD.captures_iter(link).find(|field| &field[1] == key)?.get(2)?.as_str())
+}
+
+fn targets(
+    graph: &Graph,
+    member: &Member,
+    cursor: Cursor<'_>,
+    written: &Scalar,
+) -> Vec<Completion> {
     let kind = link_field(cursor, "type").unwrap_or_default();
-    target::complete(graph, member.scope, cursor, typed, |other| {
+    target::candidates(graph, member.scope, written.typed(), &written.text(), |other| {
         if other.id == member.id {
             TargetRank::Hidden
         } else if graph.config.allows_link(kind, None, Some(&other.item.kind)) {
@@ -65,39 +96,38 @@ fn field_values(graph: &Graph, member: &Member, key: &str) -> Vec<Completion> {
             kinds.sort_by_key(|kind| held.as_deref() != Some(kind));
             values(kinds)
         }
-        "normative" | "derived" => values(BOOLEANS),
+        "normative" | "derived" => booleans(),
         "uid" => values(member.item.path.file_stem().map(|stem| stem.to_string_lossy())),
         _ => Vec::new(),
     }
 }
 
-fn attribute_values(
-    graph: &Graph,
-    member: &Member,
-    name: &str,
-    is_quoted: bool,
-) -> Vec<Completion> {
+fn attribute_values(graph: &Graph, member: &Member, name: &str) -> Vec<Completion> {
     let config = &graph.scopes[member.scope].config;
     let offer = |value: &Value| match value {
-        Value::Str(text) if !is_quoted => {
-            Completion::new(CompletionKind::Value, &**text).inserting(yaml::quoted_if_needed(text))
-        }
-        Value::Bool(flag) => Completion::new(CompletionKind::Value, flag.to_string()),
-        other => Completion::new(CompletionKind::Value, other.to_string()),
+        Value::Str(text) => Completion::new(CompletionKind::Value, &**text),
+        Value::Bool(flag) => Completion::new(CompletionKind::Literal, flag.to_string()),
+        other => Completion::new(CompletionKind::Literal, other.text()),
     };
     match config.attributes(&member.item.kind).iter().find(|attribute| attribute.name == name) {
-        Some(attribute) if attribute.kind == Some(AttributeKind::Bool) => values(BOOLEANS),
+        Some(attribute) if attribute.kind == Some(AttributeKind::Bool) => booleans(),
         Some(attribute) if !attribute.choices.is_empty() => {
             attribute.choices.iter().map(offer).collect()
         }
         _ if name == "origin" => values(["human"].into_iter().chain(config.ai_origins.iter())),
-        _ if name == "ambiguous" => values(BOOLEANS),
+        _ if name == "ambiguous" => booleans(),
         _ => Vec::new(),
     }
 }
 
-/// A snippet where one fits, then the keys that are not written yet.
-fn keys(graph: &Graph, member: &Member, section: &str, cursor: Cursor<'_>) -> Vec<Completion> {
+/// The keys that are not written yet, and the one under the cursor.
+fn keys(
+    graph: &Graph,
+    member: &Member,
+    section: &str,
+    cursor: Cursor<'_>,
+    written: &Scalar,
+) -> Vec<Completion> {
     let item = &member.item;
     let declared = graph.scopes[member.scope].config.attributes(&item.kind);
     let names: Vec<&str> = match section {
@@ -115,33 +145,29 @@ fn keys(graph: &Graph, member: &Member, section: &str, cursor: Cursor<'_>) -> Ve
         "links" => link_field(cursor, name).is_some(),
         _ => item.attribute(name).is_some(),
     };
-    let under_cursor = cursor.replacing(cursor.word()).of(cursor.text);
-    let separator = if cursor.after_word().starts_with(':') { "" } else { ": " };
-    let key = |name: &str| {
-        Completion::new(CompletionKind::Key, name).inserting(format!("{name}{separator}"))
-    };
+    let under_cursor = written.text();
     let missing = names.into_iter().filter(|name| *name == under_cursor || !is_written(name));
-    snippet(graph, member, section, cursor).into_iter().chain(missing.map(key)).collect()
+    missing.map(|name| Completion::new(CompletionKind::Key, name)).collect()
 }
 
-fn snippet(
-    graph: &Graph,
-    member: &Member,
-    section: &str,
-    cursor: Cursor<'_>,
-) -> Option<Completion> {
-    let typed = cursor.word();
-    let is_blank = |line: &str| line.starts_with('#') || ["", "---", typed].contains(&line);
-    let (label, about, text) = match section {
-        "" if cursor.text.lines().map(str::trim).all(is_blank) => {
-            let uid = Some(&*member.item.uid).filter(|uid| is_uid(uid));
-            ("item", "a whole new item", Draft::new(graph, &member.register, uid).snippet())
-        }
-        "links" if cursor.before().strip_suffix(typed)?.trim() == "-" => {
-            ("link", "a target and its type", "target: $1\n  type: $2".to_owned())
-        }
-        _ => return None,
-    };
+fn item_snippet(graph: &Graph, member: &Member, cursor: Cursor<'_>) -> Option<Completion> {
+    let is_blank = |line: &str| line.starts_with('#') || ["", "---", cursor.word()].contains(&line);
+    cursor.text.lines().map(str::trim).all(is_blank).then(|| {
+        let uid = Some(&*member.item.uid).filter(|uid| is_uid(uid));
+        let text = Draft::new(graph, &member.register, uid).snippet();
+        snippet("item", "a whole new item", &text, cursor)
+    })
+}
+
+fn link_snippet(cursor: Cursor<'_>, typed: &str) -> Option<Completion> {
+    // The editor adds the line's own indentation.
+    let dash = cursor.before().strip_suffix(typed)?.trim_start();
+    let text = format!("target: $1\n{}type: $2", " ".repeat(dash.len()));
+    let is_new = ["target", "type"].iter().all(|key| link_field(cursor, key).is_none());
+    is_new.then(|| snippet("link", "a target and its type", &text, cursor))
+}
+
+fn snippet(label: &str, about: &str, text: &str, cursor: Cursor<'_>) -> Completion {
     let snippet = Completion::new(CompletionKind::Snippet, label).with_detail(about);
-    Some(snippet.inserting(with_line_ending(&text, cursor.text)))
+    snippet.inserting(with_line_ending(text, cursor.text))
 }

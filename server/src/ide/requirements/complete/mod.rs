@@ -8,19 +8,17 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod toml_place;
-mod yaml_place;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use crate::ide::slot::{Scalar, Word};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::graph::{Graph, LOCAL, Member};
-use crate::text::{Span, line_at};
+use crate::text::line_at;
 use crate::world::World;
-
-const BOOLEANS: [&str; 2] = ["true", "false"];
 
 pub(in crate::ide) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
     let (project, scope) = world.requirements().view_of(path)?;
@@ -42,10 +40,10 @@ pub(in crate::ide) fn complete(world: &World, path: &Path, offset: usize) -> Opt
     }
 }
 
-/// The url whose tags would complete the `ref` under the cursor, and the span that they replace.
+/// The url whose tags would complete the `ref` under the cursor, and that `ref`.
 ///
 /// Only a url that has been saved is given, since asking it means using the network.
-pub(crate) fn ref_at(world: &World, path: &Path, offset: usize) -> Option<(String, Span)> {
+pub(crate) fn ref_at(world: &World, path: &Path, offset: usize) -> Option<(String, Scalar)> {
     let config = Some(&world.requirements().project_of(path)?.graph.config)
         .filter(|config| *config.path == *path)?;
     let source = config
@@ -59,7 +57,10 @@ pub(crate) fn ref_at(world: &World, path: &Path, offset: usize) -> Option<(Strin
         .items()
         .iter()
         .any(|saved| saved.get("url").and_then(|url| url.as_str()) == Some(url));
-    is_saved.then(|| (url.to_owned(), source.span_of("ref")))
+    let text = world.text(path);
+    let cursor = Cursor { text: &text, offset: text.floor_char_boundary(offset) };
+    let written = toml_place::Place::after(cursor.above()).scalar(cursor)?;
+    is_saved.then(|| (url.to_owned(), written))
 }
 
 #[derive(Clone, Copy)]
@@ -74,21 +75,14 @@ impl<'a> Cursor<'a> {
         &self.text[..self.offset]
     }
 
-    /// The rest of the file, from the end of the word that the cursor is in.
-    fn after_word(self) -> &'a str {
-        self.text[self.offset..].trim_start_matches(is_word)
+    /// The file from the cursor on.
+    fn below(self) -> &'a str {
+        &self.text[self.offset..]
     }
 
     /// The line up to the cursor.
     fn before(self) -> &'a str {
         &self.text[line_at(self.text, self.offset).start()..self.offset]
-    }
-
-    /// The lines above, the nearest first.
-    fn lines_above(self) -> impl Iterator<Item = &'a str> {
-        self.text[..self.offset - self.before().len()]
-            .rsplit(['\r', '\n'])
-            .filter(|line| !line.trim().is_empty())
     }
 
     /// The part of a word that has been typed.
@@ -97,17 +91,13 @@ impl<'a> Cursor<'a> {
         &before[before.trim_end_matches(is_word).len()..]
     }
 
-    /// What a candidate replaces: `typed`, which ends at the cursor, and the rest of its word.
-    fn replacing(self, typed: &str) -> Span {
-        Span::new(self.offset - typed.len(), self.text.len() - self.after_word().len())
+    /// The name in running text that starts with `typed`, which ends at the cursor.
+    fn name(self, typed: &'a str) -> Word<'a> {
+        Word::new(self.text, self.offset, typed)
     }
 
-    fn offer(
-        self,
-        typed: &str,
-        candidates: impl IntoIterator<Item = Completion>,
-    ) -> Option<Completions> {
-        Some(Completions::matching(self.replacing(typed), typed, candidates))
+    fn offer(self, typed: &'a str, candidates: Vec<Completion>) -> Option<Completions> {
+        Some(self.name(typed).offer(candidates))
     }
 }
 
@@ -117,6 +107,10 @@ fn is_word(c: char) -> bool {
 
 fn values<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Vec<Completion> {
     names.into_iter().map(|name| Completion::new(CompletionKind::Value, name)).collect()
+}
+
+fn booleans() -> Vec<Completion> {
+    ["true", "false"].map(|flag| Completion::new(CompletionKind::Literal, flag)).into()
 }
 
 /// The types that are declared, held by a register, or in use by an item other than `edited`.

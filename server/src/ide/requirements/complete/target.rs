@@ -6,7 +6,6 @@ use crate::model::{Completion, CompletionKind, Completions};
 use crate::requirements::graph::{Graph, Member, ScopeId};
 use crate::requirements::search::{Fit, Search};
 use crate::requirements::uid::is_uid;
-use crate::text::Span;
 
 const MOST_ITEMS: usize = 50;
 
@@ -19,13 +18,14 @@ pub(super) enum TargetRank {
     Hidden,
 }
 
-pub(super) fn complete(
+/// The items that match what has been `typed` of the reference `written`, and the namespaces.
+pub(super) fn candidates(
     graph: &Graph,
     viewer: ScopeId,
-    cursor: Cursor<'_>,
     typed: &str,
+    written: &str,
     rank: impl Fn(&Member) -> TargetRank + Sync,
-) -> Completions {
+) -> Vec<Completion> {
     // People write a standard's name in capitals, and a namespace has none.
     let query = typed.to_lowercase();
     let search = Search::new(graph, viewer, &query);
@@ -37,8 +37,7 @@ pub(super) fn complete(
         let is_dead = graph.config.is_dead(&member.item.status);
         Some((fit != Fit::Exact, rank, is_dead, fit, member.scope, uid.len(), uid))
     });
-    let span = Span::new(cursor.offset - typed.len(), reference_end(cursor));
-    let written_uid = span.of(cursor.text).split_once(':').map_or("", |(_, uid)| uid);
+    let written_uid = written.split_once(':').map_or("", |(_, uid)| uid);
     let offer = |member: &Member| {
         let item = Completion::new(CompletionKind::Reference, graph.cite(viewer, member)?)
             .with_detail(member.item.caption());
@@ -57,25 +56,43 @@ pub(super) fn complete(
     // With nothing typed, the items that the link's rule allows say more than a namespace does.
     let position = if typed.is_empty() { items.len() } else { 0 };
     items.splice(position..position, namespaces);
-    Completions { span, items }
+    items
 }
 
-fn is_in_reference(c: char) -> bool {
-    is_word(c) || matches!(c, ':' | '.')
+/// Completes a reference in running text. What follows the cursor stays, unless it is the rest of
+/// a reference.
+pub(super) fn in_text<'a>(
+    graph: &Graph,
+    viewer: ScopeId,
+    cursor: Cursor<'a>,
+    typed: &'a str,
+    rank: impl Fn(&Member) -> TargetRank + Sync,
+) -> Completions {
+    let word = cursor.name(typed);
+    let span = word.span(|name| {
+        let reference = name.of(cursor.text);
+        // After a bare namespace, a word such as `UTF-8` only looks like a UID.
+        graph.find(viewer, reference).is_some() || !typed.ends_with(':') && is_numbered(reference)
+    });
+    let mut items = candidates(graph, viewer, typed, typed, rank);
+    items.retain(|item| item.kind != CompletionKind::Namespace);
+    word.fill(span, items)
 }
 
-/// A dot within a clause number goes with it. A full stop does not, nor Markdown's emphasis.
-fn reference_end(cursor: Cursor<'_>) -> usize {
-    let rest = cursor.text[cursor.offset..].split(|c| !is_in_reference(c)).next();
-    cursor.offset + rest.unwrap_or_default().trim_end_matches(['.', '_']).len()
+/// Whether a reference has the form of a UID or of a clause number.
+fn is_numbered(reference: &str) -> bool {
+    let name = reference.split_once(':').map_or(reference, |(_, name)| name);
+    let number = name.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    is_uid(name) || number.contains('.') && number.split('.').all(is_digits)
 }
 
 /// In prose, only a bound namespace and its colon show that a reference is meant.
 pub(super) fn mention(graph: &Graph, viewer: ScopeId, cursor: Cursor<'_>) -> Option<Completions> {
-    let word = cursor.before().rsplit(|c| !is_in_reference(c)).next()?;
+    let word = cursor.before().rsplit(|c| !is_word(c) && !matches!(c, ':' | '.')).next()?;
     let (lead, query) = word.rsplit_once(':')?;
-    let label = lead.rsplit(['.', ':']).next()?.trim_start_matches('_');
+    let label = lead.rsplit(|c: char| !c.is_ascii() || !is_word(c)).next()?.trim_start_matches('_');
     graph.scope_of_label(viewer, label).ok()??;
     let typed = &word[word.len() - label.len() - ":".len() - query.len()..];
-    Some(complete(graph, viewer, cursor, typed, |_| TargetRank::Allowed))
+    Some(in_text(graph, viewer, cursor, typed, |_| TargetRank::Allowed))
 }

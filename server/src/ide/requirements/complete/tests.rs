@@ -121,3 +121,51 @@ fn each_part_of_a_directive_is_completed() {
     ];
     check("spec.md", "", &cases);
 }
+
+#[test]
+fn text_after_the_cursor_stays_unless_it_is_the_rest_of_the_name() {
+    let cases = [
+        ("See std:$0in every case.", "See std:SR-0006 in every case."),
+        ("See std:$0UTF-8 text.", "See std:SR-0006 UTF-8 text."),
+        ("按照std:SR-000$0的规定。", "按照std:SR-0006 的规定。"),
+        ("See std:SR-0$0123--or not.", "See std:SR-0006--or not."),
+        ("See std:V2$0.9.9.", "See std:SR-0006."),
+        ("<!--tl:item SR-000$0-->", "<!--tl:item SR-0001-->"),
+        ("<!--tl:cou$0-->", "<!--tl:count-->"),
+        ("<!-- tl:table ti$0status -->", "<!-- tl:table title status -->"),
+        (
+            "<!-- tl:table type == 'cl$0 or uid == 'a' -->",
+            "<!-- tl:table type == 'clause or uid == 'a' -->",
+        ),
+    ];
+    check("spec.md", "", &cases);
+}
+
+#[test]
+fn a_choice_gives_exactly_its_value_in_any_quotes() {
+    let cases = [
+        ("'it$0'", "'it''s high'"),
+        ("'it''s h$0uge' # why", "'it''s high' # why"),
+        ("\"it$0", "\"it's high\""),
+        ("i$0t is low # why", "it's high # why"),
+        ("'3$0'", "3"),
+        ("$0'a, b'", "\"yes\""),
+        ("$0# why", "\"yes\" # why"),
+    ];
+    check("sr/SR-0001.yml", &format!("{ITEM}attrs:\n  level: "), &cases);
+    let cases = [
+        ("[rules]\norphan = 'w$0rong word' # why", "[rules]\norphan = 'warning' # why"),
+        (
+            "[ratify]\nsigned_links = [$0'satisfies']",
+            "[ratify]\nsigned_links = [\"implements\", 'satisfies']",
+        ),
+        (
+            "[[rules.coverage]]\nfilter = \"attrs['level'] == 'it$0'\"",
+            "[[rules.coverage]]\nfilter = \"attrs['level'] == 'it\\\\'s high'\"",
+        ),
+    ];
+    check("throughline.toml", CONFIG, &cases);
+    let statuses = "project.format_version = 4\nstatus.values = [\"won't do\"]\n[transitions]\n";
+    let cases = [("a = ['w$0']", "a = [\"won't do\"]"), ("w$0 = []", "\"won't do\" = []")];
+    check("throughline.toml", statuses, &cases);
+}

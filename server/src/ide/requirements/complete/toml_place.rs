@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Cursor;
+use crate::ide::slot::{Quote, Scalar, Syntax};
+
 /// What is being written at the cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Slot<'a> {
@@ -23,6 +26,8 @@ pub(super) struct Place<'a> {
     /// The keys that lead here from the top of the file, less the word that is being typed.
     pub(super) path: Vec<&'a str>,
     pub(super) slot: Slot<'a>,
+    /// Where the string or the word that is being typed starts.
+    start: usize,
     /// How many of those keys the last header gave.
     table_depth: usize,
     /// Each bracket that is open, with the length of the path there.
@@ -41,14 +46,23 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 impl<'a> Place<'a> {
     pub(super) fn after(text: &'a str) -> Self {
-        let mut place =
-            Self { path: Vec::new(), slot: Slot::Key, table_depth: 0, open: Vec::new() };
+        let mut place = Self {
+            path: Vec::new(),
+            slot: Slot::Key,
+            start: text.len(),
+            table_depth: 0,
+            open: Vec::new(),
+        };
         for found in TOKEN.captures_iter(text) {
             let token = found.get_match();
             let unclosed = ["open1", "open2", "open3", "open4"].iter().find_map(|n| found.name(n));
             if let Some(string) = unclosed {
-                let is_value = place.slot == Slot::Value;
-                place.slot = if is_value { Slot::Text(string.as_str()) } else { Slot::Nothing };
+                place.start = token.start();
+                place.slot = match place.slot {
+                    Slot::Value => Slot::Text(string.as_str()),
+                    Slot::Key => Slot::Key,
+                    _ => Slot::Nothing,
+                };
             } else if token.as_str().starts_with('#') {
                 if token.end() == text.len() {
                     place.slot = Slot::Nothing;
@@ -56,11 +70,26 @@ impl<'a> Place<'a> {
             } else if token.as_str() == "[" && text[..token.start()].ends_with(['\r', '\n']) {
                 // A header, even if a line above has left an array open.
                 place.begin_header();
-            } else if found.name("word").is_none() {
+            } else if found.name("word").is_some() {
+                place.start = token.start();
+            } else {
                 place.advance(token.as_str());
             }
         }
         place
+    }
+
+    /// The key or value under the cursor, which is where this place is.
+    pub(super) fn scalar(&self, cursor: Cursor<'_>) -> Option<Scalar> {
+        let bracket = self.open.last().map(|(bracket, _)| *bracket);
+        let scalar =
+            Scalar::new(Syntax::Toml, cursor.text, self.start, cursor.offset, bracket.is_some())?;
+        Some(if bracket == Some("[") { scalar.before_next_entry(cursor.text) } else { scalar })
+    }
+
+    /// The quote of the string that the cursor is in, on whichever line that starts.
+    pub(super) fn quote(&self, cursor: Cursor<'_>) -> Option<Quote> {
+        Quote::opening(Quote::TOML, &cursor.above()[self.start..])
     }
 
     fn begin_header(&mut self) {
