@@ -1,5 +1,7 @@
 //! Explains why a flow cannot be composed, and what was not checked in it.
 
+use std::path::Path;
+
 use super::{Artifact, CONFIG_FILE, Config, Generated, Project};
 use crate::text::{LineIndex, listed};
 
@@ -7,6 +9,13 @@ pub(crate) const FALLBACK_NOTICE_NOTE: &str = "the suppression notice is in flow
     beadloom's flow_suppression.py could not be read beside the templates";
 
 impl Project {
+    /// The fragments and folders that could not be read, and so may hold markers unseen.
+    pub(crate) fn unread(&self) -> impl Iterator<Item = &Path> {
+        let fragments = self.fragments.values().filter(|fragment| fragment.error.is_some());
+        let failures = self.unreadable.iter().map(|failure| &*failure.path);
+        fragments.map(|fragment| &*fragment.path).chain(failures)
+    }
+
     /// Whether the suppression notice uses flowline's wording, because beadloom's could not be
     /// read.
     pub(crate) fn has_fallback_notice(&self) -> bool {

@@ -6,6 +6,7 @@ use super::catalogue::Catalogue;
 use super::composition::Form;
 use super::names::name_key;
 use crate::model::{Change, Files, Occurrence, Symbol};
+use crate::syntax::yaml::quoted_if_needed;
 use crate::text::{Span, TextEdit};
 
 impl Catalogue {
@@ -24,6 +25,9 @@ impl Catalogue {
             return Err(format!(
                 "`{new}` cannot name an agent: use letters, digits and `-`, and not `self`"
             ));
+        }
+        if quoted_if_needed(new) != new {
+            return Err(format!("`{new}` cannot name an agent: YAML does not read it as text"));
         }
         if symbol.name == "self" {
             return Err("`self` is not a name that can change; give the entry an `as`".to_owned());

@@ -1,16 +1,19 @@
 //! The last look at the changes of a fix or a rename, before an editor gets them.
 
+use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::Change;
+use crate::model::{Change, ReadError};
 use crate::world::World;
 
 /// The changes with each file under one name, or the reason why they would do harm.
 pub(super) fn vetted(world: &World, changes: Vec<Change>) -> Result<Vec<Change>, String> {
-    for change in &changes {
-        check(world, change)?;
+    for same_file in
+        changes.chunk_by(|a, b| discriminant(a) == discriminant(b) && a.path() == b.path())
+    {
+        check(world, &same_file[0])?;
     }
     let names = chosen_names(world, &changes)?;
     let mut made = FxHashSet::default();
@@ -28,6 +31,12 @@ pub(super) fn vetted(world: &World, changes: Vec<Change>) -> Result<Vec<Change>,
 fn check(world: &World, change: &Change) -> Result<(), String> {
     match change {
         _ if world.is_read_only(change.path()) => Err(not_ours(change.path())),
+        // An editor reads such a file in its own way, and may save it with other bytes.
+        Change::Edit { path, .. }
+            if matches!(world.files().read(path), Err(ReadError::Misencoded(_))) =>
+        {
+            Err(format!("{} is not UTF-8. Save it as UTF-8 first.", path.display()))
+        }
         Change::Create { path, .. } | Change::Move { to: path, .. }
             if world.files().kind(path).is_some() =>
         {

@@ -12,6 +12,7 @@ mod slot;
 mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
+mod unread;
 
 use std::path::Path;
 

@@ -63,5 +63,8 @@ pub(crate) fn rename(
         SymbolKind::Duty => (edits(), super::flow::check_duty(world, &symbol, name)?),
         _ => (super::idd::rename(world, &symbol, name)?, None),
     };
+    let warnings = [super::unread::warning(world, &symbol, &places), warning];
+    let warning =
+        warnings.into_iter().flatten().reduce(|first, second| format!("{first} {second}"));
     Ok(Renaming { changes: vetted(world, changes)?, warning })
 }

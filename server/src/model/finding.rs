@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use smol_str::SmolStr;
 
 use super::{Rule, Severity, codes};
-use crate::syntax::SyntaxError;
-use crate::syntax::yaml::RepeatedKey;
+use crate::syntax::yaml::{self, RepeatedKey};
+use crate::syntax::{Style, SyntaxError, toml};
 use crate::text::{Span, TextEdit, did_you_mean, has_one_near_name, nearest};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +100,19 @@ impl Finding {
         typed: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        self.suggest(path, typed, known, |_| true)
+        self.suggest(path, typed, None, known, |_| true)
+    }
+
+    /// Like [`Self::suggesting`], for a whole value that is written in this style, where a name
+    /// that the project chose may need other quotes.
+    pub(crate) fn suggesting_value<S: AsRef<str>>(
+        self,
+        path: &Path,
+        typed: &str,
+        style: Style,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
+        self.suggest(path, typed, Some(style), known, |_| true)
     }
 
     /// Like [`Self::suggesting`], for a key whose mapping has the keys `written`.
@@ -113,7 +125,7 @@ impl Finding {
         known: impl IntoIterator<Item = S>,
         written: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        self.suggest(path, typed, known, |name| written.into_iter().all(|key| key != name))
+        self.suggest(path, typed, None, known, |name| written.into_iter().all(|key| key != name))
     }
 
     /// Like [`Self::suggesting`], but the fix is always a guess. This suits ids, where the typed
@@ -124,13 +136,14 @@ impl Finding {
         typed: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        self.suggest(path, typed, known, |_| false)
+        self.suggest(path, typed, None, known, |_| false)
     }
 
     fn suggest<S: AsRef<str>>(
         mut self,
         path: &Path,
         typed: &str,
+        style: Option<Style>,
         known: impl IntoIterator<Item = S>,
         may_be_safe: impl FnOnce(&str) -> bool,
     ) -> Self {
@@ -138,8 +151,11 @@ impl Finding {
         let Some(name) = nearest(typed, &known).map(AsRef::as_ref) else { return self };
         self.message += &did_you_mean(Some(name));
         let is_safe = may_be_safe(name) && has_one_near_name(typed, &known);
-        let fix = Fix::change_to(path, self.span, name).safe_if(is_safe);
-        self.with_fix(fix)
+        let fix = match style {
+            Some(style) => Fix::change_value(path, self.span, style, name),
+            None => Fix::change_to(path, self.span, name),
+        };
+        self.with_fix(fix.safe_if(is_safe))
     }
 
     pub(crate) fn repeated_key(path: &Path, repeat: &RepeatedKey) -> Self {
@@ -216,6 +232,23 @@ impl Fix {
 
     pub(crate) fn change_to(path: &Path, span: Span, text: &str) -> Self {
         Self::edit(format!("Change to `{text}`"), path, TextEdit::replace(span, text))
+    }
+
+    /// Changes a scalar of YAML or TOML to a string, with the quotes that it needs. `span` leaves
+    /// out the quotes that it has.
+    pub(crate) fn change_value(path: &Path, span: Span, style: Style, value: &str) -> Self {
+        let is_word = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let edit = match style {
+            Style::Plain if !is_word || yaml::quoted_if_needed(value) != value => {
+                TextEdit::replace(span, toml::quoted(value))
+            }
+            Style::Quoted if value.contains(['"', '\'', '\\']) => {
+                let with_quotes = Span::new(span.start().saturating_sub(1), span.end() + 1);
+                TextEdit::replace(with_quotes, toml::quoted(value))
+            }
+            _ => TextEdit::replace(span, value),
+        };
+        Self::edit(format!("Change to `{value}`"), path, edit)
     }
 }
 

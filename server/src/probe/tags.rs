@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::codes;
 use super::export::Export;
 use crate::model::Finding;
-use crate::text::{Span, counted, line_at};
+use crate::text::{Span, counted, joins_words, line_at};
 
 /// How many comparisons of ids may be spent on suggestions in one file.
 const MAX_COMPARISONS: usize = 200_000;
@@ -104,6 +104,10 @@ fn is_token_part(c: char) -> bool {
 fn token_at(text: &str, start: usize) -> Span {
     let rest = &text[start..];
     let token = &rest[..rest.find(|c| !is_token_part(c)).unwrap_or(rest.len())];
+    // A prefix may be in any script, but Chinese or Japanese after it is the next word.
+    let dash = token.find('-').unwrap_or(token.len());
+    let prose = token[dash..].find(|c: char| c.is_alphabetic() && !joins_words(c));
+    let token = prose.map_or(token, |at| &token[..dash + at]);
     Span::at(start, token.trim_end_matches('.').len())
 }
 

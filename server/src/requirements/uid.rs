@@ -2,7 +2,7 @@
 
 use smol_str::{SmolStr, SmolStrBuilder};
 
-use crate::text::Span;
+use crate::text::{Span, joins_words};
 
 /// The most characters in a prefix, mangled or not.
 pub(super) const MAX_PREFIX: usize = 16;
@@ -67,11 +67,6 @@ pub(crate) fn mangled(namespace: &str, name: &str) -> SmolStr {
 /// Whether tl can join a namespace and a prefix.
 pub(crate) fn fits_prefix(namespace: &str, prefix: &str) -> bool {
     mangled(namespace, prefix).len() <= MAX_PREFIX
-}
-
-/// Chinese, Japanese and other scripts without case put no space around a foreign word.
-fn joins_words(c: char) -> bool {
-    c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase()
 }
 
 /// Whether the end of a text is inside a url, or inside the path of a Markdown link.

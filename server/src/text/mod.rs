@@ -18,4 +18,6 @@ pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
 pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
 pub(crate) use snippet::expanded_snippet;
 pub(crate) use span::Span;
-pub(crate) use words::{counted, did_you_mean, has_one_near_name, listed, nearest, shortened};
+pub(crate) use words::{
+    counted, did_you_mean, has_one_near_name, joins_words, listed, nearest, shortened,
+};

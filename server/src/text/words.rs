@@ -57,6 +57,13 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// Whether a character goes on with the word before it.
+///
+/// Chinese, Japanese and other scripts without case put no space around a foreign word.
+pub(crate) fn joins_words(c: char) -> bool {
+    c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase()
+}
+
 /// "1 item", "2 items".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

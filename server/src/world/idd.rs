@@ -27,6 +27,18 @@ impl World {
     pub(crate) fn compositions(&self) -> Option<&Catalogue> {
         self.domains.idd.catalogue()
     }
+
+    /// What is or may hold a composition, and could not be read or does not parse.
+    pub(crate) fn unread_compositions(&self) -> Vec<PathBuf> {
+        let documents = self.compositions().into_iter().flat_map(Catalogue::documents);
+        let refused = documents.filter(|(_, document)| document.is_refused);
+        let unrecognised = self.domains.idd.unreadable.keys().cloned();
+        refused
+            .map(|(path, _)| path.to_owned())
+            .chain(unrecognised)
+            .chain(self.unsearched_folders())
+            .collect()
+    }
 }
 
 impl Idd {

@@ -284,6 +284,11 @@ impl World {
         found
     }
 
+    /// The folders in view that could not be listed.
+    pub(crate) fn unsearched_folders(&self) -> Vec<PathBuf> {
+        self.context.survey.unreadable().map(|folder| folder.path).collect()
+    }
+
     /// What was not checked and why, each with the folder that it is about.
     pub(crate) fn notes(&self) -> Vec<(Arc<Path>, String)> {
         self.domains.all().flat_map(Projects::notes).chain(self.context.notes()).collect()

@@ -44,7 +44,7 @@ pub(crate) struct CompositionFile {
     /// The agents that it could refer to.
     pub(crate) known_agents: Arc<[KnownAgent]>,
     /// The file does not parse, so its compositions are partial.
-    pub(super) is_refused: bool,
+    pub(crate) is_refused: bool,
     pub(super) own_findings: Vec<Finding>,
     merge_findings: Vec<Finding>,
 }

@@ -29,8 +29,9 @@ pub(crate) fn in_fragment(project: &Project, path: &Path, offset: usize) -> Opti
     let rest_of_marker = text[offset..].split(['<', '>']).next().unwrap_or_default();
     let (span, candidates) = match (verb, before_word.rsplit_once(ROLES)) {
         _ if before_word.is_empty() => {
-            let is_id =
-                |id: Span| project.duties.contains_key(id.of(text)) || fills_field(text, id);
+            let is_declared =
+                |id| project.duties.get(id).is_some_and(|duty| !duty.declarations.is_empty());
+            let is_id = |id: Span| is_declared(id.of(text)) || fills_field(text, id);
             (word.span(is_id), duties(project, path, verb, typed))
         }
         (Verb::Duty, Some((_, listed))) if listed.chars().all(is_listable) => {

@@ -237,3 +237,15 @@ fn a_duty_that_a_template_has_is_not_renamed() {
     let files = format!("{DECLARED}<!-- beadloom:carries=$0log -->\n{template}");
     assert!(renamed(&files, "journal").unwrap_err().contains("_writing.md.txt"));
 }
+
+#[test]
+fn a_rename_warns_of_a_fragment_that_cannot_be_read() {
+    let fixture = Fixture::new(&flow(&format!("{DECLARED}<!-- beadloom:carries=$0log -->\n")));
+    let too_large = vec![b' '; crate::model::MAX_FILE_BYTES as usize + 1];
+    fixture.files.write(&path("app/.beadloom/flow/roles/review.md"), too_large);
+    let (file, offset) = fixture.cursor();
+    let renaming = crate::ide::rename(&testing::world(&fixture), file, offset, "journal").unwrap();
+    assert!(
+        renaming.warning.unwrap().starts_with("`.beadloom/flow/roles/review.md` could not be read")
+    );
+}

@@ -122,3 +122,14 @@ fn a_completion_holds_the_cursor_wherever_it_stands() {
         );
     }
 }
+
+#[test]
+fn a_rename_warns_of_a_composition_that_cannot_be_read() {
+    let fixture = Fixture::new(&format!("{BUNDLE}//- a.idd.yaml\nagents: [tes$0ter]"));
+    let too_large = vec![b' '; crate::model::MAX_FILE_BYTES as usize + 1];
+    fixture.files.write(&crate::testing::path("b.idd.yaml"), too_large);
+    let (world, (path, offset)) = (world(&fixture), fixture.cursor());
+    let rename = |name| crate::ide::rename(&world, path, offset, name);
+    assert!(rename("checker").unwrap().warning.unwrap().contains("b.idd.yaml` could not be read"));
+    assert!(rename("off").unwrap_err().contains("YAML does not read it as text"));
+}

@@ -1,7 +1,7 @@
 //! Fixes, hints, hovers and renames in one small project that borrows from a standard.
 
 use crate::ide::testing::world;
-use crate::model::{Action, Applicability, Change, Fix};
+use crate::model::{Action, Applicability, Change, Fix, MAX_FILE_BYTES};
 use crate::requirements::trace::Direction;
 use crate::testing::Fixture;
 use crate::text::{Span, TextEdit};
@@ -212,6 +212,30 @@ fn a_rename_from_source_code_changes_that_file_too() {
     let changes = rename("main.rs", "// s$0td:SR-0006", "base").unwrap().changes;
     let files: Vec<_> = changes.iter().filter_map(|change| change.path().file_name()).collect();
     assert_eq!(files, ["throughline.toml", "main.rs"]);
+}
+
+#[test]
+fn a_rename_warns_of_each_file_that_may_keep_the_name() {
+    let rename_beside = |file: &str, bytes: Vec<u8>| {
+        let fixture = project("main.rs", "// s$0td:SR-0006");
+        fixture.files.write(&crate::testing::path("app").join(file), bytes);
+        let (path, offset) = fixture.cursor();
+        crate::ide::rename(&world(&fixture), path, offset, "base").map(|renaming| renaming.warning)
+    };
+    let too_large = vec![b' '; MAX_FILE_BYTES as usize + 1];
+    let unread = [
+        ("notes.md", too_large.clone()),
+        ("sr/SR-0002.yml", too_large),
+        ("sr/SR-0002.yml", b"links: [{target: std:V2.1.7".into()),
+    ];
+    for (file, bytes) in unread {
+        let warning = format!("`{file}` could not be read in full, and may keep the name `std`.");
+        assert_eq!(rename_beside(file, bytes), Ok(Some(warning)));
+    }
+    assert_eq!(rename_beside("sr/SR-0002.yml", b"links: [{target: std:SR-0006".into()), Ok(None));
+    assert!(
+        rename_beside("notes.md", b"caf\xe9 std:SR-0006".into()).unwrap_err().contains("UTF-8")
+    );
 }
 
 #[test]

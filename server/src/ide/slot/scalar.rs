@@ -28,6 +28,8 @@ pub(crate) struct Scalar {
     is_assigned: bool,
     /// What must come between a new value and the text after it.
     separator: &'static str,
+    /// Nothing is typed, and the line holds other text.
+    is_between_texts: bool,
 }
 
 impl Syntax {
@@ -102,6 +104,7 @@ impl Scalar {
             rest: read(&text[offset..inner.end()]),
             is_assigned: syntax.starts_assignment(text[end..line.end()].trim_start()),
             separator: separator(&text[end..], is_in_brackets),
+            is_between_texts: written.is_empty() && !line.of(text).trim().is_empty(),
         })
     }
 
@@ -162,6 +165,8 @@ impl Scalar {
     /// A key takes the place only of its own start or misspelling, and a value never of a key.
     fn may_become(&self, item: &Completion) -> bool {
         match item.kind {
+            // The value that the user types next would run into the text after it.
+            CompletionKind::Key if self.is_between_texts && !self.separator.is_empty() => false,
             CompletionKind::Key => {
                 item.label.ends_with(&self.rest)
                     || !self.typed.is_empty() && nearest(&self.text(), [&item.label]).is_some()

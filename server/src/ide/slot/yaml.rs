@@ -67,10 +67,20 @@ impl<'a> YamlPlace<'a> {
             || Scalar::new(self.syntax, self.text, start, self.offset, self.is_in_brackets());
         match self.role {
             Role::Continuation | Role::Nothing => None,
+            // This is the dash of an item, still without its space.
+            _ if &self.text[start..self.offset] == "-" && self.role != Role::Value => None,
+            Role::Key | Role::Item if self.is_before_other_text() => None,
             Role::Value if self.is_value_below() => None,
             Role::Item if self.is_in_brackets() => Some(scalar()?.before_next_entry(self.text)),
             Role::Key | Role::Item | Role::Value => scalar(),
         }
+    }
+
+    /// Whether the cursor only stands in the indentation of a line, or before its comment.
+    fn is_before_other_text(&self) -> bool {
+        let line = line_at(self.text, self.offset);
+        let is_indentation = self.text[line.start()..self.offset].trim().is_empty();
+        is_indentation && !self.text[self.offset..line.end()].trim().is_empty()
     }
 
     /// Whether the lines below hold the innermost key's value, or the rest of it.
@@ -96,6 +106,11 @@ impl<'a> YamlPlace<'a> {
     }
 
     fn begin_line(&mut self, line: &str) {
+        // Nothing follows a document that is all in brackets, except another document.
+        let is_over = self.role == Role::Nothing && self.keys.is_empty() && !self.is_in_brackets();
+        if is_over && !line.starts_with("---") {
+            return;
+        }
         // A bracket that was left open ends with its key.
         let owner = self.keys.iter().rfind(|key| key.depth == 0);
         if owner.is_some_and(|key| nesting(line) <= key.column) {

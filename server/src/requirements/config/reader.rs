@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Names;
 use crate::model::{Behaviour, Finding, Fix, codes::INVALID_CONFIG};
 use crate::requirements::codes::MISREAD_VALUE;
-use crate::syntax::{Entry, Node, Value, toml};
+use crate::syntax::{Entry, Node, Style, Value, toml};
 use crate::text::{Span, TextEdit, listed};
 
 pub(super) struct Reader<'a> {
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         if !is_known {
             let message = format!("`{typed}` is not {what}: those are {}", listed(known.clone()));
             let finding = Finding::new(INVALID_CONFIG, name.span, message);
-            self.findings.push(finding.suggesting(self.path, &typed, known));
+            self.findings.push(finding.suggesting_value(self.path, &typed, name.style, known));
         }
         is_known
     }
@@ -102,13 +102,15 @@ impl<'a> Reader<'a> {
             Value::Str(text) => {
                 let message =
                     format!("`{}` is not a list, so tl reads it letter by letter", entry.name());
-                let list = TextEdit::replace(
-                    entry.value.outer_span(),
-                    format!("[{}]", toml::quoted(text)),
-                );
-                let finding = Finding::new(MISREAD_VALUE, entry.value.span, message);
-                self.findings
-                    .push(finding.with_fix(Fix::edit("Make it a list", self.path, list).safe()));
+                // The span of a string in triple quotes does not say where those stand.
+                let list = (entry.value.style != Style::Block).then(|| {
+                    TextEdit::replace(entry.value.outer_span(), format!("[{}]", toml::quoted(text)))
+                });
+                let mut finding = Finding::new(MISREAD_VALUE, entry.value.span, message);
+                finding
+                    .fixes
+                    .extend(list.map(|list| Fix::edit("Make it a list", self.path, list).safe()));
+                self.findings.push(finding);
                 let letter = |c: char| Node::new(Value::string(&c.to_string()), entry.value.span);
                 text.chars().map(letter).collect()
             }

@@ -106,7 +106,7 @@ impl Scope {
     }
 
     /// Whether every folder and every manifest could be read.
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         let mut findings = self.all_registers().flat_map(|register| &register.findings);
         !self.unreadable.hides_anything() && findings.all(|one| one.rule.kind != RuleKind::Refusal)
     }

@@ -12,7 +12,7 @@ use smol_str::SmolStr;
 
 use super::blob::BlobId;
 use crate::model::{Behaviour, Finding, Location};
-use crate::syntax::{Entry, Node, Value};
+use crate::syntax::{Entry, Node, Style, Value};
 use crate::text::{Span, shortened};
 
 const ITEM_KEYS: [&str; 17] = [
@@ -77,6 +77,7 @@ pub(crate) struct Link {
     pub(crate) kind: SmolStr,
     /// The target's span, if no type is written.
     pub(crate) kind_span: Span,
+    pub(crate) kind_style: Style,
     /// `type:` has no value, which tl 4.2.0 reads as the word `None`.
     pub(crate) has_blank_kind: bool,
     pub(crate) stamp: Option<Node>,
@@ -159,6 +160,11 @@ impl Item {
     /// A field's value if it is written, else the UID.
     pub(crate) fn span_of(&self, key: &str) -> Span {
         self.fields.entry(key).map_or(self.uid_span, Entry::value_span)
+    }
+
+    /// How a field's value is written.
+    pub(crate) fn style_of(&self, key: &str) -> Style {
+        self.fields.get(key).map(|value| value.style).unwrap_or_default()
     }
 
     pub(crate) fn location_of(&self, key: &str) -> Location {

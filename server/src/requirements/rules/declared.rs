@@ -206,7 +206,12 @@ impl Judge<'_> {
         let known =
             self.in_force.link_types.iter().filter(|_| may_be_misspelt).map(|one| &one.name);
         let finding = Finding::new(UNDECLARED, link.kind_span, message);
-        report.add(finding.suggesting(&self.member.item.path, &link.kind, known));
+        report.add(finding.suggesting_value(
+            &self.member.item.path,
+            &link.kind,
+            link.kind_style,
+            known,
+        ));
     }
 
     fn is_switched_on(self, declared: &DeclaredLink) -> bool {

@@ -148,10 +148,12 @@ pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                 format!("this link needs a `type`, one of {types}")
             };
             let known = config.link_types.iter().filter(|_| is_written);
-            report.add(
-                Finding::new(BAD_LINK_TARGET, link.kind_span, message)
-                    .suggesting(&item.path, kind, known),
-            );
+            report.add(Finding::new(BAD_LINK_TARGET, link.kind_span, message).suggesting_value(
+                &item.path,
+                kind,
+                link.kind_style,
+                known,
+            ));
         }
         let Some(rule) = lookup(&config.link_rules, kind) else { continue };
         if let Some(from) = rule.from.as_ref().filter(|from| !from.contains(&item.kind)) {

@@ -26,9 +26,10 @@ pub(super) fn status(project: &Project, member: &Member, report: &mut Report<'_>
         );
         let written = item.fields.get("status").and_then(|status| status.as_str());
         let known = config.statuses.iter().filter(|_| written.is_some());
-        report.add(Finding::new(BAD_STATUS, span, message).suggesting(
+        report.add(Finding::new(BAD_STATUS, span, message).suggesting_value(
             &item.path,
             &item.status,
+            item.style_of("status"),
             known,
         ));
     }
@@ -173,6 +174,6 @@ pub(super) fn type_defaults(graph: &Graph, member: &Member, report: &mut Report<
     if let Some(held) = held.filter(|held| item.kind != **held) {
         let message = format!("the register `{}` holds items of type `{held}`", register.prefix);
         let finding = Finding::new(REGISTER_TYPE_MISMATCH, item.span_of("type"), message);
-        report.add(finding.suggesting(&item.path, &item.kind, [held]));
+        report.add(finding.suggesting_value(&item.path, &item.kind, item.style_of("type"), [held]));
     }
 }

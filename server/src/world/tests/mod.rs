@@ -1,6 +1,7 @@
 //! Tests of whole workspaces in memory, seen as a client sees them.
 
 mod bad_input;
+mod edits;
 mod failed_reads;
 mod fuzz;
 mod fuzz_demo;
@@ -9,6 +10,7 @@ mod incremental;
 mod index;
 mod later;
 mod navigation;
+mod restyle;
 mod sources;
 mod spans;
 mod survey;

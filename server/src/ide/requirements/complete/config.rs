@@ -39,9 +39,12 @@ pub(super) fn complete(graph: &Graph, cursor: Cursor<'_>) -> Option<Completions>
     }
 }
 
-/// A name in a table's header replaces the whole of that part of it.
-fn header(cursor: Cursor<'_>, names: Vec<Completion>) -> Option<Completions> {
+/// A name in a table's header takes the place only of its own start.
+fn header(cursor: Cursor<'_>, mut names: Vec<Completion>) -> Option<Completions> {
     let (typed, after) = (cursor.word(), cursor.below().trim_start_matches(is_word));
+    let rest = &cursor.below()[..cursor.below().len() - after.len()];
+    let is_followed = after.starts_with('.');
+    names.retain(|name| name.label.ends_with(rest) && !(is_followed && name.label.contains('.')));
     let write = |name: Completion| {
         let is_bare = name.label.chars().all(|c| c.is_ascii() && is_word(c) || c == '.');
         let text = if is_bare { name.label.clone() } else { toml::quoted(&name.label) };

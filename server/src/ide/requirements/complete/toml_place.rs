@@ -76,6 +76,12 @@ impl<'a> Place<'a> {
                 place.advance(token.as_str());
             }
         }
+        // After a whole key comes a dot or `=`, not another key.
+        let before = text[..place.start].trim_end_matches([' ', '\t']);
+        let may_start_key = before.is_empty() || before.ends_with(['\r', '\n', '{', '[', ',', '.']);
+        if matches!(place.slot, Slot::Key | Slot::Header { .. }) && !may_start_key {
+            place.slot = Slot::Nothing;
+        }
         place
     }
 
@@ -89,7 +95,8 @@ impl<'a> Place<'a> {
 
     /// The quote of the string that the cursor is in, on whichever line that starts.
     pub(super) fn quote(&self, cursor: Cursor<'_>) -> Option<Quote> {
-        Quote::opening(Quote::TOML, &cursor.above()[self.start..])
+        let quote = Quote::opening(Quote::TOML, &cursor.text[self.start..])?;
+        (self.start + quote.mark.len() <= cursor.offset).then_some(quote)
     }
 
     fn begin_header(&mut self) {
