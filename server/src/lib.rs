@@ -3,6 +3,7 @@
 //! `docs/architecture.md` describes the layers. The binary is the product, so the library
 //! exports only its entry point.
 
+mod agent;
 mod app;
 mod cli;
 mod flow;

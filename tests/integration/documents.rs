@@ -160,7 +160,7 @@ fn a_trace_ends_at_a_cycle_and_its_titles_stay_text() {
         ├─ implements INT-0001 \u{fffd}[2J\"] --> <b> [approved]\n\
         │  ├─ relates SR-0001 (shown above)\n\
         │  └─ relates SR-9 (missing)\n\
-        └─ satisfies std:CL-0001  [draft]\n";
+        └─ satisfies std:CL-0001 A1 [draft]\n";
     assert_eq!(sandbox.run(&["trace", "SR-0001", "--direction", "out"]).stdout, tree);
     let chart = sandbox.run(&["trace", "SR-0001", "--format", "mermaid"]).stdout;
     assert!(chart.contains("n0[\"INT-0001 \u{fffd}#91;2J#34;#93; --#62; #60;b#62;\"]"), "{chart}");

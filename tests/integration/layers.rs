@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 9] = [
     &["world"],
     &["ide", "load"],
     &["app"],
-    &["lsp"],
+    &["lsp", "agent"],
     &["cli"],
 ];
 
@@ -117,7 +117,7 @@ fn imports_run_one_way() {
 
 #[test]
 fn front_ends_import_no_domain() {
-    check_imports(|own, named| ["cli", "lsp"].contains(&own) && DOMAINS.contains(&named));
+    check_imports(|own, named| ["cli", "lsp", "agent"].contains(&own) && DOMAINS.contains(&named));
 }
 
 #[test]
@@ -155,8 +155,10 @@ fn only_the_outer_layers_touch_the_machine() {
 }
 
 #[test]
-fn only_the_server_knows_the_protocol() {
-    check_only_in(r"\b(tower_lsp|lsp_types|tokio)\b", &["lsp"]);
+fn only_its_own_server_knows_a_protocol() {
+    check_only_in(r"\b(tower_lsp|lsp_types)\b", &["lsp"]);
+    check_only_in(r"\b(rmcp|schemars)\b", &["agent::mcp"]);
+    check_only_in(r"\btokio\b", &["lsp", "agent::mcp"]);
 }
 
 #[test]

@@ -6,12 +6,15 @@ mod documents;
 #[cfg(unix)]
 mod faults;
 mod fetching;
+mod fixing;
 mod flow;
 mod flow_files;
+mod hook;
 mod idd;
 mod layers;
 mod limits;
 mod load;
+mod looking_up;
 #[cfg(unix)]
 mod probe;
 #[cfg(unix)]

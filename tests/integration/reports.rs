@@ -24,6 +24,7 @@ fn sarif_locates_each_result_describes_its_rule_and_keeps_text_as_text() {
         "ruleId": "dangling-link", "ruleIndex": 0, "level": "error",
         "message": {"text": "no item has the UID `{{0}} \\[a\\](b) 5%\n::error::c`"},
         "locations": [{"physicalLocation": place}], "relatedLocations": [],
+        "partialFingerprints": log["results"][0]["partialFingerprints"].as_object().unwrap(),
     });
     assert_eq!((run.code, &log["results"]), (1, &json!([result])));
     let rule = &log["tool"]["driver"]["rules"][0];

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { guardBorrowedFiles } from "./borrowed";
+import { registerMcp } from "./mcp";
 import { showReferences } from "./places";
 import { Server } from "./server";
 import { registerStatus } from "./status";
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerItems(server),
     registerDuties(server, context.extensionUri),
     registerPreview(server),
+    registerMcp(context.extensionUri),
     guardBorrowedFiles(server),
     registerCommand("flowline.showTrace", trace.show, trace),
     registerCommand("flowline.showReferences", showReferences),

@@ -63,6 +63,10 @@ export type Item = { isBorrowed: boolean,
  */
 uid: string, type: string, status: string, title: string, text: string,
 /**
+ * The number that its standard gives it.
+ */
+clause: string | null,
+/**
  * The namespace that it is borrowed from.
  */
 source: string | null, file: string, uri: string,
@@ -190,6 +194,10 @@ level: number,
  * As the project would cite it.
  */
 uid: string, type: string, status: string, title: string, text: string,
+/**
+ * The number that its standard gives it.
+ */
+clause: string | null,
 /**
  * The namespace that it is borrowed from.
  */

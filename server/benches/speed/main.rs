@@ -42,6 +42,7 @@ fn main() {
         ("ten times the items", &|| shape(Shape::Wide, 10 * ITEMS)),
         ("git and a branch switch", &branch_switch),
         ("flow edit", &flow_edit),
+        ("hooks on 1,000 items", &hooks),
         ("cutting the link under 50,000 items", &cut),
         ("100,000 edits, then idle", &endurance),
     ];
@@ -167,6 +168,22 @@ fn flow_edit() {
         percentile_95(toggles(&mut editor, fragment, "carries=log", "duty-undeclared")),
         &beadloom,
     );
+}
+
+fn hooks() {
+    let sandbox = generate(Shape::Wide, 1000);
+    sandbox.commit("", "sound");
+    let tl = Reference::run(&sandbox, "tl", &["-C", "app", "check", "--quiet"]);
+    for (name, event) in [
+        ("after a tool, which checks everything", "PostToolUse"),
+        ("before a shell command, which opens nothing", "PreToolUse"),
+    ] {
+        let event = serde_json::json!({
+            "hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": "make"},
+        });
+        let hook = || assert!(sandbox.hook(event.clone()).is_null());
+        report(name, median((0..9).map(|_| timed(hook)).collect()), &tl);
+    }
 }
 
 fn cut() {

@@ -5,17 +5,21 @@
 
 pub(crate) mod background;
 pub(crate) mod check;
+pub(crate) mod conversation;
 pub(crate) mod demo;
+pub(crate) mod diff;
 pub(crate) mod docs;
 mod edit;
 mod error;
 mod fetch;
 pub(crate) mod flow;
+pub(crate) mod guard;
 pub(crate) mod hover;
 mod open;
 pub(crate) mod plan;
 pub(crate) mod probe;
 mod refusal;
+pub(crate) mod rename;
 pub(crate) mod rules;
 pub(crate) mod source;
 pub(crate) mod views;

@@ -2,6 +2,7 @@
 //!
 //! The server keeps a world open instead, and `background` brings it its sources and history.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,8 @@ use super::error::{Error, Result};
 use super::fetch::{Progress, fetch_all};
 use crate::load::Disk;
 use crate::load::history::Revision;
-use crate::model::{Settings, slashed};
+use crate::load::snapshot::Snapshot;
+use crate::model::{Files, Settings, slashed};
 use crate::world::World;
 use crate::{flow, requirements};
 
@@ -29,6 +31,8 @@ pub(crate) enum Selection<'a> {
     /// Only the requirements project that is meant in a folder, so that no other's sources are
     /// fetched.
     Project(&'a Path),
+    /// Only what encloses a path, and nothing at all unless a flow does.
+    FlowAbove(&'a Path),
 }
 
 /// How much is read beside the files themselves. Each level includes those before it.
@@ -47,10 +51,45 @@ pub(crate) fn open(
     needs: Needs,
     progress: Progress<'_>,
 ) -> Result<World> {
-    let mut world = World::new(Arc::new(Disk::default()), settings);
+    open_over(Arc::new(Disk::default()), settings, selection, needs, progress)
+}
+
+/// Opens the same selection as it was at a git revision, with its sources.
+///
+/// `roots` are projects that the selection is known to hold, which may be in other repositories.
+pub(super) fn open_at(
+    revision: &str,
+    settings: &Settings,
+    selection: Selection<'_>,
+    roots: &BTreeSet<Arc<Path>>,
+    progress: Progress<'_>,
+) -> Result<World> {
+    let folders: Vec<&Path> = match selection {
+        Selection::Around(folder) | Selection::Project(folder) if roots.is_empty() => vec![folder],
+        _ => roots.iter().map(|root| &**root).collect(),
+    };
+    let snapshot = Snapshot::new(settings, &folders, revision);
+    let snapshot = snapshot.map_err(|why| Error::Usage(format!("cannot read the base: {why}")))?;
+    open_over(Arc::new(snapshot), settings.clone(), selection, Needs::Sources, progress)
+}
+
+fn open_over(
+    files: Arc<dyn Files + Send>,
+    settings: Settings,
+    selection: Selection<'_>,
+    needs: Needs,
+    progress: Progress<'_>,
+) -> Result<World> {
+    let mut world = World::new(files, settings);
     match selection {
         Selection::Paths(paths) => discover(&mut world, paths),
         Selection::Around(folder) => discover_around(&mut world, folder),
+        Selection::FlowAbove(path) => {
+            if let Some(root) = world.files().find_above(path, ".beadloom") {
+                world.discover_enclosing(&root);
+                world.settle();
+            }
+        }
         Selection::Project(folder) => {
             discover_around(&mut world, folder);
             let root = the_project(&world, folder)?.root.clone();

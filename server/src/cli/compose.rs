@@ -1,6 +1,5 @@
 //! `flowline compose`: prints one artifact of an agent flow, or writes all its generated files.
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -40,11 +39,7 @@ fn print_composition(composition: &Composition, format: Format) -> Result<()> {
     if format == Format::Json {
         return output::print_json(composition);
     }
-    if std::io::stdout().is_terminal() {
-        output::print(&escape::terminal(&composition.text))?;
-    } else {
-        output::print_exactly(composition.text.as_bytes())?;
-    }
+    output::print_users_text(&composition.text)?;
     output::notes(&composition.notes);
     Ok(())
 }

@@ -6,7 +6,6 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 
 use super::invocation::Invocation;
-use super::report::Format;
 use super::{check, output};
 use crate::app;
 use crate::load::Disk;
@@ -44,15 +43,7 @@ pub(super) fn run(mut invocation: Invocation, arguments: &Arguments) -> Result<E
     // The demo brings its own templates, whatever this machine is set to use.
     invocation.settings.templates = None;
     invocation.folder = folder.clone();
-    check::run(
-        invocation,
-        &check::Arguments {
-            paths: vec![folder.clone()],
-            strict: false,
-            base: "HEAD".to_owned(),
-            format: Format::Text,
-        },
-    )?;
+    check::run(invocation, &check::Arguments::of_path(folder.clone()))?;
     output::print(&format!(
         "\nThese mistakes are planted. The demo is in {}; its README.md has a short tour.\n",
         folder.display()

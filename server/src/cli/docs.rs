@@ -26,7 +26,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
     let mode = if arguments.check { Mode::CompareOnly } else { Mode::Write };
     let report = docs::refresh(&world, folder, mode)?;
     output::errors(&report.refusals);
-    report.notes.iter().for_each(|note| output::remark(&format!("note: {note}")));
+    output::notes(&report.notes);
     match arguments.format {
         Format::Json => output::print_json(&report)?,
         Format::Text => output::print(&describe(&report))?,

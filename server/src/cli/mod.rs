@@ -6,16 +6,20 @@
 mod check;
 mod compose;
 mod demo;
+mod diff;
 mod docs;
 mod duties;
 mod explain;
 mod failure;
+mod hook;
 mod invocation;
 mod output;
 mod plan;
 mod probe;
 mod query;
+mod rename;
 mod report;
+mod show;
 mod source;
 mod trace;
 
@@ -74,6 +78,18 @@ enum Command {
     Docs(docs::Arguments),
     /// List the items that a filter selects, borrowed ones included
     Query(query::Arguments),
+    /// Find items by words of their title or text, borrowed ones included
+    Search(query::SearchArguments),
+    /// Show one item whole, with its links both ways and its findings
+    Show(show::Arguments),
+    /// Show what changed in meaning between two revisions, and what follows from it
+    Diff(diff::Arguments),
+    /// Rename a namespace or a duty in every file
+    Rename(rename::Arguments),
+    /// Answer one hook event of a coding agent, read from standard input
+    Hook,
+    /// Serve a coding agent's read-only MCP tools over standard input and output
+    Mcp,
     /// Show what an item links to, and what links to it
     Trace(trace::Arguments),
     /// List, fetch, add and move a project's sources
@@ -94,7 +110,6 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
-    let invocation = cli.invocation()?;
     load::exit::survive_size_limit();
     match cli.command {
         // The server sets a handler of its own.
@@ -105,7 +120,12 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         }),
         _ => load::exit::on_signal(failure::exit_interrupted),
     }
+    let invocation = match cli.invocation() {
+        Err(error) if matches!(cli.command, Command::Hook) => return Ok(hook::run(Err(error))),
+        invocation => invocation?,
+    };
     match cli.command {
+        Command::Hook => Ok(hook::run(Ok(invocation))),
         Command::Server { .. } => match crate::lsp::serve(invocation.settings)? {},
         Command::Check(arguments) => check::run(invocation, &arguments),
         Command::Compose(arguments) => compose::run(&invocation, &arguments),
@@ -114,6 +134,14 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Probe(arguments) => probe::run(&invocation, &arguments),
         Command::Docs(arguments) => docs::run(&invocation, &arguments),
         Command::Query(arguments) => query::run(&invocation, &arguments),
+        Command::Search(arguments) => query::search(&invocation, &arguments),
+        Command::Show(arguments) => show::run(&invocation, &arguments),
+        Command::Diff(arguments) => diff::run(&invocation, &arguments),
+        Command::Rename(arguments) => rename::run(&invocation, &arguments),
+        Command::Mcp => {
+            crate::agent::mcp::serve(invocation.settings, invocation.folder)?;
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Trace(arguments) => trace::run(&invocation, &arguments),
         Command::Source(arguments) => source::run(&invocation, arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),

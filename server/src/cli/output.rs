@@ -43,6 +43,15 @@ pub(super) fn print_exactly(bytes: &[u8]) -> Result<()> {
     write_all(io::stdout().lock(), bytes)
 }
 
+/// Prints a file's text or a diff: unchanged for a program, and made harmless for a terminal.
+pub(super) fn print_users_text(text: &str) -> Result<()> {
+    if io::stdout().is_terminal() {
+        print(&escape::terminal(text))
+    } else {
+        print_exactly(text.as_bytes())
+    }
+}
+
 pub(super) fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print_exactly((serde_json::to_string_pretty(value)? + "\n").as_bytes())
 }

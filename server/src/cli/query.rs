@@ -1,4 +1,4 @@
-//! `flowline query`: the items of the composed graph that a filter selects.
+//! `flowline query` and `flowline search`: the items that a filter selects, or that fit some words.
 
 use std::process::ExitCode;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::invocation::Invocation;
 use super::output::{self, Format};
-use crate::app::views;
+use crate::app::views::{self, Matches};
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -18,18 +18,41 @@ pub(super) struct Arguments {
     format: Format,
 }
 
+#[derive(clap::Args)]
+pub(super) struct SearchArguments {
+    /// Words of an item's title or text, a UID or a clause number; start with NS: for one source
+    #[arg(required = true)]
+    words: Vec<String>,
+    /// List at most this many
+    #[arg(long, default_value_t = 20, value_name = "N")]
+    limit: usize,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn search(invocation: &Invocation, arguments: &SearchArguments) -> Result<ExitCode> {
+    let (world, words) = (invocation.open_project()?, arguments.words.join(" "));
+    print(&views::search(&world, &invocation.folder, &words, arguments.limit)?, arguments.format)
+}
+
 pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {
     let world = invocation.open_project()?;
-    let matches = views::query(&world, &invocation.folder, &arguments.filter)?;
-    match arguments.format {
+    print(&views::query(&world, &invocation.folder, &arguments.filter)?, arguments.format)
+}
+
+fn print(matches: &Matches<'_>, format: Format) -> Result<ExitCode> {
+    match format {
         Format::Json => output::print_json(&matches.details())?,
         Format::Text => {
-            let rows = matches.items().map(|item| [item.uid, item.kind, item.status, item.title]);
+            let rows = matches.items().map(|item| {
+                let caption = item.caption();
+                [item.uid, item.kind, item.status, caption]
+            });
             output::print(&output::table(["UID", "TYPE", "STATUS", "TITLE"], rows))?;
             output::remark(&counted(matches.items().len(), "item"));
         }
     }
-    matches.notes.iter().for_each(|note| output::remark(&format!("note: {note}")));
+    output::notes(&matches.notes);
     output::errors(&matches.refusals);
     Ok(output::exit_code(!matches.refusals.is_empty()))
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::invocation::Invocation;
 use super::output::{self, BOLD, DIM, PictureFormat as Format, TreeLine};
@@ -15,7 +14,8 @@ use crate::text::shortened;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// An item, as the project would cite it
+    /// A UID, ns:UID, or a clause number such as asvs:V2.1.7
+    #[arg(value_name = "REF")]
     uid: String,
     /// Follow links out of the item, into it, or both
     #[arg(long, value_enum, default_value = "both")]
@@ -46,7 +46,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
     output::errors(&trace.refusals);
     match arguments.format {
         Format::Text => output::print(&tree(&trace))?,
-        Format::Json => output::print_json(&json(&trace))?,
+        Format::Json => output::print_json(&trace.to_json())?,
         Format::Mermaid => output::print(&flowchart(&trace))?,
     }
     Ok(output::exit_code(!trace.refusals.is_empty()))
@@ -79,43 +79,19 @@ fn tree_line(step: &TraceStep) -> TreeLine {
 }
 
 fn title(item: &ItemView) -> String {
-    format!("{} {DIM}[{}]{DIM:#}", one_line(&item.title), one_line(&item.status))
-}
-
-fn sorted_nodes(trace: &Trace) -> Vec<TraceNode> {
-    let mut nodes = trace.nodes();
-    nodes.sort_by(|a, b| a.uid.cmp(&b.uid));
-    nodes
-}
-
-fn sorted_links(trace: &Trace) -> Vec<TraceLink> {
-    let mut links = trace.links();
-    links.sort();
-    links
-}
-
-fn json(trace: &Trace) -> Value {
-    let nodes = sorted_nodes(trace);
-    let items: Vec<_> = nodes.iter().filter_map(|node| node.item.as_deref()).collect();
-    json!({
-        "uid": trace.focus.uid,
-        "items": items,
-        "links": sorted_links(trace),
-        "nodes": nodes,
-        "refusals": trace.refusals,
-    })
+    format!("{} {DIM}[{}]{DIM:#}", one_line(&item.caption()), one_line(&item.status))
 }
 
 /// Nodes are named by number, so that no text from a file becomes Mermaid's syntax.
 fn flowchart(trace: &Trace) -> String {
-    let nodes = sorted_nodes(trace);
+    let nodes = trace.sorted_nodes();
     let numbers: BTreeMap<_, _> = nodes.iter().map(|node| &node.uid).zip(0..).collect();
     let mut out = "flowchart BT\n".to_owned();
     for (number, TraceNode { uid, item, .. }) in nodes.iter().enumerate() {
         let title = item.as_ref().map(|item| shortened(&item.title, 60)).unwrap_or_default();
         out += &format!("    n{number}[\"{}\"]\n", mermaid(&format!("{uid} {title}")));
     }
-    for TraceLink { from, to, kind } in &sorted_links(trace) {
+    for TraceLink { from, to, kind } in &trace.sorted_links() {
         if let Some((from, to)) = numbers.get(from).zip(numbers.get(to)) {
             out += &format!("    n{from} -->|\"{}\"| n{to}\n", mermaid(kind));
         }

@@ -51,7 +51,7 @@ impl Project {
             return vec!["duties were not checked: beadloom's templates were not found".to_owned()];
         }
         let mut notes = vec![
-            "duties are checked in composed files; a duty given only in a launch prompt is not"
+            "duties are checked in composed files; a launch prompt is checked only by `flowline hook`"
                 .to_owned(),
         ];
         if self.config.text.is_none() {

@@ -18,6 +18,7 @@ mod fixes;
 mod fragment;
 mod headings;
 mod install;
+mod launch;
 mod occurrences;
 mod package;
 mod report;
@@ -41,6 +42,7 @@ pub(crate) use drift::{Generated, State, may_be_generated};
 use duties::Verdict;
 pub(crate) use duties::{Duty, MarkerSite};
 pub(crate) use fragment::Fragment;
+pub(crate) use launch::LaunchGaps;
 use package::Package;
 pub(crate) use report::{Cell, DutyReport, Row};
 

@@ -126,7 +126,7 @@ impl Project {
     fn not_inspected(&self) -> Vec<NotInspected> {
         let prompt = NotInspected {
             source: "the coordinator's launch prompt".to_owned(),
-            why: "it is in no file, so a duty given only there cannot be checked",
+            why: "it is in no file, so only `flowline hook` can check it",
         };
         let unread = self.uninspected().map(|fragment| NotInspected {
             source: fragment.label.clone(),

@@ -2,6 +2,7 @@
 
 mod changes;
 mod cursor;
+mod fixes;
 pub(crate) mod flow;
 mod idd;
 mod navigate;
@@ -16,6 +17,7 @@ mod unread;
 
 use std::path::Path;
 
+pub(crate) use fixes::{BulkFix, fix_all, fixes};
 pub(crate) use navigate::{definition, highlights, references};
 pub(crate) use probe::{RUN_PROBE, SHOW_PROMPT};
 pub(crate) use rename::{prepare_rename, rename};
@@ -25,7 +27,7 @@ pub(crate) use requirements::{
 pub(crate) use slot::Scalar;
 pub(crate) use symbols::{SymbolInfo, TokenKind, document_symbols, tokens, workspace_symbols};
 
-use crate::model::{Action, Completions, Finding, Fix, Hover, Lens};
+use crate::model::{Action, Completions, Finding, Hover, Lens};
 use crate::text::Span;
 use crate::world::World;
 
@@ -54,7 +56,7 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
         actions.extend(fixes.chain(command).map(|action| (action, Some(finding.clone()))));
     }
     let others = requirements::actions(world, path, span).into_iter();
-    for action in others.filter_map(|fix| vetted(world, fix)).map(Action::Fix) {
+    for action in others.filter_map(|fix| fixes::vetted(world, fix)).map(Action::Fix) {
         if actions.iter().all(|(offered, _)| *offered != action) {
             actions.push((action, None));
         }
@@ -63,14 +65,4 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
     let commands = probe::commands_at(world, path, span).into_iter();
     actions.extend(commands.map(|command| (Action::Run(command), None)));
     actions
-}
-
-/// Every fix of a finding in the file at `path`, the likeliest first.
-pub(crate) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
-    let all = finding.fixes.iter().cloned().chain(requirements::fixes(world, path, finding));
-    all.filter_map(|fix| vetted(world, fix)).collect()
-}
-
-fn vetted(world: &World, fix: Fix) -> Option<Fix> {
-    Some(Fix { changes: changes::vetted(world, fix.changes).ok()?, ..fix })
 }

@@ -10,6 +10,11 @@ pub(crate) fn today() -> jiff::civil::Date {
     jiff::ZonedDateTime::now().date()
 }
 
+pub(super) fn user_cache(environment: &Environment) -> PathBuf {
+    let home = || environment.home.clone().unwrap_or_else(std::env::temp_dir);
+    environment.variable("XDG_CACHE_HOME").map_or_else(|| home().join(".cache"), PathBuf::from)
+}
+
 pub(crate) fn settings_from_environment() -> Settings {
     let environment = Environment {
         variables: std::env::vars_os().collect(),
@@ -18,13 +23,9 @@ pub(crate) fn settings_from_environment() -> Settings {
     };
     let path = |name| environment.variable(name).map(PathBuf::from);
     let absolute = |path: PathBuf| resolved(&std::path::absolute(&path).unwrap_or(path));
-    let cache = path("TL_CACHE").or_else(|| path("TL_COMPOSE_CACHE")).unwrap_or_else(|| {
-        let home = || environment.home.clone().unwrap_or_else(std::env::temp_dir);
-        path("XDG_CACHE_HOME")
-            .unwrap_or_else(|| home().join(".cache"))
-            .join("throughline")
-            .join("sources")
-    });
+    let cache = path("TL_CACHE").or_else(|| path("TL_COMPOSE_CACHE"));
+    let cache =
+        cache.unwrap_or_else(|| user_cache(&environment).join("throughline").join("sources"));
     Settings {
         is_offline: offline_variable(&environment).unwrap_or(false),
         base: "HEAD".to_owned(),

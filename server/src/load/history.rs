@@ -83,7 +83,7 @@ impl Revision {
     }
 }
 
-fn git_in(root: &Path, is_offline: bool) -> Git<'_> {
+pub(super) fn git_in(root: &Path, is_offline: bool) -> Git<'_> {
     let git = Git::new().within(root);
     if is_offline { git.offline() } else { git }
 }
@@ -167,14 +167,11 @@ struct Batches<'a> {
 
 /// Groups files by size, leaving out those past the limit.
 fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Batches<'a>, GitError> {
-    let sizes = git.bytes(
-        ["cat-file", "--batch-check=%(objectsize)"],
-        Some(request(entries.iter().map(|(_, id)| *id))),
-    )?;
+    let sizes = sizes(git, entries.iter().map(|(_, id)| *id))?;
     let (mut batches, mut lost) = (Vec::<Vec<_>>::new(), Vec::new());
     let mut bytes_left = 0;
-    for (entry, size) in entries.iter().zip(String::from_utf8_lossy(&sizes).lines()) {
-        let Ok(size) = size.parse::<u64>() else {
+    for (entry, size) in entries.iter().zip(sizes) {
+        let Some(size) = size else {
             lost.push(*entry);
             continue;
         };
@@ -191,6 +188,15 @@ fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Batches<'a>, GitEr
         bytes_left -= size;
     }
     Ok(Batches { batches, lost })
+}
+
+/// The size of each object, in order; nothing for one that is missing.
+pub(super) fn sizes<'a>(
+    git: Git<'_>,
+    names: impl Iterator<Item = &'a str>,
+) -> Result<Vec<Option<u64>>, GitError> {
+    let output = git.bytes(["cat-file", "--batch-check=%(objectsize)"], Some(request(names)))?;
+    Ok(String::from_utf8_lossy(&output).lines().map(|size| size.parse().ok()).collect())
 }
 
 fn request<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u8> {

@@ -3,6 +3,7 @@
 //! It knows no use case. `app` decides what is read, fetched, run and written.
 
 pub(crate) mod cache;
+pub(crate) mod conversations;
 mod disk;
 mod environment;
 pub(crate) mod exit;
@@ -12,6 +13,7 @@ mod kill;
 pub(crate) mod probe;
 mod process;
 mod scratch;
+pub(crate) mod snapshot;
 mod versions;
 mod watch;
 pub(crate) mod write;

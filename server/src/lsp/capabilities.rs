@@ -53,7 +53,14 @@ pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
             prepare_provider: Some(true),
             work_done_progress_options: Default::default(),
         })),
-        code_action_provider: Some(true.into()),
+        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(vec![
+                CodeActionKind::QUICKFIX,
+                CodeActionKind::REFACTOR,
+                CodeActionKind::new(handlers::FIX_ALL),
+            ]),
+            ..Default::default()
+        })),
         execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
         ..Default::default()
     }

@@ -180,8 +180,9 @@ pub(crate) struct Fix {
     pub(crate) changes: Vec<Change>,
 }
 
-/// Whether a fix may be applied without a person looking at it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Whether a fix may be applied without a person looking at it. The surest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Applicability {
     /// One reading is plainly meant.
     Safe,

@@ -25,15 +25,33 @@ pub(crate) struct Search<'a> {
     graph: &'a Graph,
     /// The namespace that the query starts with, if it does.
     pub(crate) scope: Option<ScopeId>,
-    query: &'a str,
+    query: String,
     /// These are in lower case.
     phrase: Finder<'static>,
     words: Vec<Finder<'static>>,
 }
 
+impl Graph {
+    /// The items with a clause number, in order. Without a namespace, it may be of any source.
+    pub(crate) fn with_clause(&self, reference: &str) -> Vec<&Member> {
+        let (scope, number) = match reference.split_once(':') {
+            Some((label, number)) => (Some(self.scope_named(&label.to_lowercase())), number),
+            None => (None, reference),
+        };
+        let has_number = |member: &&Member| {
+            scope.is_none_or(|scope| scope == Some(member.scope))
+                && member.item.clause().is_some_and(|clause| clause.eq_ignore_ascii_case(number))
+                && !self.is_retired(member)
+        };
+        let mut found: Vec<_> = self.items().filter(has_number).collect();
+        found.sort_by_key(|member| member.order());
+        found
+    }
+}
+
 impl<'a> Search<'a> {
     /// `viewer` is the scope whose labels the query uses.
-    pub(crate) fn new(graph: &'a Graph, viewer: ScopeId, typed: &'a str) -> Self {
+    pub(crate) fn new(graph: &'a Graph, viewer: ScopeId, typed: &str) -> Self {
         let qualified = typed
             .split_once(':')
             .and_then(|(label, rest)| Some((graph.scope_of_label(viewer, label).ok()??, rest)));
@@ -42,7 +60,13 @@ impl<'a> Search<'a> {
         let finder = |text: &str| Finder::new(text).into_owned();
         let words = lowered.split_whitespace().take(12).map(finder).collect();
         let phrase = finder(&lowered);
-        Self { graph, scope: qualified.map(|(scope, _)| scope), query, phrase, words }
+        Self {
+            graph,
+            scope: qualified.map(|(scope, _)| scope),
+            query: query.to_owned(),
+            phrase,
+            words,
+        }
     }
 
     /// The first `count` items that fit, in the order of `rank`. Retired ones are left out.
@@ -67,7 +91,7 @@ impl<'a> Search<'a> {
     }
 
     fn fit(&self, member: &Member, scratch: &mut String) -> Option<Fit> {
-        let (item, query) = (&member.item, self.query);
+        let (item, query) = (&member.item, self.query.as_str());
         let starts = |name: &str| {
             name.get(..query.len()).is_some_and(|start| start.eq_ignore_ascii_case(query))
         };
@@ -132,7 +156,7 @@ pub(crate) fn best<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: u
 
 /// The rest are neither sorted nor kept.
 fn first_by_key<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: usize) -> Vec<(K, T)> {
-    let mut ranked: Vec<(K, T)> = Vec::with_capacity(count + 1);
+    let mut ranked: Vec<(K, T)> = Vec::new();
     for (key, candidate) in candidates {
         if ranked.len() < count || ranked.last().is_some_and(|(last, _)| key < *last) {
             ranked.insert(ranked.partition_point(|(other, _)| *other <= key), (key, candidate));

@@ -216,6 +216,10 @@ impl Graph {
         is_retired(&member.item, own, own) && !self.is_retired(member)
     }
 
+    pub(crate) fn has_stale_signature(&self, member: &Member) -> bool {
+        self.signed(member).has_stale_signature()
+    }
+
     pub(super) fn signed<'a>(&'a self, member: &'a Member) -> Signed<'a> {
         let is_flagged = || member.item.attribute("ambiguous").is_some_and(|flag| flag.is_truthy());
         Signed {

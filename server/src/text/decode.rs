@@ -39,6 +39,11 @@ impl Text {
         })
     }
 
+    /// The text as it is saved.
+    pub(crate) fn with_bom(&self) -> String {
+        [self.bom(), &self.body].concat()
+    }
+
     /// The text with LF line ends, and with its byte order mark kept.
     pub(crate) fn as_python_reads_it(&self) -> String {
         [self.bom(), &super::with_lf(self)].concat()

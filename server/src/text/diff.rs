@@ -1,6 +1,11 @@
 //! What changed between two texts, word by word.
 
-use similar::{Algorithm, DiffTag};
+use std::time::Duration;
+
+use similar::{Algorithm, DiffTag, TextDiff};
+
+/// After this, a diff of lines is still right, but may be longer than it need be.
+const DIFF_TIME: Duration = Duration::from_secs(2);
 
 /// Diffing is quadratic, so longer texts are shown as replaced whole.
 const MAX_WORDS: usize = 2000;
@@ -10,6 +15,13 @@ pub(crate) enum DiffKind {
     Kept,
     Removed,
     Added,
+}
+
+/// What `git apply` takes to turn a file's old text into the new. `old` is nothing for a new file.
+pub(crate) fn unified_diff(name: &str, old: Option<&str>, new: &str) -> String {
+    let from = if old.is_some() { format!("a/{name}") } else { "/dev/null".to_owned() };
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old.unwrap_or_default(), new);
+    diff.unified_diff().header(&from, &format!("b/{name}")).to_string()
 }
 
 /// The runs of kept, removed and added words, in order. Single spaces join the words of a run.

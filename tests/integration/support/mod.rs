@@ -108,6 +108,26 @@ impl Sandbox {
         self.flowline().args(arguments).output().unwrap().into()
     }
 
+    /// The answer of `flowline hook` to an event in the sandbox's root; null if there is none.
+    pub fn hook(&self, event: Value) -> Value {
+        self.hook_by(self.flowline().arg("hook"), event)
+    }
+
+    pub fn hook_by(&self, command: &mut Command, mut event: Value) -> Value {
+        for (key, default) in [("cwd", self.root.to_str().unwrap()), ("session_id", "one")] {
+            event.as_object_mut().unwrap().entry(key).or_insert(default.into());
+        }
+        let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        serde_json::to_writer(hook.stdin.take().unwrap(), &event).unwrap();
+        let output = hook.wait_with_output().unwrap();
+        assert!(output.status.success());
+        if output.stdout.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_slice(&output.stdout).unwrap()
+        }
+    }
+
     /// The findings of `flowline check`, each as: file:line severity code `underlined text`.
     pub fn check(&self, folder: &str, flags: &[&str]) -> Vec<String> {
         let run = self.run(&[&["check", folder, "--format", "json"], flags].concat());

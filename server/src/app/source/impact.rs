@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
 use crate::requirements::item::Item;
 use crate::requirements::uid::Reference;
-use crate::requirements::{Fingerprint, Successors};
+use crate::requirements::{Fingerprint, Source, Successors};
 
 const MOST_CANDIDATES: usize = 5;
 
@@ -69,6 +69,17 @@ struct CitedItem {
 pub(super) fn own_links(graph: &Graph) -> impl Iterator<Item = Edge<'_>> {
     let own = graph.items().filter(|member| member.scope == LOCAL && !graph.is_retired(member));
     own.flat_map(Member::edges)
+}
+
+/// For each source that is pinned elsewhere in the `new` graph, what became of the cited items.
+pub(in crate::app) fn impacts_of_moved_pins(old: &Graph, new: &Graph) -> Vec<Impact> {
+    let has_moved = |source: &&Source| {
+        let now = new.bindings.source(&source.name).and_then(|now| now.root.as_ref());
+        source.via.is_empty()
+            && source.root.as_ref().zip(now).is_some_and(|(then, now)| then != now)
+    };
+    let moved = old.bindings.sources.iter().filter(has_moved);
+    moved.flat_map(|source| Citations::of_source(old, &source.name).impacts(new)).collect()
 }
 
 impl Citations {

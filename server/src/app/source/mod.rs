@@ -11,6 +11,7 @@ mod update;
 use std::path::Path;
 
 pub(crate) use config_edit::NewSource;
+pub(super) use impact::impacts_of_moved_pins;
 pub(crate) use impact::{Candidate, Change, Impact, Wording};
 use trial::Trial;
 pub(crate) use update::SourceUpdate;

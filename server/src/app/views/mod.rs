@@ -6,12 +6,14 @@
 mod item;
 mod overview;
 mod query;
+mod show;
 mod source;
 mod trace;
 
 pub(crate) use item::ItemView;
 pub(crate) use overview::{ProjectView, overview, register_items};
-pub(crate) use query::query;
+pub(crate) use query::{Matches, query, search};
+pub(crate) use show::{ShownItem, show};
 pub(crate) use source::{SourceDetails, SourceList, SourceView, failed_sources, sources};
 pub(crate) use trace::{Direction, NodeKind, Trace, TraceLimit, TraceLink, TraceNode, TraceStep};
 pub(crate) use trace::{trace, trace_at};

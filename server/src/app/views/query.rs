@@ -1,4 +1,4 @@
-//! The items that a filter selects, borrowed ones included.
+//! The items that a filter selects or that fit some words, borrowed ones included.
 
 use std::path::Path;
 
@@ -10,7 +10,8 @@ use crate::app::error::{Error, Result};
 use crate::app::open::the_project;
 use crate::app::refusal::{self, Refusal};
 use crate::requirements::View;
-use crate::requirements::graph::{Graph, Member};
+use crate::requirements::graph::{Graph, LOCAL, Member};
+use crate::requirements::search::{Fit, Search};
 use crate::world::World;
 
 /// The views are made as they are asked for, since a table of a large graph needs few fields.
@@ -26,16 +27,19 @@ pub(crate) struct Matches<'a> {
 #[derive(Serialize)]
 pub(crate) struct ItemDetails {
     #[serde(flatten)]
-    item: ItemView,
-    links: Vec<LinkView>,
-    attrs: Map<String, Value>,
+    pub(crate) item: ItemView,
+    pub(crate) links: Vec<LinkView>,
+    pub(crate) attrs: Map<String, Value>,
 }
 
 #[derive(Serialize)]
-struct LinkView {
-    target: String,
+pub(crate) struct LinkView {
+    pub(crate) target: String,
     #[serde(rename = "type")]
-    kind: String,
+    pub(crate) kind: String,
+    /// The target's clause number and title. Only `show` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) title: Option<String>,
 }
 
 /// Searches the project that is meant at `path`. An empty filter selects every item.
@@ -52,6 +56,23 @@ pub(crate) fn query<'a>(world: &'a World, path: &Path, filter: &str) -> Result<M
     Ok(Matches { graph, members, notes, refusals: refusal::of_graph(world, graph) })
 }
 
+/// The `limit` items that fit some words best, ranked as completion ranks them.
+pub(crate) fn search<'a>(
+    world: &'a World,
+    path: &Path,
+    words: &str,
+    limit: usize,
+) -> Result<Matches<'a>> {
+    let graph = &the_project(world, path)?.graph;
+    let words = words.to_lowercase();
+    let ranked = Search::new(graph, LOCAL, &words).best(limit, |fit, member| {
+        let (uid, is_dead) = (&member.item.uid, graph.config.is_dead(&member.item.status));
+        Some((fit != Fit::Exact, is_dead, fit, member.scope, uid.len(), uid))
+    });
+    let members = ranked.into_iter().map(|(_, member)| member).collect();
+    Ok(Matches { graph, members, notes: Vec::new(), refusals: refusal::of_graph(world, graph) })
+}
+
 impl Matches<'_> {
     pub(crate) fn items(&self) -> impl ExactSizeIterator<Item = ItemView> {
         self.members.iter().map(|member| ItemView::new(self.graph, member))
@@ -63,11 +84,12 @@ impl Matches<'_> {
 }
 
 impl ItemDetails {
-    fn new(graph: &Graph, member: &Member) -> Self {
+    pub(super) fn new(graph: &Graph, member: &Member) -> Self {
         let written = member.edges().filter(|edge| !edge.link.is_guess);
         let links = written.map(|edge| LinkView {
             target: graph.target_label(edge).into(),
             kind: edge.link.kind.to_string(),
+            title: None,
         });
         let attributes = member.item.attributes().iter();
         let attrs = attributes

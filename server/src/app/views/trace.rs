@@ -6,14 +6,14 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::item::ItemView;
-use crate::app::error::{Error, Result};
+use super::item::{ItemView, resolve};
+use crate::app::error::Result;
 use crate::app::open::the_project;
 use crate::app::refusal::{self, Refusal};
-use crate::requirements::graph::{Graph, LOCAL, Member, Target};
+use crate::requirements::graph::{Graph, Member, Target};
 pub(crate) use crate::requirements::trace::Direction;
-use crate::text::{did_you_mean, nearest};
 use crate::world::World;
 
 pub(crate) struct Trace {
@@ -90,11 +90,7 @@ pub(crate) fn trace(
     limit: TraceLimit,
 ) -> Result<Trace> {
     let graph = &the_project(world, path)?.graph;
-    let Some(focus) = graph.find(LOCAL, uid) else {
-        let hint = did_you_mean(nearest(uid, graph.items().map(|member| graph.label(member))));
-        let message = format!("there is no item `{uid}`{hint}");
-        return Err(Error::NotFound { message, refusals: refusal::of_graph(world, graph) });
-    };
+    let focus = resolve(world, graph, uid)?;
     Ok(Trace::new(world, graph, focus, directions, limit))
 }
 
@@ -172,6 +168,31 @@ impl Trace {
             nodes.entry(&node.uid).or_insert_with(|| node.clone());
         }
         nodes.into_values().collect()
+    }
+
+    pub(crate) fn sorted_nodes(&self) -> Vec<TraceNode> {
+        let mut nodes = self.nodes();
+        nodes.sort_by(|a, b| a.uid.cmp(&b.uid));
+        nodes
+    }
+
+    pub(crate) fn sorted_links(&self) -> Vec<TraceLink> {
+        let mut links = self.links();
+        links.sort();
+        links
+    }
+
+    /// The JSON of `flowline trace`.
+    pub(crate) fn to_json(&self) -> Value {
+        let nodes = self.sorted_nodes();
+        let items: Vec<_> = nodes.iter().filter_map(|node| node.item.as_deref()).collect();
+        json!({
+            "uid": self.focus.uid,
+            "items": items,
+            "links": self.sorted_links(),
+            "nodes": nodes,
+            "refusals": self.refusals,
+        })
     }
 
     /// Each link once, in the order in which it was first followed.

@@ -5,15 +5,18 @@ mod sarif;
 mod text;
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::output;
-use crate::app::check::{CheckReport, Entry};
+use crate::app::check::{CheckReport, Entry, Statistic};
 use crate::text::escape::one_line;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
     #[default]
     Text,
+    /// One line for each finding
+    Short,
     Json,
     /// SARIF 2.1.0, for code scanning
     Sarif,
@@ -24,10 +27,29 @@ pub(super) enum Format {
 pub(super) fn print(report: &CheckReport, format: Format) -> Result<()> {
     match format {
         Format::Text => output::print(&text::render(report)),
+        Format::Short => {
+            let lines = report.entries().map(|(file, entry)| file.short_line(entry) + "\n");
+            output::print(&lines.collect::<String>())?;
+            output::notes(&report.notes);
+            Ok(())
+        }
         Format::Json => output::print_json(report),
         Format::Sarif => output::print_json(&sarif::render(report)),
         Format::Github => output::print(&github::render(report)),
     }
+}
+
+pub(super) fn print_statistics(report: &CheckReport, format: Format) -> Result<()> {
+    let rows = report.statistics();
+    if format == Format::Json {
+        return output::print_json(
+            &json!({"statistics": rows, "notes": report.notes, "hidden": report.hidden}),
+        );
+    }
+    let line = |row: &Statistic| format!("{:>6} {:11} {}\n", row.count, row.severity, row.code);
+    output::print(&rows.iter().map(line).collect::<String>())?;
+    output::notes(&report.notes);
+    Ok(())
 }
 
 /// Prints each finding as one line on standard error, beside a command's own result.

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::app::check::{CheckReport, Entry, Range, ReportedFile};
-use crate::model::{Rule, Severity};
+use crate::app::check::{CheckReport, Entry, FixView, Range, ReportedFile};
+use crate::model::{Applicability, Rule, Severity};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
@@ -46,20 +46,45 @@ fn descriptor(rule: &Rule) -> Value {
 
 fn result(
     file: &ReportedFile,
-    Entry { finding, range, related, .. }: &Entry,
+    Entry { finding, range, related, fingerprint, fixes, .. }: &Entry,
     rules: &[&Rule],
 ) -> Value {
     // The ids keep the list free of equal members, which the schema forbids.
     let related = related.iter().enumerate().map(|(id, other)| {
         json!({"id": id, "physicalLocation": place(&other.file, other.range), "message": message(&other.message)})
     });
-    json!({
+    let mut result = json!({
         "ruleId": finding.rule.code,
         "ruleIndex": rules.iter().position(|rule| *rule == finding.rule),
         "level": level(finding.severity),
         "message": message(&finding.message),
         "locations": [{"physicalLocation": place(&file.name, *range)}],
         "relatedLocations": Value::from_iter(related),
+        "partialFingerprints": {"flowlineFinding/v1": fingerprint},
+    });
+    let fixes: Vec<_> = fixes.iter().flatten().filter_map(fix).collect();
+    if !fixes.is_empty() {
+        result["fixes"] = fixes.into();
+    }
+    result
+}
+
+/// Nothing for a fix that only a person may make, or that makes or moves a file.
+fn fix(fix: &FixView) -> Option<Value> {
+    let only_edits = fix.moves.is_empty() && fix.edits.iter().all(|edit| !edit.creates);
+    let changes = fix.edits.chunk_by(|a, b| a.file == b.file).map(|edits| {
+        let replacements = edits.iter().map(|edit| {
+            json!({"deletedRegion": place(&edit.file, edit.range)["region"], "insertedContent": {"text": edit.text}})
+        });
+        let artifact = &place(&edits[0].file, edits[0].range)["artifactLocation"];
+        json!({"artifactLocation": artifact, "replacements": Value::from_iter(replacements)})
+    });
+    (only_edits && fix.applicability != Applicability::Judgement).then(|| {
+        json!({
+            "description": message(&fix.title),
+            "artifactChanges": Value::from_iter(changes),
+            "properties": {"applicability": fix.applicability},
+        })
     })
 }
 

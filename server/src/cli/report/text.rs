@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::app::check::{CheckReport, Entry, ReportedFile};
 use crate::cli::output::{BOLD, DIM};
-use crate::model::Severity;
+use crate::model::{Applicability, Severity};
 use crate::text::escape::{one_line, terminal};
 use crate::text::{counted, credentials};
 
@@ -23,7 +23,13 @@ pub(super) fn render(report: &CheckReport) -> String {
     let projects = counted(report.projects, "project");
     let errors = counted(report.count(Severity::Error), "error");
     let warnings = counted(report.count(Severity::Warning), "warning");
-    out + &format!("{BOLD}Checked {projects}: {errors}, {warnings}.{BOLD:#}\n")
+    let hidden = report
+        .hidden
+        .map(|count| format!(" Left out: {} that the base has too.", counted(count, "finding")));
+    out + &format!(
+        "{BOLD}Checked {projects}: {errors}, {warnings}.{BOLD:#}{}\n",
+        hidden.unwrap_or_default()
+    )
 }
 
 fn render_file(file: &ReportedFile) -> String {
@@ -106,6 +112,14 @@ fn render_entry(file: &ReportedFile, text: &str, entry: &Entry) -> String {
             place.range.start.line + 1
         )))
     });
-    Renderer::styled()
-        .render(&[Group::with_title(title).element(excerpt(file, text, entry)).elements(notes)])
+    let fixes = entry.fixes.iter().flatten().map(|fix| {
+        let how_sure = match fix.applicability {
+            Applicability::Safe => "safe fix",
+            Applicability::Guess => "guess",
+            Applicability::Judgement => "for a person",
+        };
+        Level::HELP.with_name(how_sure).message(one_line(&fix.title))
+    });
+    let group = Group::with_title(title).element(excerpt(file, text, entry));
+    Renderer::styled().render(&[group.elements(notes).elements(fixes)])
 }

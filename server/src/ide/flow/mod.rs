@@ -121,9 +121,7 @@ pub(super) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
 
 /// The command that helps with a finding on a generated file. `path` is where the finding stands.
 pub(super) fn command_for(root: &Path, path: &Path, finding: &Finding) -> Option<Command> {
-    let (title, name, argument) = if [codes::ARTIFACT_STALE, codes::ARTIFACT_MISSING]
-        .contains(&finding.rule)
-    {
+    let (title, name, argument) = if is_mended_by_rewriting(finding) {
         ("Write all stale and missing generated files", WRITE_ARTIFACTS, root)
     } else if [codes::ARTIFACT_HAND_EDITED, codes::ARTIFACT_UNVERIFIED].contains(&finding.rule) {
         ("Show how this file differs from its composition", SHOW_DIFFERENCE, path)
@@ -135,4 +133,8 @@ pub(super) fn command_for(root: &Path, path: &Path, finding: &Finding) -> Option
         name,
         arguments: vec![argument.to_string_lossy().into()],
     })
+}
+
+pub(crate) fn is_mended_by_rewriting(finding: &Finding) -> bool {
+    [codes::ARTIFACT_STALE, codes::ARTIFACT_MISSING].contains(&finding.rule)
 }

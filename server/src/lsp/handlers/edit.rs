@@ -7,6 +7,9 @@ use crate::lsp::convert;
 use crate::lsp::session::Session;
 use crate::model::{Action, Applicability};
 
+/// The kind of the code action that applies every safe fix in a file.
+pub(in crate::lsp) const FIX_ALL: &str = "source.fixAll.flowline";
+
 pub(in crate::lsp) fn code_actions(
     session: &Session,
     params: CodeActionParams,
@@ -47,6 +50,19 @@ pub(in crate::lsp) fn code_actions(
         };
         actions.push(action.into());
         previous_diagnostic = diagnostic;
+    }
+    // Editors ask for this kind by name, as on saving. It would only be noise in a menu.
+    let is_asked = |asked: &CodeActionKind| {
+        FIX_ALL
+            .strip_prefix(asked.as_str())
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    if params.context.only.iter().flatten().any(is_asked)
+        && let Some(fix) = ide::fix_all(&session.world, &path)
+        && let Some(edit) = converter.workspace_edit(&fix.changes)
+    {
+        let (title, kind) = (fix.title, Some(CodeActionKind::new(FIX_ALL)));
+        actions.push(CodeAction { title, kind, edit: Some(edit), ..Default::default() }.into());
     }
     Some(actions)
 }

@@ -312,6 +312,11 @@ impl Graph {
         })
     }
 
+    /// The links to one of the project's own UIDs, whether or not an item has it.
+    pub(crate) fn links_to(&self, uid: &str) -> impl Iterator<Item = Edge<'_>> {
+        self.names.get(uid).into_iter().flat_map(|&slot| self.incoming(slot))
+    }
+
     /// The links that are really written, in tl's order.
     pub(crate) fn incoming_in_order(&self, slot: SlotId) -> Vec<Edge<'_>> {
         let mut edges: Vec<_> = self.incoming(slot).filter(|edge| !edge.link.is_guess).collect();
