@@ -73,7 +73,8 @@ fn attributes(graph: &Graph) -> BTreeSet<&str> {
 /// Where the comment is not closed yet, a kind brings its whole region with it.
 fn kinds(cursor: Cursor<'_>, prefix: &str) -> Vec<Completion> {
     let comment = cursor.below().split_once("-->").map(|(inside, _)| inside);
-    let is_closed = comment.is_some_and(|inside| !inside.contains("<!--"));
+    let is_closed = comment
+        .is_some_and(|inside| !["<!--", "\n\n", "\n\r\n"].iter().any(|end| inside.contains(end)));
     let offer = |(name, kind, about): (&str, Kind, &str)| {
         let label = format!("{prefix}{name}");
         if is_closed {

@@ -108,6 +108,7 @@ fn the_configuration_is_completed_anywhere_in_a_table() {
 fn each_part_of_a_directive_is_completed() {
     let cases = [
         ("<!-- t$0", "<!-- tl:item ${1:UID} -->\n<!-- tl:end -->"),
+        ("<!-- tl:en$0\n\nA --> B", "<!-- tl:end -->\n\nA --> B"),
         ("<!-- TL:ta$0 -->", "<!-- TL:table -->"),
         ("<!-- tl:count.$0 -->", "<!-- tl:count.inline -->"),
         ("<!-- tl:item $0 -->", "<!-- tl:item SR-0001 -->"),
