@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Sandbox, pages};
+use crate::support::Sandbox;
 
 const ITEM: &str = "sr/SR-0001.yml";
 
@@ -104,9 +104,17 @@ fn a_check_writes_nothing_and_prints_no_control_characters() {
 }
 
 #[test]
-fn explain_prints_the_page() {
-    let page = std::fs::read_to_string(pages::folder().join("orphan.md")).unwrap();
-    assert_eq!(Sandbox::new("").run(&["explain", "orphan"]).stdout, page);
+fn explain_prints_the_page_with_commands_in_place_of_links() {
+    let explain = |name| Sandbox::new("").run(&["explain", name]).stdout;
+    let page = include_str!("../../docs/rules/dangling-link.md").replace(
+        "[borrowing](examples/borrowing.md)",
+        "borrowing (`flowline explain examples/borrowing`)",
+    );
+    assert_eq!(explain("dangling-link"), page);
+    let example = explain("examples/borrowing");
+    assert!(example.contains("uid: CL-0001"), "{example}");
+    assert!(example.contains("(`flowline explain examples/requirements`)"), "{example}");
+    assert!(explain("orphan").contains("(docs/throughline-5.md in"));
 }
 
 #[test]

@@ -10,13 +10,13 @@ use crate::model::Rule;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A diagnostic code, such as dangling-link
+    /// A diagnostic code, such as dangling-link, or an example that a page names
     code: Option<String>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let text = match &arguments.code {
-        Some(code) => rules::find(code)?.page.to_owned(),
+        Some(code) => rules::page(code)?,
         None => rules::all().into_iter().map(list_entry).collect(),
     };
     output::print(&text)?;

@@ -11,7 +11,8 @@ use crate::text::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A filter, such as "type == 'test' and not links.outgoing('verifies')"
+    /// A filter, such as "type == 'test' and not links.outgoing('verifies')"; or, where the
+    /// project's filter language is GQL, "item.type = 'test' AND NOT item.signed"
     #[arg(default_value = "", hide_default_value = true)]
     filter: String,
     #[arg(long, value_enum, default_value_t)]

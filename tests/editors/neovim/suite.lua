@@ -240,6 +240,35 @@ t.test('two lines of init.lua are the whole set-up, even for the first file', fu
   t.contains(outcome.stdout, 'flowline_marker:keyword')
 end)
 
+t.test('a path source outside the root stays with the server of its follower', function()
+  local function write(path, lines)
+    vim.fn.mkdir(vim.fs.dirname(vim.fs.normalize(path)), 'p')
+    vim.fn.writefile(lines, vim.fs.normalize(path))
+  end
+  local head = '[project]\nformat_version = 6\n'
+  local follows = '[[sources]]\nnamespace = "house"\npath = "../house"\nschema = true'
+  write('~/house/throughline.toml', vim.split(head .. '[status]\nvalues = ["draft"]', '\n'))
+  write('~/app/throughline.toml', vim.split(head .. follows, '\n'))
+  write('~/app/int/.register.yml', { 'prefix: INT' })
+  write('~/app/int/INT-1.yml', { 'uid: INT-1', 'type: intent', 'status: agreed' })
+  local function has_bad_status(buffer)
+    return vim.api.nvim_buf_call(buffer, function()
+      return t.diagnostic('bad-status') ~= nil
+    end)
+  end
+
+  local client = t.open('~/app/int/INT-1.yml')
+  local item = vim.api.nvim_get_current_buf()
+  t.eventually('the mark', function()
+    return has_bad_status(item)
+  end)
+  t.equal(t.open('~/house/throughline.toml', 'draft').id, client.id)
+  t.type('cwagreed<Esc>')
+  t.eventually('the mark to go before the source is saved', function()
+    return not has_bad_status(item)
+  end)
+end)
+
 t.test('a lone composition gets a server', function()
   vim.fn.writefile({ 'composition:', '  intent: [' }, vim.fs.normalize('~/plan.yaml'))
   t.equal(t.open('~/plan.yaml').root_dir, nil)

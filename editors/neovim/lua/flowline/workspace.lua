@@ -83,38 +83,43 @@ function M.project_root(buffer)
   return outermost
 end
 
---- Asks whether a file lies in a server's cache of sources, or in the templates that it reads.
+--- Asks a server a question about a buffer's file.
 ---@param client vim.lsp.Client
+---@param question 'flowline.isBorrowed'|'flowline.isInSource'
 ---@param buffer integer
----@param on_answer fun(is_borrowed: boolean) not called if the buffer has gone meanwhile
-local function ask_if_borrowed(client, buffer, on_answer)
-  server.ask(client, 'flowline.isBorrowed', { vim.uri_from_bufnr(buffer) }, function(is_borrowed)
+---@param on_answer fun(is_so: boolean) not called if the buffer has gone meanwhile
+local function ask_about(client, question, buffer, on_answer)
+  server.ask(client, question, { vim.uri_from_bufnr(buffer) }, function(answer)
     if vim.api.nvim_buf_is_loaded(buffer) then
-      on_answer(is_borrowed == true)
+      on_answer(answer == true)
     end
   end)
 end
 
---- Finds the last of `clients` that borrows a buffer's file.
+--- Finds the last of `clients` that has a buffer's file in its cache, templates or path sources.
 ---@param clients vim.lsp.Client[]
 ---@param buffer integer
 ---@param on_answer fun(client: vim.lsp.Client?)
-local function find_borrower(clients, buffer, on_answer)
+local function find_reader(clients, buffer, on_answer)
   local client = table.remove(clients)
   if not client then
     return on_answer(nil)
   end
-  ask_if_borrowed(client, buffer, function(is_borrowed)
+  ask_about(client, 'flowline.isBorrowed', buffer, function(is_borrowed)
     if is_borrowed then
-      on_answer(client)
-    else
-      find_borrower(clients, buffer, on_answer)
+      return on_answer(client)
     end
+    ask_about(client, 'flowline.isInSource', buffer, function(is_in_source)
+      if is_in_source then
+        return on_answer(client)
+      end
+      find_reader(clients, buffer, on_answer)
+    end)
   end)
 end
 
---- A borrowed file stays with the server that led to it, although a cached source has a
---- throughline.toml of its own.
+--- A source's file stays with the server that reads it, although the source has a throughline.toml
+--- of its own. Another server would keep unsaved edits from the projects that they bear on.
 ---@param buffer integer
 ---@param on_dir fun(root: string?)
 function M.root_dir(buffer, on_dir)
@@ -132,8 +137,8 @@ function M.root_dir(buffer, on_dir)
   end
   -- The server of the buffer that was just left comes first.
   vim.list_extend(candidates, server.clients(math.max(vim.fn.bufnr('#'), 0)))
-  find_borrower(candidates, buffer, function(borrower)
-    local root = borrower and borrower.root_dir or M.project_root(buffer)
+  find_reader(candidates, buffer, function(reader)
+    local root = reader and reader.root_dir or M.project_root(buffer)
     if root or is_composition(buffer) then
       on_dir(root)
     end
@@ -145,7 +150,7 @@ end
 ---@param buffer integer
 function M.adopt(client, buffer)
   vim.b[buffer].flowline_root = client.root_dir
-  ask_if_borrowed(client, buffer, function(is_borrowed)
+  ask_about(client, 'flowline.isBorrowed', buffer, function(is_borrowed)
     if is_borrowed then
       vim.bo[buffer].readonly = true
       vim.bo[buffer].modifiable = false

@@ -14,6 +14,8 @@ pub(crate) use item::ItemView;
 pub(crate) use overview::{ProjectView, overview, register_items};
 pub(crate) use query::{Matches, query, search};
 pub(crate) use show::{ShownItem, show};
-pub(crate) use source::{SourceDetails, SourceList, SourceView, failed_sources, sources};
+pub(crate) use source::{
+    SourceDetails, SourceList, SourceView, failed_sources, is_in_source, sources,
+};
 pub(crate) use trace::{Direction, NodeKind, Trace, TraceLimit, TraceLink, TraceNode, TraceStep};
 pub(crate) use trace::{trace, trace_at};

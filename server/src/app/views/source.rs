@@ -99,6 +99,13 @@ pub(crate) fn failed_sources(world: &World) -> Vec<String> {
     failed.map(|source| source.name.to_string()).collect()
 }
 
+/// Whether a file lies in the folder of a source that some project binds.
+pub(crate) fn is_in_source(world: &World, path: &Path) -> bool {
+    let projects = world.requirements().projects();
+    let mut sources = projects.flat_map(|project| &project.graph.bindings.sources);
+    sources.any(|source| source.root.as_ref().is_some_and(|root| path.starts_with(root)))
+}
+
 impl SourceView {
     pub(super) fn new(world: &World, graph: &Graph, source: &Source) -> Self {
         let pin = source.declaration.pin();

@@ -26,6 +26,7 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("flowline.items", views::items),
     ("flowline.trace", views::trace),
     ("flowline.isBorrowed", views::is_borrowed),
+    ("flowline.isInSource", views::is_in_source),
     (PREVIEW, flow::preview),
     ("flowline.composition", flow::composition),
     ("flowline.duties", flow::duties),

@@ -64,6 +64,13 @@ pub(super) fn is_borrowed(session: &mut Session, arguments: &[Value]) -> Result<
     Ok(path.map(|path| session.world.is_borrowed(&path)).into())
 }
 
+/// Whether the file at a URI lies in a source, so that its edits bear on this server's findings.
+pub(super) fn is_in_source(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let uri = arguments.first().and_then(|uri| uri.as_str()?.parse().ok());
+    let path = uri.and_then(|uri| session.documents.path(&uri));
+    Ok(path.map(|path| views::is_in_source(&session.world, &path)).into())
+}
+
 fn project(session: &Session, mut project: ProjectView) -> Project {
     let sources = std::mem::take(&mut project.sources).into_iter();
     let sources =

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Config;
 use super::draft::Draft;
 use super::read::GROUNDING_DEFAULTS;
+use super::{Config, Coverage};
 use crate::model::{Finding, Location, codes::INVALID_CONFIG};
 use crate::requirements::codes::INVALID_SOURCE;
 use crate::syntax::filter::Dialect;
@@ -62,6 +62,23 @@ impl Config {
             Some(Location::new(&*config.path, entry.key.span))
         };
         self.chain().filter_map(written).last()
+    }
+
+    /// Where a coverage rule is written, which for an inherited one is in a schema source.
+    pub(crate) fn origin_of_rule(&self, rule: &Coverage) -> Location {
+        let is_original = |other: &&Coverage| {
+            !other.is_inherited
+                && other.written.value == rule.written.value
+                && (other.is_incoming, &other.link_type, other.severity)
+                    == (rule.is_incoming, &rule.link_type, rule.severity)
+        };
+        let written = |config: &Config| {
+            let original = config.coverage.iter().find(is_original)?;
+            Some(Location::new(&*config.path, original.written.span))
+        };
+        let inherited = self.parent().filter(|_| rule.is_inherited);
+        let original = inherited.and_then(|parent| parent.chain().find_map(written));
+        original.unwrap_or_else(|| Location::new(&*self.path, rule.written.span))
     }
 
     /// Where a member of a list is first written, going down the chain of schema sources.

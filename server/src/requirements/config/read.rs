@@ -64,10 +64,16 @@ impl Config {
         let followed = sources::followed(&file.root).filter(|_| behaviour == Behaviour::V5);
         let anchor = followed.map(|(_, anchor)| anchor);
         let mut draft = Draft::new(&file, anchor.unwrap_or_default());
-        if let Some((namespace, _)) = followed {
-            inherit::inherit(&mut draft, &schema_source, namespace);
+        // While a `schema` flag is refused, nobody can say what the project inherits.
+        let unavailable = SchemaSource::Unavailable;
+        let undecided =
+            sources::perhaps_followed(&file.root).filter(|_| behaviour == Behaviour::V5);
+        let followed = followed
+            .map(|(namespace, _)| (namespace, &schema_source))
+            .or(undecided.map(|namespace| (namespace, &unavailable)));
+        if let Some((namespace, source)) = followed {
+            inherit::inherit(&mut draft, source, namespace);
         }
-        let followed = followed.map(|(namespace, _)| (namespace, &schema_source));
         let standard = standard::apply(&mut draft, &file, &declarations, followed);
         let inheritable = draft.document.clone();
         standard.in_force.declare_types(&mut draft);

@@ -113,6 +113,14 @@ pub(super) fn followed(root: &Node) -> Option<(&str, Span)> {
     })
 }
 
+/// The namespace of the first source whose `schema` is neither true nor false.
+pub(super) fn perhaps_followed(root: &Node) -> Option<&str> {
+    let is_refused =
+        |table: &&Node| table.get("schema").is_some_and(|flag| flag.as_bool().is_none());
+    let table = root.get("sources")?.items().iter().find(is_refused)?;
+    Some(table.get("namespace").and_then(|name| name.as_str()).unwrap_or_default())
+}
+
 pub(super) fn read(reader: &mut Reader<'_>, config: &mut Config) {
     let Some(entry) = config.document.entry("sources") else { return };
     let is_salvaged = reader.damaged.contains(&"sources");

@@ -6,7 +6,7 @@ use super::View;
 use crate::requirements::graph::Graph;
 use crate::requirements::uid::mangled;
 use crate::syntax::Value;
-use crate::syntax::filter::{Comparator, Expr, ExprKind, Field};
+use crate::syntax::filter::{Comparator, Dialect, Expr, ExprKind, Field, fields};
 use crate::text::{Span, did_you_mean, listed, nearest};
 
 pub(crate) struct FilterAdvice {
@@ -24,6 +24,9 @@ impl Graph {
             let link_type =
                 link_type(expr).and_then(|(span, name)| self.unknown_link_type(span, name));
             found.extend(link_type);
+            if let ExprKind::Attribute(_, name) = &expr.kind {
+                found.extend(self.unknown_attribute(expr.span, name));
+            }
             for (field, span, literal) in compared_literals(expr) {
                 found.extend(self.impossible_value(field, span, &literal.text(), view));
             }
@@ -43,6 +46,23 @@ impl Graph {
                 format!("this is {}, and items hold `{text}` as {}", literal.kind(), held.kind());
             Some(FilterAdvice { span, message, is_evident: true })
         })
+    }
+
+    /// GQL takes any word that is no property for an attribute, so a misspelt one is just null.
+    fn unknown_attribute(&self, span: Span, name: &str) -> Option<FilterAdvice> {
+        let attributes = || {
+            let declared = self.config.types.iter().flat_map(|kind| &kind.attributes);
+            let held = self.items().flat_map(|member| member.item.attributes());
+            declared.map(|attribute| attribute.name.as_str()).chain(held.map(|entry| entry.name()))
+        };
+        if attributes().any(|known| known == name) {
+            return None;
+        }
+        let mut known: BTreeSet<_> = attributes().collect();
+        known.extend(fields(Dialect::Gql).map(|field| field.name).filter(|field| *field != name));
+        let meant = nearest(name, known);
+        let message = format!("no item has the attribute `{name}`{}", did_you_mean(meant));
+        Some(FilterAdvice { span, message, is_evident: meant.is_some() })
     }
 
     fn unknown_link_type(&self, span: Span, name: &str) -> Option<FilterAdvice> {

@@ -1,7 +1,7 @@
 //! The rules that rest on filters: coverage and publication.
 
 use super::{Report, idle};
-use crate::model::{Finding, Location};
+use crate::model::Finding;
 use crate::requirements::Project;
 use crate::requirements::codes::{COVERAGE, RULE_FILTER, UNPUBLISHED};
 use crate::requirements::config::Coverage;
@@ -30,11 +30,14 @@ pub(super) fn judge(project: &Project, member: &Member, report: &mut Report<'_>)
                 member.item.uid_span,
                 format!("this item needs {direction} `{}` link", rule.link_type),
             );
-            let asked = Location::new(&*graph.config.path, rule.written.span);
+            let label = match rule.is_inherited {
+                true => "the inherited rule that asks for it",
+                false => "the rule that asks for it",
+            };
             report.add(
                 finding
                     .with_severity(rule.severity)
-                    .with_related(asked, "the rule that asks for it"),
+                    .with_related(graph.config.origin_of_rule(rule), label),
             );
         }
     }

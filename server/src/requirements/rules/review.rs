@@ -134,11 +134,18 @@ fn signed_files<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Repor
     }
     for name in signed.moved_files(entry) {
         let span = files.value.entry(name).unwrap_or(files).key.span;
-        let message = format!(
-            "the file `{name}` changed since {} ratified this; ratify it again with `tl ratify`, \
-             or undo the change",
-            entry.signer()
-        );
+        let (signer, mut named) = (entry.signer(), signed.named_files.iter());
+        let message = if named.any(|file| file.name == name && file.content == Content::Missing) {
+            format!(
+                "the file `{name}` is missing, and {signer} ratified this with it; restore it, or \
+                 ratify this again with `tl ratify`"
+            )
+        } else {
+            format!(
+                "the file `{name}` changed since {signer} ratified this; ratify it again with \
+                 `tl ratify`, or undo the change"
+            )
+        };
         report.say(RATIFIED_STALE, span, message);
     }
     for file in signed.named_files {

@@ -7,7 +7,7 @@ use crate::requirements::Project;
 use crate::requirements::codes::{
     ATTRIBUTE_KIND, BAD_STATUS, BAD_TRANSITION, NORMATIVE_MISMATCH, REGISTER_TYPE_MISMATCH, SCHEMA,
 };
-use crate::requirements::config::{Attribute, AttributeKind, Config, lookup};
+use crate::requirements::config::{Attribute, AttributeKind, Config, lookup, standard};
 use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::requirements::item::{Item, TOOL_ATTRIBUTES};
 use crate::requirements::signatures::is_retired;
@@ -109,15 +109,22 @@ fn wrong_kind(entry: &Entry, kind: AttributeKind) -> Finding {
 
 /// Advice on each undeclared attribute that resembles one which the item lacks.
 fn misspelt_attributes(config: &Config, item: &Item, report: &mut Report<'_>) {
+    let of_declaration = match config.behaviour {
+        Behaviour::V4 => &[],
+        Behaviour::V5 => standard::attribute_names(&item.kind),
+    };
     let is_known = |name: &str| {
         let mut declared = config.types.iter().flat_map(|kind| &kind.attributes);
-        TOOL_ATTRIBUTES.contains(&name) || declared.any(|known| known.name == name)
+        TOOL_ATTRIBUTES.contains(&name)
+            || of_declaration.contains(&name)
+            || declared.any(|known| known.name == name)
     };
     for entry in item.attributes().iter().filter(|entry| !is_known(entry.name())) {
         let own = config.attributes(&item.kind).iter().map(|attribute| attribute.name.as_str());
         // Short names resemble too much.
         let is_lacking = |name: &&str| item.attribute(name).is_none() && name.len() > 3;
-        let lacking = own.chain(TOOL_ATTRIBUTES).filter(is_lacking);
+        let lacking =
+            own.chain(TOOL_ATTRIBUTES).chain(of_declaration.iter().copied()).filter(is_lacking);
         let message = format!("nothing reads the attribute `{}`", entry.key.value);
         let finding = Finding::new(IGNORED_KEY, entry.key.span, message);
         let finding = finding.guessing(&item.path, entry.name(), lacking);

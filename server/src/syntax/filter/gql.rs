@@ -9,7 +9,7 @@ use super::expr::{Collection, Comparator, Expr, ExprKind, Field, Function, Patte
 use super::names::{FUNCTIONS, KEYWORDS, fields};
 use super::tree::{children, first_error, span, too_deep};
 use super::{Dialect, python_literal};
-use crate::syntax::{MAX_DEPTH, SyntaxError, Value};
+use crate::syntax::{MAX_DEPTH, SyntaxError, Value, grammars};
 use crate::text::{Span, did_you_mean, listed, nearest, shortened};
 
 type Lowered<T = Expr> = Result<T, SyntaxError>;
@@ -18,25 +18,71 @@ pub(super) fn filter(tree: &Tree, text: &str) -> Lowered {
     let root = children(tree.root_node()).first().copied();
     match (first_error(tree), root) {
         (None, Some(root)) => Lowering { text, far_end: None }.expression(root, 0),
-        (error, _) => Err(explain(error, text)),
+        _ => Err(explain(tree, text)),
     }
 }
 
 /// Words an error of the parser for the person who wrote the filter.
-fn explain(error: Option<Node<'_>>, text: &str) -> SyntaxError {
-    let Some(place) = error.map(span).filter(|place| !place.is_empty()) else {
+///
+/// The parser's error may span sound text, so the usual slips are sought among the tokens first.
+fn explain(tree: &Tree, text: &str) -> SyntaxError {
+    if let Some(start) = unclosed_quote(text) {
+        return SyntaxError::new(Span::new(start, text.len()), "this quote is never closed");
+    }
+    let leaves = grammars::nodes(tree).filter(|node| node.child_count() == 0);
+    let tokens: Vec<_> = leaves.map(span).filter(|token| !token.is_empty()).collect();
+    let lacks_only_a_value = grammars::parse(&grammars::gql(), &format!("{text} NULL"))
+        .is_some_and(|longer| first_error(&longer).is_none());
+    if let Some(&last) = tokens.last().filter(|_| lacks_only_a_value) {
+        let message = format!("this filter is not finished: more must follow `{}`", last.of(text));
+        return SyntaxError::new(last, message);
+    }
+    let place = stray_token(&tokens, text).or_else(|| first_error(tree).map(span));
+    let Some(place) = place.filter(|place| !place.is_empty()) else {
         let whole = Span::new(0, text.len()).trimmed(text);
         return SyntaxError::new(whole, "this filter is not finished");
     };
     let written = place.of(text);
-    let advice = if written.starts_with(['\'', '"']) && written.matches(['\'', '"']).count() == 1 {
-        "; this string is never closed"
+    let advice = if written.eq_ignore_ascii_case("LIKE") {
+        "; match text with `CONTAINS`, `STARTS WITH` or `ENDS WITH`"
     } else if text.to_ascii_uppercase().contains("EXISTS") {
         "; a pattern is one link, as in `EXISTS { (item)-[:implements]->() }`"
     } else {
         ""
     };
     SyntaxError::new(place, format!("GQL cannot have `{}` here{advice}", shortened(written, 30)))
+}
+
+/// The offset of the quote that opens a string with no end.
+fn unclosed_quote(text: &str) -> Option<usize> {
+    let (mut letters, mut open) = (text.char_indices().peekable(), None);
+    while let Some((at, letter)) = letters.next() {
+        match open {
+            None if matches!(letter, '\'' | '"') => open = Some((at, letter)),
+            Some(_) if letter == '\\' => _ = letters.next(),
+            Some((_, quote)) if letter == quote => {
+                let is_doubled = letters.next_if(|&(_, next)| next == quote).is_some();
+                open = open.filter(|_| is_doubled);
+            }
+            _ => {}
+        }
+    }
+    open.map(|(at, _)| at)
+}
+
+/// The first word or literal that stands where an operator belongs.
+fn stray_token(tokens: &[Span], text: &str) -> Option<Span> {
+    let is_word_or_literal = |token: &str| {
+        !is_keyword(token) && token.starts_with(|c: char| c.is_alphanumeric() || "'\"".contains(c))
+    };
+    let is_stray = |pair: &&[Span]| {
+        let (before, token) = (pair[0].of(text), pair[1].of(text));
+        let is_adjacent = Span::new(pair[0].end(), pair[1].start()).of(text).trim().is_empty();
+        let ends_value = is_word_or_literal(before) || matches!(before, ")" | "]" | "}");
+        let is_not_like = before.eq_ignore_ascii_case("NOT") && token.eq_ignore_ascii_case("LIKE");
+        is_not_like || is_adjacent && ends_value && is_word_or_literal(token)
+    };
+    tokens.windows(2).find(is_stray).map(|pair| pair[1])
 }
 
 struct Lowering<'a> {
@@ -361,6 +407,23 @@ mod tests {
         ] {
             let error = parse(filter, Dialect::Gql).expect_err(filter);
             assert_eq!(error.span.of(filter), token, "{filter}: {}", error.message);
+        }
+    }
+
+    #[test]
+    fn a_syntax_error_spares_the_sound_text_around_it() {
+        for (filter, token, words) in [
+            ("item.type = 'test", "'test", "never closed"),
+            (r#"item.text = "'" OR item.text = 'it''s\'"#, r"'it''s\'", "never closed"),
+            ("item.type = 'test' AND", "AND", "not finished"),
+            ("item.type = ", "=", "not finished"),
+            ("item.title LIKE 'G%'", "LIKE", "`STARTS WITH`"),
+            ("item.title not like 'G%'", "like", "`STARTS WITH`"),
+            ("item.cost = 1 item.built", "item", "cannot have"),
+        ] {
+            let error = parse(filter, Dialect::Gql).expect_err(filter);
+            assert_eq!(error.span.of(filter), token, "{filter}: {}", error.message);
+            assert!(error.message.contains(words), "{filter}: {}", error.message);
         }
     }
 

@@ -5,7 +5,7 @@ use tree_sitter::{Node, Tree};
 use super::expr::{Collection, Comparator, Expr, ExprKind, Variable};
 use super::names::{METHODS, fields};
 use super::tree::{children, first_error, span, too_deep};
-use super::{Dialect, python_literal as literal};
+use super::{Dialect, GQL_ADVICE, python_literal as literal};
 use crate::syntax::{MAX_DEPTH, SyntaxError, Value, grammars};
 use crate::text::{Span, did_you_mean, listed, nearest, shortened};
 
@@ -137,6 +137,9 @@ fn expression(
                 arguments: all(arguments)?,
             }
         }
+        ("attribute", &[owner, name]) if span(owner).of(text) == "item" => {
+            return Ok(refused(node, without_item(span(name).of(text), dialect)));
+        }
         ("attribute", &[_, name]) => {
             let advice = format!("read an attribute as `attrs.get('{}')`", span(name).of(text));
             return Ok(refused(name, format!("only a method call may follow a dot; {advice}")));
@@ -150,6 +153,19 @@ fn expression(
         _ => return Err(malformed()),
     };
     Ok(Expr { kind, span: span(node) })
+}
+
+/// How to write GQL's `item.NAME` in Python.
+fn without_item(name: &str, dialect: Dialect) -> String {
+    let is_field_of = |dialect| fields(dialect).any(|known| known.name == name);
+    let advice = if is_field_of(dialect) {
+        format!("write just `{name}`")
+    } else if is_field_of(Dialect::Python5) {
+        format!("only releases after 4.2.0 know `{name}`")
+    } else {
+        format!("write `attrs.get('{name}')`")
+    };
+    format!("Python filters have no `item`: {advice}; {GQL_ADVICE}")
 }
 
 fn refused(node: Node<'_>, why: impl Into<String>) -> Expr {
@@ -206,6 +222,24 @@ mod tests {
         assert_eq!(fault("attrs['a'] == 012"), "012");
         assert_eq!(fault(" derived"), "derived");
         assert_eq!(fault("derived\nor normative"), "or");
+    }
+
+    #[test]
+    fn gql_is_told_how_to_write_it_in_python_or_to_switch_language() {
+        let message = |text, dialect| {
+            super::super::parse(text, dialect).and_then(Expr::checked).expect_err(text).message
+        };
+        for (text, dialect, advice) in [
+            ("item.built AND NOT item.signed", Dialect::Python5, "this is GQL"),
+            ("EXISTS { (item)-[]->() }", Dialect::Python4, "this is GQL"),
+            ("item.signed", Dialect::Python5, "write just `signed`"),
+            ("item.signed", Dialect::Python4, "only releases after 4.2.0"),
+            ("item.rank == 1", Dialect::Python4, "write `attrs.get('rank')`"),
+        ] {
+            let message = message(text, dialect);
+            assert!(message.contains(advice) && message.ends_with(GQL_ADVICE), "{message}");
+        }
+        assert!(!message("type = 'item'", Dialect::Python5).contains("GQL"));
     }
 
     #[test]

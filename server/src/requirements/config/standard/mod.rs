@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 pub(crate) use condition::Condition;
+pub(crate) use read::attribute_names;
 pub(super) use schema::apply;
 pub(crate) use value_type::ValueType;
 

@@ -19,6 +19,22 @@ type Known = FxHashMap<SmolStr, Declaration>;
 const STAGES: [&[&str]; 4] =
     [&["base"], &["type", "enum"], &["register", "link_type"], &["attribute", "link"]];
 
+/// The attributes that are read from an item of this type, if it is a declaration.
+pub(crate) fn attribute_names(item_type: &str) -> &'static [&'static str] {
+    match item_type {
+        "base" => &["name"],
+        "type" => &["min", "max", "pattern"],
+        "enum" => &["values"],
+        "register" => &["prefix", "dir", "holds", "required", "exactly_one", "normative", "scope"],
+        "attribute" => {
+            &["name", "required", "required_when", "absent_when", "list", "normative", "scope"]
+        }
+        "link_type" => &["name", "grounds", "scope"],
+        "link" => &["min", "max", "per_target_min", "when", "from_when", "outside", "scope"],
+        _ => &[],
+    }
+}
+
 /// Adds the declarations that these live items make, by their UIDs.
 pub(super) fn read_all(items: &[&Arc<Item>], known: &mut Known) -> Result<(), Fault> {
     for stage in STAGES {

@@ -167,3 +167,26 @@ fn a_directive_is_stricter_and_shows_a_list_by_its_members() {
         assert!(refresh.contains(&shown.escape_debug().to_string()), "{refresh}");
     }
 }
+
+#[test]
+fn a_gql_property_that_no_item_has_is_pointed_out() {
+    let config = CONFIG.replace("= 6", "= 6\nfilter_language = \"gql\"");
+    let config = format!("//- app/throughline.toml\n{config}[types.need.attrs]\nowner = {{}}\n");
+    let client = Client::new(&[config, ITEMS.to_owned()]);
+    let graph = &client.world.requirements().project(&path("app")).unwrap().graph;
+    let advice = |filter| {
+        let parsed = graph.config.parse_filter(filter).unwrap();
+        graph.filter_advice(&parsed, View::Local).pop().map(|advice| advice.message)
+    };
+    for (filter, ending) in [
+        ("NOT item.singed", "did you mean `signed`?"),
+        ("item.typ = 'need'", "did you mean `type`?"),
+        ("item.Type = 'need'", "did you mean `type`?"),
+        ("EXISTS { (item)-[]->(far WHERE far.rnak = 'high') }", "did you mean `rank`?"),
+        ("item.colour IS NULL", "no item has the attribute `colour`"),
+    ] {
+        let message = advice(filter).expect(filter);
+        assert!(message.ends_with(ending), "{filter}: {message}");
+    }
+    assert_eq!(advice("item.signed OR item.rank = item.owner"), None);
+}

@@ -83,6 +83,28 @@ fn coverage_rules_are_inherited_once_and_in_their_own_language() {
 }
 
 #[test]
+fn an_inherited_coverage_rule_is_shown_where_it_is_written() {
+    let rule = "[[rules.coverage]]\nfilter = \"type == 'req'\"\nneeds = \"incoming:relates\"\n";
+    let [app, std, _] = layers("");
+    let fixture = [app, std, project("base", &(CONFIG.to_owned() + rule))];
+    let mut client = check(&fixture, &["app/sr/SR-1.yml warning coverage `SR-1`"]);
+    client.insert("base/throughline.toml", "# This line moves the rule.");
+    client.refresh();
+    let (place, label) = &client.held[&path("app/sr/SR-1.yml")][0].1.related[0];
+    assert_eq!(slashed(&place.path, ROOT.as_ref()), "base/throughline.toml");
+    assert_eq!(place.span.of(&client.world.text(&place.path)), "type == 'req'");
+    assert_eq!(label, "the inherited rule that asks for it");
+}
+
+#[test]
+fn a_refused_schema_flag_raises_nothing_further() {
+    let mut client = check(&layers(""), &[]);
+    client.edit(TOML, "format_version = 4", "format_version = 6");
+    client.edit(TOML, "schema = true", "schema = \"true\"");
+    client.expect(&["app/throughline.toml error invalid-source `true`"]);
+}
+
+#[test]
 fn there_is_one_schema_source_and_it_does_not_lead_back() {
     let mut client = check(&layers("# end"), &[]);
     let second = source("base", "base") + "schema = true";

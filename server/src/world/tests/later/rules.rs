@@ -180,9 +180,11 @@ fn a_signature_goes_stale_when_a_named_file_changes_comes_or_goes() {
     client.expect(&["app/sr/SR-1.yml warning ratified-stale `files`"]);
     client.remove("app/spec");
     client.expect(&["app/sr/SR-1.yml warning ratified-stale `spec/a.bin`"]);
+    assert!(client.message().contains("`spec/a.bin` is missing"), "{}", client.message());
     client.expect_after(FIRST, &files, "", &[]);
     client.write("app/spec/a.bin", b"\xff signed");
     client.expect(&[]);
     client.write("app/spec/a.bin", b"\xff changed");
     client.expect(&["app/sr/SR-1.yml warning ratified-stale `spec/a.bin`"]);
+    assert!(client.message().contains("`spec/a.bin` changed"), "{}", client.message());
 }

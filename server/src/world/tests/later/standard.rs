@@ -328,3 +328,16 @@ fn a_declared_name_leads_to_the_item_that_declares_it() {
         check_definition(&fixture.replace(&format!("uid: {uid}\n"), &marked));
     }
 }
+
+#[test]
+fn a_misspelt_attribute_of_a_declaration_is_pointed_out() {
+    let fixture = [
+        format!("//- app/throughline.toml\n{META}"),
+        register("app/b", "BS", "link_type"),
+        item("app/b/BS-1", "link_type", "name: cites, gronds: false, remark: old", &[]),
+    ];
+    let mut client = check(&fixture, &["app/b/BS-1.yml warning ignored-key `gronds`"]);
+    assert!(client.message().ends_with("did you mean `grounds`?"), "{}", client.message());
+    client.edit("app/b/BS-1.yml", "gronds", "grounds");
+    client.expect(&[]);
+}
