@@ -195,3 +195,40 @@ fn an_editor_gets_the_safe_fixes_of_a_file_as_one_action() {
     editor.apply(&actions[0]["edit"]);
     assert_eq!(editor.text(ITEM), sound);
 }
+
+#[test]
+fn a_misspelt_type_is_named_and_drops_no_item_from_a_document() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append(
+        "throughline.toml",
+        "[link_rules]\nimplements = { from = [\"requirement\"] }\n\
+         [docs]\npaths = [\"a.md\"]\n[rules]\nunpublished = \"off\"\n",
+    );
+    let document = "<!-- tl:count.inline type == 'requirement' -->1<!-- tl:end -->\n";
+    sandbox.write("a.md", document);
+    sandbox.replace("sr/.register.yml", "type: requirement\n", "");
+    sandbox.replace(ITEM, "requirement", "requirment");
+    let run = sandbox.run(&["check", "--fix"]);
+    assert!(run.code == 1 && run.stdout.contains("did you mean `requirement`?"), "{run:?}");
+    assert_eq!(sandbox.read("a.md"), document);
+    assert_eq!(short(&sandbox, &["--fix", "--unsafe-fixes"]), (0, vec![]));
+    assert_eq!(sandbox.read("a.md"), document);
+
+    // Once a safe fix has mended the last error, the region follows in the same run.
+    sandbox.replace("a.md", ">1<", ">7<");
+    sandbox.replace(ITEM, "draft", "darft");
+    assert_eq!(short(&sandbox, &["--fix"]), (0, vec![]));
+    assert_eq!(sandbox.read("a.md"), document);
+}
+
+#[test]
+fn two_duties_become_one_only_by_force() {
+    let (sandbox, fragment) = (Sandbox::example("flow"), ".beadloom/flow/claude/CLAUDE.md");
+    sandbox.append(fragment, "\n<!-- beadloom:duty=log roles=dev -->\nLog.\n");
+    let before = sandbox.read(fragment);
+    let run = sandbox.run(&["rename", "duty", "changelog", "log"]);
+    assert!(run.code == 1 && run.stderr.contains("would become one"), "{run:?}");
+    assert_eq!(sandbox.read(fragment), before);
+    assert_eq!(sandbox.run(&["rename", "duty", "changelog", "log", "--force"]).code, 0);
+    assert_eq!(sandbox.read(fragment), before.replace("=changelog", "=log"));
+}

@@ -44,8 +44,9 @@ fn a_file_that_cannot_be_written_keeps_its_old_digest() {
     };
     let before = digest();
     sandbox.replace(DEV, "Add", "Always add");
-    sandbox.remove(DEV_FILE);
-    sandbox.write(&format!("{DEV_FILE}/in-the-way"), "");
+    let mut permissions = sandbox.path(DEV_FILE).metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(sandbox.path(DEV_FILE), permissions).unwrap();
     let run = sandbox.run(&["compose", "--write"]);
     assert!(run.code == 1 && run.stderr.contains("dev.md cannot be written"), "{run:?}");
     assert_eq!(digest(), before);

@@ -1,6 +1,8 @@
 //! Tests that drive the real binary, as users and editors do.
 
 mod assist;
+#[cfg(unix)]
+mod broken_links;
 mod command_line;
 mod documents;
 #[cfg(unix)]

@@ -25,7 +25,7 @@ pub(crate) enum Mode {
 pub(crate) struct DocsReport {
     pub(crate) documents: Vec<DocumentOutcome>,
     pub(crate) refusals: Vec<Refusal>,
-    /// Advice on directives that cannot select what they ask for.
+    /// What tl passes over, and advice on directives that cannot select what they ask for.
     pub(crate) notes: Vec<String>,
     /// Some project's graph could not be read whole, so none of its documents was written.
     #[serde(skip)]
@@ -69,11 +69,15 @@ pub(crate) fn refresh(world: &World, base: &Path, mode: Mode) -> Result<DocsRepo
     }
     let mut report = DocsReport::default();
     for project in world.requirements().projects() {
-        let mut refusals = refusal::of_graph(world, &project.graph);
+        let mut refusals = refusal::of_findings(world, &project.graph);
         refusals.extend(unmatched_globs(world, project));
         let is_whole = refusals.is_empty() && project.graph.is_whole();
         report.is_incomplete |= !is_whole;
         report.refusals.extend(refusals);
+        let gaps = project.graph.gaps();
+        let unread =
+            gaps.iter().chain(project.documents.gaps().iter().filter(|gap| !gaps.contains(gap)));
+        report.notes.extend(unread.map(|gap| gap.describe(base)));
         for (path, document) in &project.documents.by_path {
             let file = slashed(path, base);
             let Comparison { edits, mut problems, notes } =
@@ -85,6 +89,12 @@ pub(crate) fn refresh(world: &World, base: &Path, mode: Mode) -> Result<DocsRepo
                 DocumentState::Fresh
             } else if mode == Mode::CompareOnly {
                 DocumentState::Stale
+            } else if let Some(gap) = gaps.first() {
+                let name = slashed(&gap.path, base);
+                problems.push(format!(
+                    "{file}: not refreshed, since items may be missing with `{name}`"
+                ));
+                DocumentState::Broken
             } else if let Err(error) = write(path, &document.text, edits) {
                 problems.push(format!("{file}: {}", error.reason));
                 DocumentState::Broken

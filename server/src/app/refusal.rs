@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::model::{Finding, RuleKind, Severity};
 use crate::requirements::graph::{Graph, LOCAL};
-use crate::text::LineIndex;
+use crate::text::{LineIndex, Span};
 use crate::world::World;
 
 /// Something that could not be read, and is therefore missing from a result.
@@ -50,6 +50,16 @@ pub(super) fn is_refusal(finding: &Finding) -> bool {
 ///
 /// `exclude` does not apply: it hides a file's findings, but the graph still lacks that file.
 pub(super) fn of_graph(world: &World, graph: &Graph) -> Vec<Refusal> {
+    let config = &graph.config.path;
+    let root = config.parent().unwrap_or(config);
+    let gaps = graph.gaps().iter().map(|gap| gap.finding(root, Span::default()));
+    let mut refusals = of_findings(world, graph);
+    refusals.extend(gaps.map(|finding| Refusal::new(world, config, &finding)));
+    refusals
+}
+
+/// The same without the graph's gaps, which tl passes over and `check` only notes.
+pub(super) fn of_findings(world: &World, graph: &Graph) -> Vec<Refusal> {
     let broken = graph.members().filter(|member| member.item.is_broken);
     let manifests = graph.scopes[LOCAL].all_registers().map(|register| &*register.manifest);
     let paths =

@@ -21,8 +21,21 @@ pub(crate) struct Renamed {
     pub(crate) notes: Vec<String>,
 }
 
+/// What to do where an editor would ask first, as when two duties would become one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnWarning {
+    Refuse,
+    Proceed,
+}
+
 /// Renames a namespace or an alias of the project that is meant at `folder`.
-pub(crate) fn namespace(world: &mut World, folder: &Path, old: &str, new: &str) -> Result<Renamed> {
+pub(crate) fn namespace(
+    world: &mut World,
+    folder: &Path,
+    old: &str,
+    new: &str,
+    on_warning: OnWarning,
+) -> Result<Renamed> {
     let graph = &the_project(world, folder)?.graph;
     let mut declared = world.occurrences(&graph.config.path);
     declared.retain(|one| one.is_definition && one.symbol.kind == SymbolKind::Namespace);
@@ -36,11 +49,17 @@ pub(crate) fn namespace(world: &mut World, folder: &Path, old: &str, new: &str) 
         return Err(Error::refused(&refusals, NOTHING_RENAMED));
     }
     let place = (graph.config.path.to_path_buf(), place.span.start());
-    rename(world, folder, place, new)
+    rename(world, folder, place, new, on_warning)
 }
 
 /// Renames a duty of the flow that is meant at `folder`.
-pub(crate) fn duty(world: &mut World, folder: &Path, old: &str, new: &str) -> Result<Renamed> {
+pub(crate) fn duty(
+    world: &mut World,
+    folder: &Path,
+    old: &str,
+    new: &str,
+    on_warning: OnWarning,
+) -> Result<Renamed> {
     let flow = the_flow(world, folder)?;
     let obstacles = flow.obstacles(&flow.artifacts);
     if !obstacles.is_empty() {
@@ -53,7 +72,7 @@ pub(crate) fn duty(world: &mut World, folder: &Path, old: &str, new: &str) -> Re
     let Some(place) = sites.next().map(|site| site.location()) else {
         return Err(unknown("duty", old, flow.duties.keys().map(|id| id.as_str())));
     };
-    let mut renamed = rename(world, folder, (place.path, place.span.start()), new)?;
+    let mut renamed = rename(world, folder, (place.path, place.span.start()), new, on_warning)?;
     renamed.notes.push("`flowline compose --write` brings the generated files up to date".into());
     Ok(renamed)
 }
@@ -63,6 +82,7 @@ fn rename(
     base: &Path,
     (path, offset): (PathBuf, usize),
     new: &str,
+    on_warning: OnWarning,
 ) -> Result<Renamed> {
     // The files are held in memory before their edits are worked out for good, so that a save in
     // between is noticed and never edited at the old offsets.
@@ -76,6 +96,10 @@ fn rename(
     }
     world.settle();
     let renaming = ide::rename(world, &path, offset, new).map_err(Error::Usage)?;
+    if let Some(warning) = renaming.warning.as_ref().filter(|_| on_warning == OnWarning::Refuse) {
+        let outcome = "Nothing was renamed. Pass --force to rename anyway.";
+        return Err(Error::refused(&[warning], Some(outcome)));
+    }
     let (mut changes, mut files) = (ChangeSet::default(), Vec::new());
     for change in renaming.changes {
         if let Change::Edit { path, edit } = change {

@@ -54,7 +54,8 @@ impl Project {
             "duties are checked in composed files; a launch prompt is checked only by `flowline hook`"
                 .to_owned(),
         ];
-        if self.config.text.is_none() {
+        let config_path = self.config_path();
+        if self.config.text.is_none() && !self.unread().any(|path| config_path.starts_with(path)) {
             let Config { tools, architecture, stack, .. } = &self.config;
             let assumed = listed(tools.iter().chain(architecture).chain(stack));
             notes.push(format!("there is no {CONFIG_FILE}, so {assumed} are assumed"));

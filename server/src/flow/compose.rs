@@ -10,7 +10,7 @@ use super::FRAGMENTS_FOLDER;
 use super::config::{Config, ENGLISH};
 use super::fragment::{Fragment, files_below, identify};
 use super::package::Package;
-use crate::model::{Audit, Files, slashed};
+use crate::model::{Audit, slashed};
 use crate::text::with_lf;
 
 const TEMPLATE_SUFFIX: &str = ".md.txt";
@@ -144,7 +144,8 @@ impl Composer<'_> {
         let files = self.files;
         let stems = || {
             files.entries(&core).into_iter().filter_map(|entry| {
-                Some(entry.name.to_str()?.strip_suffix(TEMPLATE_SUFFIX)?.to_owned())
+                let stem = entry.name.to_str()?.strip_suffix(TEMPLATE_SUFFIX)?;
+                (!stem.starts_with(".#")).then(|| stem.to_owned())
             })
         };
         match kind {
@@ -213,7 +214,7 @@ impl Composer<'_> {
     }
 
     fn fragment(&mut self, path: &Path) -> Option<Arc<Fragment>> {
-        let target = self.files.is_file(path).then(|| identify(self.files, path))?;
+        let target = self.files.has_file(path).then(|| identify(self.files, path))?;
         let fragment = self.fragments.entry(target).or_insert_with_key(|target| {
             let package = self.templates.parent().unwrap_or(self.templates);
             let base = if path.starts_with(self.root) { self.root } else { package };

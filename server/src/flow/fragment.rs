@@ -154,7 +154,7 @@ pub(super) fn files_below(files: &Audit<'_>, folder: &Path) -> Vec<PathBuf> {
             match entry.kind {
                 FileKind::File | FileKind::Unknown => found.push(folder.join(entry.name)),
                 FileKind::Folder if !entry.is_link => waiting.push(folder.join(entry.name)),
-                FileKind::Folder | FileKind::Other => {}
+                FileKind::Folder | FileKind::Other | FileKind::BrokenLink => {}
             }
         }
     }

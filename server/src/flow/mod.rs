@@ -83,7 +83,7 @@ impl Project {
         let templates = install::find(disk, settings, preferences, root);
         let package = Package::read(files, templates.as_deref().ok());
         let config = match root.join(CONFIG_FILE) {
-            path if files.is_file(&path) => Config::read(files, &path, &package),
+            path if files.has_file(&path) => Config::read(files, &path, &package),
             _ => stack::detect(disk, root, settings.is_live),
         };
         let mut project = Self::compose(files, root, templates, package, config);

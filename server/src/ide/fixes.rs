@@ -4,13 +4,29 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::model::{Applicability, Change, Finding, Fix};
+use crate::requirements::codes::STALE_REGION;
 use crate::text::{Text, TextEdit};
 use crate::world::World;
 
 /// Every fix of a finding in a file, the likeliest first.
 pub(crate) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
     let all = finding.fixes.iter().cloned().chain(super::requirements::fixes(world, path, finding));
-    all.filter_map(|fix| vetted(world, fix)).collect()
+    let mut fixes: Vec<_> = all.filter_map(|fix| vetted(world, fix)).collect();
+    if finding.rule == STALE_REGION {
+        // The region may be right and the items wrong, and a refresh would then drop rows.
+        let projects = world.requirements().projects();
+        for project in projects.filter(|project| project.documents.by_path.contains_key(path)) {
+            if !project.graph.gaps().is_empty() {
+                fixes.clear();
+            } else if project.may_publish_mistakes() {
+                for fix in &mut fixes {
+                    fix.title.push_str(", although some items have errors");
+                    fix.applicability = Applicability::Guess;
+                }
+            }
+        }
+    }
+    fixes
 }
 
 pub(super) fn vetted(world: &World, fix: Fix) -> Option<Fix> {

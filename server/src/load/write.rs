@@ -3,8 +3,10 @@
 //! A new text is first staged in a temporary file beside its target, and then renamed over it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -38,9 +40,9 @@ impl Staging {
         Self { files: Vec::new(), folders: BTreeMap::new(), _guard: ExitGuard::new() }
     }
 
-    /// Stages a text with the permissions of its target, whose links must have been resolved.
+    /// Stages a text with the owner and permissions of its target, whose links must be resolved.
     pub(crate) fn add(&mut self, target: &Path, text: &str) -> io::Result<()> {
-        let permissions = permissions_to_keep(target)?;
+        let replaced = replaceable(target)?;
         let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
         if !self.folders.contains_key(folder) {
             fs::create_dir_all(folder)?;
@@ -53,8 +55,11 @@ impl Staging {
         let staged = builder.prefix(STAGED_PREFIX).suffix(STAGED_SUFFIX).tempfile_in(folder)?;
         let mut file = staged.as_file();
         file.write_all(text.as_bytes())?;
-        if let Some(permissions) = permissions {
-            file.set_permissions(permissions)?;
+        if let Some(replaced) = replaced {
+            // The owner comes first, since changing it clears some of the permissions.
+            #[cfg(unix)]
+            keep_owner(file, &replaced);
+            file.set_permissions(replaced.permissions())?;
         }
         file.sync_all()?;
         self.files.push(StagedFile { temporary: staged.into_temp_path(), target: target.into() });
@@ -72,15 +77,27 @@ impl Staging {
     }
 }
 
-/// The permissions of the file that is to be replaced, if there is one.
-fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
-    match fs::metadata(path).map(|metadata| metadata.permissions()) {
+/// The file that is to be replaced, if there is one. Fails if replacing it would do harm.
+fn replaceable(path: &Path) -> io::Result<Option<Metadata>> {
+    match fs::metadata(path) {
         // Renaming would succeed, but against its owner's wish.
-        Ok(permissions) if permissions.readonly() => {
+        Ok(file) if file.permissions().readonly() => {
             Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"))
         }
-        permissions => Ok(permissions.ok()),
+        // Writing in place would keep them, but could leave half a text.
+        #[cfg(unix)]
+        Ok(file) if file.is_file() && file.nlink() > 1 => {
+            Err(io::Error::other("it has hard links, and its other names would keep the old text"))
+        }
+        file => Ok(file.ok()),
     }
+}
+
+/// Only root may give a file away. Anyone else can still keep a group that they are in.
+#[cfg(unix)]
+fn keep_owner(staged: &File, replaced: &Metadata) {
+    let (owner, group) = (Some(replaced.uid()), Some(replaced.gid()));
+    _ = fchown(staged, owner, group).or_else(|_| fchown(staged, None, group));
 }
 
 /// Removes what a killed process staged in a folder, and takes a shared lock on it.

@@ -26,6 +26,21 @@ impl<'a> Audit<'a> {
         self.list(folder).map_or(Vec::new(), |listing| listing.0)
     }
 
+    /// Whether there is a file. Anything else in its place, or in its folder's, is a failure.
+    pub(crate) fn has_file(&self, path: &Path) -> bool {
+        match path.ancestors().find_map(|above| Some((above, self.kind(above)?))) {
+            Some((found, FileKind::File)) if found == path => return true,
+            Some((found, FileKind::Folder | FileKind::Other)) if found == path => {
+                self.record(path, "it is not a file");
+            }
+            Some((found, FileKind::File | FileKind::Other)) => {
+                self.record(found, "it is not a folder");
+            }
+            _ => {}
+        }
+        false
+    }
+
     /// What could not be read so far, sorted. A folder stands for all that is in it.
     pub(crate) fn failures(&self) -> Vec<Unreadable> {
         let mut outermost: Vec<Unreadable> = Vec::new();
@@ -60,7 +75,13 @@ impl Files for Audit<'_> {
     }
 
     fn list(&self, folder: &Path) -> Result<Listing, Unreadable> {
-        self.files.list(folder).inspect_err(|failure| self.record(&failure.path, &failure.why))
+        self.files.list(folder).inspect_err(|failure| {
+            self.record(&failure.path, &failure.why);
+            // Asking about a link's target gets it watched, so that its return is noticed.
+            if let Some(target) = self.files.link_target(&failure.path) {
+                self.files.kind(&target);
+            }
+        })
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {
@@ -71,6 +92,9 @@ impl Files for Audit<'_> {
             if !is_explained {
                 self.record(path, "the disk would not say what it is");
             }
+        } else if kind == Some(FileKind::BrokenLink) {
+            // Listing names the link and its target.
+            _ = self.list(path);
         }
         kind
     }

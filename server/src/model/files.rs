@@ -15,8 +15,10 @@ pub(crate) const MAX_FILE_BYTES: u64 = 8 << 20;
 pub(crate) enum FileKind {
     File,
     Folder,
-    /// A broken link, a pipe or a device.
+    /// A pipe, a device, or an editor's lock.
     Other,
+    /// A link that leads nowhere or in a circle, or any path below one. Reading it fails.
+    BrokenLink,
     /// The disk would not say, as in a folder that may not be entered.
     Unknown,
 }
@@ -79,7 +81,7 @@ pub(crate) trait Files: Sync {
     /// The SHA-256 of a file's bytes, which need not be text.
     fn digest(&self, path: &Path) -> Result<[u8; 32], ReadError>;
 
-    /// A folder that does not exist has no entries.
+    /// A folder that does not exist has no entries. One behind a broken link cannot be read.
     fn list(&self, folder: &Path) -> Result<Listing, Unreadable>;
 
     /// Follows links.

@@ -22,7 +22,7 @@ use super::item::Item;
 use super::rules;
 use super::singles::Singles;
 use super::tree::{Changes, ItemChange};
-use crate::model::{Files, Finding, Stale, slashed};
+use crate::model::{Files, Finding, Severity, Stale, slashed};
 use crate::text::listed;
 
 /// How far the git baseline has come.
@@ -391,6 +391,17 @@ impl Project {
         items.chain(self.manifests().chain(others).chain([&*self.graph.config.path]).map(Arc::from))
     }
 
+    /// Whether an item has an error in a value that a directive may select by, or show.
+    pub(crate) fn may_publish_mistakes(&self) -> bool {
+        let is_mistake = |finding: &Finding| {
+            finding.severity == Severity::Error && rules::ABOUT_VALUES.contains(&finding.rule)
+        };
+        *self.documents.has_mistaken_items.get_or_init(|| {
+            let mut own = self.graph.members().filter(|member| member.scope == LOCAL);
+            own.any(|member| rules::judge_item(self, member).iter().any(is_mistake))
+        })
+    }
+
     pub(crate) fn findings(&self, path: &Path) -> Vec<Finding> {
         if let Some(member) = self.graph.member_at(LOCAL, path) {
             rules::judge_item(self, member)
@@ -426,6 +437,8 @@ impl Project {
         }
         notes.extend(self.committed_editions.notes.iter().cloned());
         notes.extend(self.graph.scopes[LOCAL].unreadable.notes(&self.root));
+        let of_documents = self.documents.unreadable.notes(&self.root);
+        notes.extend(of_documents.filter(|note| !notes.contains(note)).collect::<Vec<_>>());
         let missing = self.graph.bindings.sources.iter().filter(|source| source.root.is_none());
         notes.extend(missing.map(|source| {
             format!(

@@ -1,8 +1,9 @@
-//! The folders of a project that could not be listed, any of which may hold items or documents.
+//! The folders of a project that were not listed, any of which may hold items or documents.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::model::{Files, Finding, Search, Unreadable};
+use super::register::MANIFEST;
+use crate::model::{FileKind, Files, Finding, Search, Unreadable, slashed};
 use crate::text::Span;
 
 #[derive(Clone, Default, PartialEq)]
@@ -11,19 +12,39 @@ pub(crate) struct UnreadableFolders {
     refused: Vec<Unreadable>,
     /// git ignores these, like a database's data folder, so a note is enough. tl skips them too.
     noted: Vec<Unreadable>,
+    /// tl passes over these, so they change no verdict. But a register may be missing for them.
+    gaps: Vec<Unreadable>,
+    /// Links to registers, which tl does not follow.
+    linked: Vec<PathBuf>,
 }
 
 impl UnreadableFolders {
     pub(super) fn new(files: &dyn Files, root: &Path, failures: Vec<Unreadable>) -> Self {
-        let is_ignored = |failure: &Unreadable| {
-            let parent = failure.path.parent().filter(|parent| parent.starts_with(root));
-            parent.is_some_and(|folder| {
-                let found = files.search(Search { folder, is_deep: false, ..Search::below(root) });
-                found.entries.iter().all(|(path, _)| *path != failure.path)
-            })
-        };
-        let (noted, refused) = failures.into_iter().partition(is_ignored);
-        Self { refused, noted }
+        let mut folders = Self::default();
+        for failure in failures {
+            let is_passed_over = files.kind(&failure.path) == Some(FileKind::BrokenLink)
+                || failure.path.ends_with(MANIFEST);
+            match (is_passed_over, is_ignored(files, root, &failure.path)) {
+                (false, false) => folders.refused.push(failure),
+                (false, true) => folders.noted.push(failure),
+                (true, false) => folders.gaps.push(failure),
+                (true, true) => {}
+            }
+        }
+        folders
+    }
+
+    pub(super) fn with_linked(self, linked: Vec<PathBuf>) -> Self {
+        Self { linked, ..self }
+    }
+
+    pub(super) fn gaps(&self) -> &[Unreadable] {
+        &self.gaps
+    }
+
+    /// Whether a note is about this path.
+    pub(super) fn mentions(&self, path: &Path) -> bool {
+        self.gaps.iter().map(|gap| &gap.path).chain(&self.linked).any(|known| known == path)
     }
 
     pub(super) fn hides_anything(&self) -> bool {
@@ -39,6 +60,26 @@ impl UnreadableFolders {
         let note = move |folder: &Unreadable| {
             format!("{}; git ignores it, so it is taken to hold no items", folder.describe(root))
         };
-        self.noted.iter().map(note)
+        let gap = move |gap: &Unreadable| {
+            format!("{}; like tl, flowline checked the project without it", gap.describe(root))
+        };
+        let link = move |link: &PathBuf| {
+            let name = slashed(link, root);
+            format!(
+                "`{name}` is a link to a register; tl follows none, so its items are not loaded"
+            )
+        };
+        self.noted
+            .iter()
+            .map(note)
+            .chain(self.gaps.iter().map(gap))
+            .chain(self.linked.iter().map(link))
     }
+}
+
+fn is_ignored(files: &dyn Files, root: &Path, path: &Path) -> bool {
+    path.parent().filter(|parent| parent.starts_with(root)).is_some_and(|folder| {
+        let found = files.search(Search { folder, is_deep: false, ..Search::below(root) });
+        found.entries.iter().all(|(entry, _)| entry != path)
+    })
 }

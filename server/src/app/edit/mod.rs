@@ -7,7 +7,9 @@
 //! - Nothing is written if a file has changed since it was read.
 //! - A file that has two names, through a link, is edited once. The link stays a link.
 //! - No file is made larger than flowline reads.
-//! - Permissions stay. An edit also keeps the byte order mark and the line endings.
+//! - Permissions stay, and so does the owner where the system allows. An edit also keeps the byte
+//!   order mark and the line endings.
+//! - A file with hard links is refused.
 //! - Temporary files that a killed run left in the same folders are removed.
 
 #[cfg(test)]

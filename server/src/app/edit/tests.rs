@@ -106,3 +106,30 @@ fn what_a_killed_writer_staged_is_removed_but_not_what_a_living_one_did() {
     assert!(living.commit().is_ok());
     assert_eq!(folder.contents(), [".flowline-notes=mine", "a=1", "b=2"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let folder = Folder::with(&[("a", "house")]);
+    // Only root can give the file away. For anyone else it stays their own.
+    _ = chown(folder.path("a"), Some(4321), Some(4322));
+    let owner = || fs::metadata(folder.path("a")).map(|file| (file.uid(), file.gid())).unwrap();
+    let (before, mut changes) = (owner(), ChangeSet::default());
+    folder.edit(&mut changes, "a", "house", "company");
+    changes.write().unwrap();
+    assert_eq!((owner(), folder.contents()), (before, vec!["a=company".to_owned()]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_with_hard_links_stops_every_write() {
+    let folder = Folder::with(&[("a", "first"), ("b", "second")]);
+    fs::hard_link(folder.path("b"), folder.path("c")).unwrap();
+    let mut changes = ChangeSet::default();
+    folder.edit(&mut changes, "a", "first", "1");
+    folder.edit(&mut changes, "b", "second", "2");
+    assert!(changes.write().unwrap_err().reason.to_string().contains("hard links"));
+    assert_eq!(folder.contents(), ["a=first", "b=second", "c=second"]);
+}

@@ -204,14 +204,14 @@ fn agents_folder(tool: &str) -> String {
     format!(".{tool}/agents")
 }
 
-fn generated_files(files: &dyn Files, project: &Project) -> Vec<Generated> {
+fn generated_files(files: &Audit<'_>, project: &Project) -> Vec<Generated> {
     let tools = &project.config.tools;
     let mut found = Vec::new();
     for (index, artifact) in project.artifacts.iter().enumerate() {
         let mut add = |folder: &str, is_for_declared_tool| {
             let name = format!("{folder}/{}.md", artifact.name);
             let path = identify(files, &project.root.join(&name));
-            let read = if files.is_file(&path) {
+            let read = if files.has_file(&path) {
                 files.read_through_link(&path)
             } else {
                 Err(ReadError::Missing)

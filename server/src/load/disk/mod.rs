@@ -56,9 +56,11 @@ impl Disk {
 
     fn read_bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         self.watch(path.parent());
-        let read_error = |error: io::Error| match is_absence(&error) {
-            true => ReadError::Missing,
-            false => ReadError::Failed(self.failure(path, &error)),
+        let read_error = |error: io::Error| match broken_link(path, &error) {
+            Some(link) if link.path == path => ReadError::Failed(link.why),
+            Some(_) => ReadError::Failed("a folder above it is a broken link".to_owned()),
+            None if is_absence(&error) => ReadError::Missing,
+            None => ReadError::Failed(self.failure(path, &error)),
         };
         let file = open(path).map_err(read_error)?;
         let metadata = file.metadata().map_err(read_error)?;
@@ -106,13 +108,14 @@ impl Files for Disk {
         let listed = fs::read_dir(folder).and_then(|entries| entries.map(describe).collect());
         let mut entries: Vec<DirEntry> = match listed {
             Ok(entries) => entries,
-            Err(error) if is_absence(&error) => Vec::new(),
-            Err(error) => {
-                return Err(Unreadable {
-                    path: folder.to_owned(),
-                    why: self.failure(folder, &error),
-                });
-            }
+            Err(error) => match broken_link(folder, &error) {
+                Some(link) => return Err(link),
+                None if is_absence(&error) => Vec::new(),
+                None => {
+                    let why = self.failure(folder, &error);
+                    return Err(Unreadable { path: folder.to_owned(), why });
+                }
+            },
         };
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(Listing(entries))
@@ -136,7 +139,10 @@ impl Files for Disk {
     }
 
     fn find_above(&self, start: &Path, name: &str) -> Option<PathBuf> {
-        start.ancestors().find(|folder| folder.join(name).exists()).map(Path::to_owned)
+        let holds = |folder: &&Path| {
+            kind_at(&folder.join(name)).is_some_and(|kind| kind != FileKind::Unknown)
+        };
+        start.ancestors().find(holds).map(Path::to_owned)
     }
 
     fn search(&self, search: Search<'_>) -> Found {
@@ -169,6 +175,21 @@ fn is_absence(error: &io::Error) -> bool {
     )
 }
 
+/// The link at or above a path that leads nowhere or in a circle, if that is what caused `error`.
+fn broken_link(path: &Path, error: &io::Error) -> Option<Unreadable> {
+    if error.kind() == ErrorKind::PermissionDenied {
+        return None;
+    }
+    let link = path.ancestors().find(|above| above.symlink_metadata().is_ok())?;
+    // Emacs locks a file with a link that is meant to lead nowhere.
+    let is_lock = link.file_name()?.as_encoded_bytes().starts_with(b".#");
+    let target = fs::read_link(link).ok().filter(|_| !is_lock && !link.exists())?;
+    Some(Unreadable {
+        path: link.to_owned(),
+        why: format!("it is a broken link, to `{}`", target.display()),
+    })
+}
+
 fn kind_of(file_type: FileType) -> FileKind {
     match (file_type.is_file(), file_type.is_dir()) {
         (true, _) => FileKind::File,
@@ -180,6 +201,7 @@ fn kind_of(file_type: FileType) -> FileKind {
 fn kind_at(path: &Path) -> Option<FileKind> {
     match fs::metadata(path) {
         Ok(metadata) => Some(kind_of(metadata.file_type())),
+        Err(error) if broken_link(path, &error).is_some() => Some(FileKind::BrokenLink),
         Err(error) if is_absence(&error) => path.is_symlink().then_some(FileKind::Other),
         Err(_) => Some(FileKind::Unknown),
     }

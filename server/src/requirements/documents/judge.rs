@@ -85,6 +85,7 @@ impl Documents {
     /// To be called whenever an item changes.
     pub(in crate::requirements) fn forget_renderings(&mut self) {
         self.renderings = Default::default();
+        self.has_mistaken_items.take();
     }
 }
 

@@ -7,7 +7,7 @@ mod render;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -17,7 +17,7 @@ pub(crate) use directive::{COLLAPSE_EXTERNAL, DIRECTIVES, Directive, Kind};
 use self::glob::Expansion;
 use super::config::Config;
 use super::unreadable::UnreadableFolders;
-use crate::model::{Audit, Behaviour, Files, ReadError};
+use crate::model::{Audit, Behaviour, Files, ReadError, Unreadable};
 use crate::syntax::directive::{Regions, scan};
 use crate::text::Text;
 
@@ -34,6 +34,8 @@ pub(crate) struct Documents {
     pub(super) unreadable: UnreadableFolders,
     /// By their openers, so that typing prose renders nothing.
     renderings: Mutex<FxHashMap<String, judge::Rendering>>,
+    /// Worked out only when a region's fix is asked for, since every item must be judged.
+    pub(super) has_mistaken_items: OnceLock<bool>,
 }
 
 /// What the documents' directives publish.
@@ -68,7 +70,7 @@ impl Documents {
             .map(|path| (path.clone(), Document::read(files, path)))
             .collect();
         let unreadable = UnreadableFolders::new(files, root, audit.failures());
-        Self { expansion, by_path, unreadable, renderings: Mutex::default() }
+        Self { expansion, by_path, unreadable, ..Self::default() }
     }
 
     /// Gives the documents that came, went or changed, and the configuration if its findings did.
@@ -94,6 +96,11 @@ impl Documents {
             }
         }
         moved
+    }
+
+    /// The broken links that a glob leads through.
+    pub(crate) fn gaps(&self) -> &[Unreadable] {
+        self.unreadable.gaps()
     }
 
     /// The globs at which `tl docs` stops, after 4.2.0, because they match no file.

@@ -284,6 +284,11 @@ impl Graph {
             && !self.members().any(|member| member.item.is_broken)
     }
 
+    /// What tl passes over in the project, and where a register may have been.
+    pub(crate) fn gaps(&self) -> &[crate::model::Unreadable] {
+        self.scopes[LOCAL].unreadable.gaps()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.members.len() == self.free_members.len()
     }

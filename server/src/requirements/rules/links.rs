@@ -4,12 +4,12 @@ use super::{Report, dangling_mentions};
 use crate::model::{Finding, Fix, Part};
 use crate::requirements::Project;
 use crate::requirements::codes::*;
-use crate::requirements::config::lookup;
+use crate::requirements::config::{Names, lookup};
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Along, Edge, Graph, LOCAL, Member, Target};
 use crate::requirements::item::Item;
 use crate::requirements::uid::{MAX_PREFIX, is_uid};
-use crate::text::{did_you_mean, listed, nearest, shortened};
+use crate::text::{Span, did_you_mean, listed, nearest, shortened};
 
 fn written(member: &Member) -> impl Iterator<Item = Edge<'_>> {
     member.edges().filter(|edge| !edge.link.is_guess)
@@ -162,7 +162,7 @@ pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                 listed(from.iter()),
                 item.kind
             );
-            report.say(BAD_LINK_SHAPE, link.kind_span, message);
+            report.add(bad_shape(graph, member, from, link.kind_span, message));
         } else if let (Some(to), Some(target)) = (&rule.to, sound_target(graph, edge))
             && !to.contains(&target.item.kind)
         {
@@ -172,9 +172,26 @@ pub(super) fn shapes(graph: &Graph, member: &Member, report: &mut Report<'_>) {
                 link.target,
                 target.item.kind
             );
-            report.say(BAD_LINK_SHAPE, link.target_span, message);
+            report.add(bad_shape(graph, target, to, link.target_span, message));
         }
     }
+}
+
+/// If the project does not know the type of `end`, the link may be right and the type misspelt.
+fn bad_shape(graph: &Graph, end: &Member, allowed: &Names, span: Span, message: String) -> Finding {
+    let (config, item) = (&graph.config, &end.item);
+    let mut ends = config.link_rules.iter().flat_map(|(_, rule)| rule.from.iter().chain(&rule.to));
+    let is_known = config.item_type(&item.kind).is_some()
+        || config.root_types.contains(&item.kind)
+        || ends.any(|types| types.contains(&item.kind));
+    let meant = nearest(&item.kind, allowed.iter()).filter(|_| !is_known && end.scope == LOCAL);
+    let mut finding = Finding::new(BAD_LINK_SHAPE, span, message + &did_you_mean(meant));
+    // A type need not be declared, so this is never more than a guess.
+    finding.fixes.extend(meant.filter(|_| item.fields.get("type").is_some()).map(|meant| Fix {
+        title: format!("Change the type of `{}` to `{meant}`", item.uid),
+        ..Fix::change_value(&item.path, item.span_of("type"), item.style_of("type"), meant)
+    }));
+    finding
 }
 
 pub(super) fn stamps(graph: &Graph, member: &Member, report: &mut Report<'_>) {

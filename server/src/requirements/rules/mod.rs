@@ -45,6 +45,24 @@ static ABOUT_ABSENCE: [&Rule; 7] = [
     UNSERVED_ROOT,
 ];
 
+/// The rules that find a wrong value in an item, for which a directive may leave the item out.
+pub(super) static ABOUT_VALUES: [&Rule; 14] = [
+    ATTRIBUTE_DECLARED,
+    ATTRIBUTE_KIND,
+    BAD_LINK_SHAPE,
+    BAD_LINK_TARGET,
+    BAD_STATUS,
+    DANGLING_LINK,
+    MALFORMED_LINK,
+    NAMESPACE_UNRESOLVED,
+    ORPHAN,
+    SCHEMA,
+    UID_COLLISION,
+    UID_FILENAME,
+    UNDECLARED,
+    UNKNOWN_KEY,
+];
+
 /// Collects findings, and applies to each the project's severities, `--strict` and the seam.
 pub(super) struct Report<'a> {
     config: &'a Config,

@@ -13,7 +13,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::walk::{has_file, is_hidden, is_item_name, is_manifest_or_config, walk};
+use self::walk::{
+    has_file, is_hidden, is_item_name, is_manifest_or_config, may_be_folder, passed_over, walk,
+};
 use super::codes::INVALID_ITEM;
 use super::config::standard::DECLARATION_TYPES;
 use super::config::{CONFIG_FILE, CURRENT_FORMAT, Config, ConfigFile, SchemaSource, Surroundings};
@@ -80,7 +82,8 @@ impl Tree {
     ) -> Self {
         let audit = Audit::new(files);
         let (listings, folders) = walk(&audit, &root);
-        let unreadable = UnreadableFolders::new(files, &root, audit.failures());
+        let linked = passed_over(&audit, files, &listings, &folders);
+        let unreadable = UnreadableFolders::new(files, &root, audit.failures()).with_linked(linked);
         let mut registers: Vec<LoadedRegister> = listings
             .par_iter()
             .filter_map(|(folder, entries)| {
@@ -173,7 +176,10 @@ impl Tree {
     }
 
     fn must_rescan_for(&self, files: &dyn Files, path: &Path) -> bool {
-        if self.root.starts_with(path) || self.folders.contains(path) {
+        if self.root.starts_with(path)
+            || self.folders.contains(path)
+            || self.unreadable.mentions(path)
+        {
             return true;
         }
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return false };
@@ -190,6 +196,7 @@ impl Tree {
             })
             || match files.kind(path) {
                 Some(FileKind::Folder) => !is_hidden(name),
+                Some(FileKind::BrokenLink) => loaded.is_some() || may_be_folder(name),
                 Some(FileKind::Other | FileKind::Unknown) => loaded.is_some(),
                 _ => false,
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Audit, DirEntry, FileKind};
+use crate::model::{Audit, DirEntry, FileKind, Files};
 use crate::requirements::config::CONFIG_FILE;
 use crate::requirements::register::{MANIFEST, OLD_MANIFEST};
 
@@ -34,6 +34,39 @@ pub(super) fn walk(files: &Audit<'_>, root: &Path) -> (Vec<ListedFolder>, FxHash
         listings.extend(listed);
     }
     (listings, folders)
+}
+
+/// Looks at what tl passes over although it may be a register. Gives the links to registers that
+/// are loaded under no other name. What cannot be read is among the failures of `files`.
+pub(super) fn passed_over(
+    files: &Audit<'_>,
+    disk: &dyn Files,
+    listings: &[ListedFolder],
+    walked: &FxHashSet<PathBuf>,
+) -> Vec<PathBuf> {
+    let mut linked = Vec::new();
+    for (folder, entries) in listings {
+        for DirEntry { name, kind, is_link } in entries {
+            match kind {
+                FileKind::Folder if name == MANIFEST => _ = files.has_file(&folder.join(name)),
+                FileKind::Folder if *is_link && !is_hidden(name) => {
+                    let link = folder.join(name);
+                    let target = files.resolve(&link);
+                    if !walked.contains(&target) && disk.is_file(&target.join(MANIFEST)) {
+                        linked.push(link);
+                    }
+                }
+                FileKind::BrokenLink if may_be_folder(name) => _ = files.list(&folder.join(name)),
+                _ => {}
+            }
+        }
+    }
+    linked
+}
+
+/// A broken link does not say what it led to, so its name must.
+pub(super) fn may_be_folder(name: &OsStr) -> bool {
+    !is_hidden(name) && Path::new(name).extension().is_none()
 }
 
 pub(super) fn is_hidden(name: &OsStr) -> bool {
