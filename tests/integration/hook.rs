@@ -79,14 +79,58 @@ fn nothing_that_an_agent_cannot_honestly_mend_holds_it_up() {
     sandbox.append("throughline.toml", "[rules]\nsuspect-link = \"error\"\n");
     start(&sandbox);
     sandbox.replace(ITEM, "implements}", "implements, stamp: old}");
+    assert!(told(&sandbox).contains("[suspect-link]") && may_stop(&sandbox, false));
+}
+
+#[test]
+fn a_source_that_is_not_cached_is_named_and_never_fetched() {
+    let sandbox = Sandbox::example("requirements");
     let url = sandbox.url("origin");
-    sandbox.append(
-        "throughline.toml",
-        &format!("[[sources]]\nnamespace = \"a\"\nurl = \"{url}\"\nref = \"v1\"\n"),
+    let source =
+        |name| format!("[[sources]]\nnamespace = \"{name}\"\nurl = \"{url}\"\nref = \"{name}\"\n");
+    sandbox.append("throughline.toml", &source("a"));
+    let greeting = sandbox.hook(json!({"hook_event_name": "SessionStart"})).to_string();
+    assert!(greeting.contains("flowline source fetch"), "{greeting}");
+    assert!(told(&sandbox).is_empty() && may_stop(&sandbox, false));
+    sandbox.append("throughline.toml", &source("b"));
+    assert!(told(&sandbox).contains("flowline source fetch"));
+    assert!(!may_stop(&sandbox, false) && !sandbox.path(".cache").exists());
+}
+
+#[test]
+fn a_project_that_has_gone_is_named_once() {
+    let sandbox = Sandbox::example("requirements");
+    start(&sandbox);
+    std::fs::remove_file(sandbox.path("throughline.toml")).unwrap();
+    assert!(told(&sandbox).contains("the project in . is gone") && told(&sandbox).is_empty());
+}
+
+#[test]
+fn what_an_answer_had_no_room_for_is_told_when_the_rest_is_mended() {
+    let sandbox = Sandbox::example("requirements");
+    let old = sandbox.read(ITEM);
+    start(&sandbox);
+    let links = |numbers: std::ops::Range<u32>| -> String {
+        numbers.map(|n| format!("- {{target: SR-{n}, type: relates}}\n")).collect()
+    };
+    sandbox.append(ITEM, &links(100..400));
+    assert!(!told(&sandbox).contains("SR-399") && told(&sandbox).is_empty());
+    sandbox.write(ITEM, old + &links(399..400));
+    assert!(told(&sandbox).contains("SR-399"));
+}
+
+#[test]
+fn of_two_findings_that_are_alike_the_new_one_is_named() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append(ITEM, "- target: INT-0001\n  type: relats\n");
+    start(&sandbox);
+    sandbox.replace(
+        ITEM,
+        "links:\n",
+        "links:\n- target: https://example.invalid\n  type: relats\n",
     );
     let text = told(&sandbox);
-    assert!(text.contains("[suspect-link]") && text.contains("not in the cache"), "{text}");
-    assert!(may_stop(&sandbox, false) && !sandbox.path(".cache").exists());
+    assert!(text.contains("SR-0001.yml:7:") && text.contains("1 new error"), "{text}");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod assist;
 #[cfg(unix)]
 mod broken_links;
+mod citations;
 mod command_line;
 mod documents;
 #[cfg(unix)]

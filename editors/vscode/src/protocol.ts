@@ -3,6 +3,12 @@
 
 export type Cell = { role: string, owes: boolean, told: FlowPlace | null, };
 
+export type Citation = {
+/**
+ * Its link type, file and line, and whether it is stale.
+ */
+label: string, place: Place, };
+
 export type Composition = { root: string,
 /**
  * beadloom's version, if the templates are inside its package.
@@ -170,7 +176,11 @@ export type Status = { state: ServerState, projects: number, errors: number, war
  */
 heldBack: number, offline: boolean, trusted: boolean, failedSources: Array<string>, };
 
-export type Trace = { focus: string, isTruncated: boolean, nodes: Array<TraceNode>, edges: Array<TraceLink>, refusals: Array<Refusal>, };
+export type Trace = { focus: string, isTruncated: boolean, nodes: Array<TraceNode>, edges: Array<TraceLink>,
+/**
+ * The code that cites the focus.
+ */
+code: Array<Citation>, refusals: Array<Refusal>, };
 
 export type TraceLink = { from: string, to: string, type: string, };
 

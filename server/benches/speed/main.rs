@@ -43,6 +43,7 @@ fn main() {
         ("git and a branch switch", &branch_switch),
         ("flow edit", &flow_edit),
         ("hooks on 1,000 items", &hooks),
+        ("60 MB of code beside 1,000 items", &code),
         ("cutting the link under 50,000 items", &cut),
         ("100,000 edits, then idle", &endurance),
     ];
@@ -183,6 +184,37 @@ fn hooks() {
         });
         let hook = || assert!(sandbox.hook(event.clone()).is_null());
         report(name, median((0..9).map(|_| timed(hook)).collect()), &tl);
+    }
+}
+
+fn code() {
+    let sandbox = generate(Shape::Wide, 1000);
+    sandbox.replace("app/throughline.toml", "[project]", "[project]\nname = \"app\"");
+    let check = || median((0..9).map(|_| timed(|| _ = sandbox.run(&["check"]))).collect());
+    sandbox.commit("", "sound");
+    let alone = check();
+    let body = "    total = add(total, price - discount)  # Keep it in whole cents.\n".repeat(300);
+    for number in 1..=3000 {
+        let citation = if number <= 200 {
+            format!("# tl: implements app/SR-{number}\n")
+        } else {
+            String::new()
+        };
+        sandbox.write(&format!("src/{}/{number}.py", number % 60), citation + &body);
+    }
+    sandbox.commit("", "code");
+    let added = check().saturating_sub(alone);
+    let grep =
+        median((0..9).map(|_| timed(|| _ = sandbox.git("", &["grep", "-c", "tl:"]))).collect());
+    report("git grep -c tl:", grep, &Reference::NONE);
+    report("what the code adds to a cold check", added, &Reference::NONE);
+    println!("  {:52}{:>9.2}", "as a ratio to git grep", added.div_duration_f64(grep));
+    let mut editor = indexed(&sandbox, "");
+    for (name, file, word, code) in [
+        ("keystroke in a citation, p95", "src/1/1.py", "SR-1", "code-malformed"),
+        ("keystroke in an item, p95", "app/test/TEST-1.yml", "SR-1", "dangling-link"),
+    ] {
+        report(name, percentile_95(toggles(&mut editor, file, word, code)), &Reference::NONE);
     }
 }
 

@@ -6,3 +6,4 @@
 pub(crate) mod hook;
 pub(crate) mod mcp;
 mod quote;
+mod remedy;

@@ -5,6 +5,7 @@
 
 pub(crate) mod background;
 pub(crate) mod check;
+pub(crate) mod citations;
 pub(crate) mod conversation;
 pub(crate) mod demo;
 pub(crate) mod diff;

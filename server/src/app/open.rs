@@ -12,8 +12,9 @@ use super::error::{Error, Result};
 use super::fetch::{Progress, fetch_all};
 use crate::load::Disk;
 use crate::load::history::Revision;
-use crate::load::snapshot::Snapshot;
+use crate::load::snapshot::{Snapshot, repository_of};
 use crate::model::{Files, Settings, slashed};
+use crate::syntax::citation;
 use crate::world::World;
 use crate::{flow, requirements};
 
@@ -31,6 +32,10 @@ pub(crate) enum Selection<'a> {
     /// Only the requirements project that is meant in a folder, so that no other's sources are
     /// fetched.
     Project(&'a Path),
+    /// The same, with the rest of its repository in view for the code that cites it.
+    ProjectAndCode(&'a Path),
+    /// All of the repository that holds a folder, or else what is around that folder.
+    Repository(&'a Path),
     /// Only what encloses a path, and nothing at all unless a flow does.
     FlowAbove(&'a Path),
 }
@@ -90,7 +95,10 @@ fn open_over(
                 world.settle();
             }
         }
-        Selection::Project(folder) => {
+        Selection::Repository(folder) => {
+            discover_around(&mut world, repository_of(folder).unwrap_or(folder));
+        }
+        Selection::Project(folder) | Selection::ProjectAndCode(folder) => {
             discover_around(&mut world, folder);
             let root = the_project(&world, folder)?.root.clone();
             world.set_folders(Vec::new());
@@ -105,11 +113,16 @@ fn open_over(
     if needs >= Needs::Sources {
         fetch_all(&mut world, progress);
     }
+    if let Selection::ProjectAndCode(folder) = selection {
+        world.set_folders(vec![repository_of(folder).unwrap_or(folder).to_owned()]);
+        world.settle();
+    }
     Ok(world)
 }
 
 fn discover(world: &mut World, paths: &[PathBuf]) {
-    world.set_folders(paths.iter().filter(|path| path.is_dir()).cloned().collect());
+    let folders: Vec<_> = paths.iter().filter(|path| path.is_dir()).cloned().collect();
+    world.set_folders(folders.clone());
     world.settle();
     let roots = world.roots();
     for path in paths {
@@ -118,6 +131,17 @@ fn discover(world: &mut World, paths: &[PathBuf]) {
         }
     }
     world.settle();
+    // Code lies beside the graphs that it cites, and not within them.
+    let cites = |path: &&PathBuf| {
+        world.requirements().project_of(path).is_none()
+            && world.files().read(path).is_ok_and(|text| citation::is_in(&text))
+    };
+    let repositories = paths.iter().filter(cites).filter_map(|path| repository_of(path));
+    let repositories: Vec<_> = repositories.map(Path::to_owned).collect();
+    if !repositories.is_empty() {
+        world.set_folders([folders, repositories].concat());
+        world.settle();
+    }
 }
 
 fn discover_around(world: &mut World, folder: &Path) {
@@ -139,10 +163,13 @@ fn read_histories(world: &mut World) {
     }
 }
 
-/// The requirements project that holds a path, or else the only one in the world.
+/// The requirements project that holds a path, or else the only one below it or in the world.
 pub(super) fn the_project<'a>(world: &'a World, path: &Path) -> Result<&'a requirements::Project> {
     let requirements = world.requirements();
-    let all: Vec<_> = requirements.projects().collect();
+    let mut all: Vec<_> = requirements.projects().collect();
+    if all.iter().any(|project| project.root.starts_with(path)) {
+        all.retain(|project| project.root.starts_with(path));
+    }
     match (requirements.project_of(path), &all[..]) {
         (Some(project), _) | (None, &[project]) => Ok(project),
         (None, []) => Err(Error::usage(NO_PROJECT)),

@@ -20,7 +20,11 @@ pub(crate) fn all() -> Vec<&'static Rule> {
 pub(crate) fn find(code: &str) -> Result<&'static Rule> {
     let rules = all();
     rules.iter().copied().find(|rule| rule.code == code).ok_or_else(|| {
-        let hint = did_you_mean(nearest(code, rules.iter().map(|rule| rule.code)));
+        let codes = rules.iter().map(|rule| rule.code);
+        let likely =
+            nearest(code, codes.clone()).or_else(|| codes.clone().find(|one| one.contains(code)));
+        let hint =
+            likely.map_or("; `flowline explain` lists them".into(), |it| did_you_mean(Some(it)));
         Error::Usage(format!("there is no rule `{code}`{hint}"))
     })
 }

@@ -58,6 +58,10 @@ impl Arguments {
 }
 
 pub(super) fn run(mut invocation: Invocation, arguments: &Arguments) -> Result<ExitCode> {
+    let is_listed = matches!(arguments.format, Format::Text | Format::Json | Format::Sarif);
+    if arguments.show_fixes && !is_listed {
+        output::remark("This format has no room for fixes; text, json and sarif show them.");
+    }
     let paths = arguments.paths.iter().map(|path| invocation.existing(path));
     let paths = paths.collect::<Result<Vec<_>>>()?;
     invocation.settings.is_strict = arguments.strict;

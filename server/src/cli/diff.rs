@@ -100,6 +100,7 @@ impl Format {
         }
         out + &self.names("Stamps gone stale in", &item.stale_stamps)
             + &self.names("Linked from", &item.affects)
+            + &self.names("In code", &item.code.iter().map(ToString::to_string).collect::<Vec<_>>())
     }
 
     fn citation(self, impact: &Impact) -> String {

@@ -4,6 +4,7 @@
 //! exit code. `failure` turns every error into a message and an exit code.
 
 mod check;
+mod citations;
 mod compose;
 mod demo;
 mod diff;
@@ -84,6 +85,8 @@ enum Command {
     Show(show::Arguments),
     /// Show what changed in meaning between two revisions, and what follows from it
     Diff(diff::Arguments),
+    /// Show where each item is built and tested in code, or renew a citation's stamp
+    Citations(citations::Arguments),
     /// Rename a namespace or a duty in every file
     Rename(rename::Arguments),
     /// Answer one hook event of a coding agent, read from standard input
@@ -137,6 +140,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Search(arguments) => query::search(&invocation, &arguments),
         Command::Show(arguments) => show::run(&invocation, &arguments),
         Command::Diff(arguments) => diff::run(&invocation, &arguments),
+        Command::Citations(arguments) => citations::run(&invocation, &arguments),
         Command::Rename(arguments) => rename::run(&invocation, &arguments),
         Command::Mcp => {
             crate::agent::mcp::serve(invocation.settings, invocation.folder)?;

@@ -21,7 +21,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<ExitCode> {
-    let world = invocation.open(Selection::Project(&invocation.folder), Needs::History)?;
+    let world = invocation.open(Selection::ProjectAndCode(&invocation.folder), Needs::History)?;
     let shown = views::show(&world, &invocation.folder, &arguments.reference)?;
     match arguments.format {
         Format::Json => output::print_json(&shown)?,
@@ -63,6 +63,7 @@ fn describe(shown: &ShownItem, file: &str) -> String {
     let incoming =
         shown.incoming.iter().map(|link| format!("{} {} {}", link.kind, link.from, link.title));
     section("Linked from", incoming.collect());
+    section("In code", shown.code.iter().map(ToString::to_string).collect());
     section(
         "Findings",
         shown.findings.entries().map(|(file, entry)| file.short_line(entry)).collect(),

@@ -7,8 +7,10 @@ use anyhow::Result;
 
 use super::invocation::Invocation;
 use super::output::{self, BOLD, DIM, PictureFormat as Format, TreeLine};
+use crate::app::views::CodePlace;
 use crate::app::views::{self, Direction, ItemView, NodeKind, Trace, TraceLimit, TraceLink};
 use crate::app::views::{TraceNode, TraceStep};
+use crate::app::{Needs, Selection};
 use crate::text::escape::{mermaid, one_line};
 use crate::text::shortened;
 
@@ -41,7 +43,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
         Follow::Both => &[Direction::Outgoing, Direction::Incoming],
     };
     let limit = arguments.depth.map_or(TraceLimit::None, |depth| TraceLimit::Depth(depth.get()));
-    let world = invocation.open_project()?;
+    let world = invocation.open(Selection::ProjectAndCode(&invocation.folder), Needs::Sources)?;
     let trace = views::trace(&world, &invocation.folder, &arguments.uid, directions, limit)?;
     output::errors(&trace.refusals);
     match arguments.format {
@@ -60,6 +62,11 @@ fn tree(trace: &Trace) -> String {
             Direction::Incoming => "\nLinked from:\n",
         };
         out += &output::tree(&steps.iter().map(tree_line).collect::<Vec<_>>());
+    }
+    if !trace.code.is_empty() {
+        let line = |place: &CodePlace| TreeLine { depth: 1, text: one_line(&place.to_string()) };
+        out += "\nIn code:\n";
+        out += &output::tree(&trace.code.iter().map(line).collect::<Vec<_>>());
     }
     out
 }

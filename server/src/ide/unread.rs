@@ -46,8 +46,14 @@ fn refused(world: &World, symbol: &Symbol) -> Vec<PathBuf> {
 fn in_requirements(world: &World, symbol: &Symbol) -> Vec<PathBuf> {
     let workspace = world.requirements();
     let mut found = world.unsearched_folders();
-    let markdown = workspace.mentions.unread.keys();
-    found.extend(markdown.cloned());
+    found.extend(
+        workspace
+            .texts
+            .unread
+            .keys()
+            .chain(workspace.oversized_code())
+            .map(|path| path.to_path_buf()),
+    );
     // A project whose configuration is refused may be a borrower without showing it.
     let configs = workspace.projects().map(|project| &project.graph.config.path);
     let is_refused = |path: &Path| {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -22,12 +22,7 @@ impl RecordFile {
         conversation: &str,
         scope: &Path,
     ) -> io::Result<Self> {
-        let folder =
-            super::environment::user_cache(environment).join("flowline").join("conversations");
-        let key = Sha256::new().chain_update(conversation).chain_update([0]);
-        let name =
-            hex::encode(&key.chain_update(scope.as_os_str().as_encoded_bytes()).finalize()[..16]);
-        let path = folder.join(name + ".json");
+        let (folder, path) = locate(environment, conversation, scope);
         if !path.exists() {
             fs::create_dir_all(&folder)?;
             remove_old_records(&folder);
@@ -36,6 +31,10 @@ impl RecordFile {
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         file.lock()?;
         Ok(Self(file))
+    }
+
+    pub(crate) fn exists(environment: &Environment, conversation: &str, scope: &Path) -> bool {
+        locate(environment, conversation, scope).1.exists()
     }
 
     /// Empty if the conversation is new.
@@ -49,6 +48,15 @@ impl RecordFile {
         self.0.write_all(bytes)?;
         self.0.set_len(bytes.len() as u64)
     }
+}
+
+/// The folder of all records, and the file of one.
+fn locate(environment: &Environment, conversation: &str, scope: &Path) -> (PathBuf, PathBuf) {
+    let folder = super::environment::user_cache(environment).join("flowline").join("conversations");
+    let key = Sha256::new().chain_update(conversation).chain_update([0]);
+    let key = key.chain_update(scope.as_os_str().as_encoded_bytes()).finalize();
+    let path = folder.join(hex::encode(&key[..16]) + ".json");
+    (folder, path)
 }
 
 fn remove_old_records(folder: &Path) {

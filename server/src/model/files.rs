@@ -201,3 +201,7 @@ pub(crate) fn slashed(path: &Path, base: &Path) -> String {
         shown => shown.replace(std::path::MAIN_SEPARATOR, "/"),
     }
 }
+
+pub(crate) fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "md" || extension == "markdown")
+}

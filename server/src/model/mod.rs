@@ -1,6 +1,7 @@
 //! The data types that all domains share. This module knows no domain and does no IO.
 
 mod audit;
+mod code_settings;
 pub(crate) mod codes;
 mod files;
 mod finding;
@@ -12,9 +13,10 @@ mod settings;
 mod stale;
 
 pub(crate) use audit::Audit;
+pub(crate) use code_settings::CodeSettings;
 pub(crate) use files::{
     DirEntry, FileKind, Files, Found, Listing, MAX_FILE_BYTES, ReadError, Search, Unreadable,
-    normalized, slashed,
+    is_markdown, normalized, slashed,
 };
 pub(crate) use finding::{Applicability, Change, Finding, Fix, Location, Part};
 pub(crate) use occurrence::{Occurrence, Symbol, SymbolKind};

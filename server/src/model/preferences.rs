@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use smol_str::SmolStr;
 
-use super::{Behaviour, Files, Finding, Rule, RuleKind, Severity, codes, normalized};
+use super::{Behaviour, CodeSettings, Files, Finding, Rule, RuleKind, Severity, codes, normalized};
 use crate::syntax::{Entry, Node, toml};
 use crate::text::listed;
 
 pub(crate) const PREFERENCES_FILE: &str = "flowline.toml";
 
-const KEYS: [&str; 6] = ["templates", "throughline", "exclude", "severity", "idd", "probe"];
+const KEYS: [&str; 7] = ["templates", "throughline", "exclude", "severity", "code", "idd", "probe"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Preferences {
@@ -19,6 +19,7 @@ pub(crate) struct Preferences {
     pub(crate) path: PathBuf,
     pub(crate) templates: Option<PathBuf>,
     pub(crate) throughline: Option<Behaviour>,
+    pub(crate) code: CodeSettings,
     exclude: Vec<GlobMatcher>,
     /// The `[severity]` table. `None` turns the advice off.
     severities: Vec<(SmolStr, Option<Severity>)>,
@@ -47,13 +48,16 @@ impl Preferences {
                     }
                 }
                 ("exclude", _) => this.read_exclude(entry),
-                ("severity" | "idd" | "probe", _) if entry.value.as_map().is_none() => {
+                ("severity" | "code" | "idd" | "probe", _) if entry.value.as_map().is_none() => {
                     this.refuse(entry, "a table");
                 }
                 ("severity", _) => {
                     for row in entry.value.entries() {
                         this.read_severity(row, &entry.value, rules);
                     }
+                }
+                ("code", _) => {
+                    entry.value.entries().iter().for_each(|row| this.read_code(row, &entry.value));
                 }
                 ("idd" | "probe", _) => {}
                 (key, _) => {
@@ -130,6 +134,25 @@ impl Preferences {
                     let message = format!("this is not a glob: {why}");
                     self.findings.push(Finding::new(codes::INVALID_CONFIG, item.span, message));
                 }
+            }
+        }
+    }
+
+    fn read_code(&mut self, row: &Entry, table: &Node) {
+        let name = |item: &Node| item.as_str().map(SmolStr::from);
+        let names = row.value.as_list().and_then(|list| list.iter().map(name).collect());
+        match (row.name(), names, name(&row.value)) {
+            ("types", Some(names), _) => self.code.types = names,
+            ("accepted", Some(names), _) => self.code.accepted = names,
+            ("claimed", Some(names), _) => self.code.claimed = Some(names),
+            ("test_type", _, Some(name)) => self.code.test_type = name,
+            ("types" | "accepted" | "claimed", ..) => self.refuse(row, "a list of names"),
+            ("test_type", ..) => self.refuse(row, "the name of an item type"),
+            (key, ..) => {
+                let message = format!("`[code]` has no setting `{key}`");
+                let finding = Finding::new(codes::IGNORED_KEY, row.key.span, message);
+                let known = CodeSettings::KEYS;
+                self.findings.push(finding.suggesting_key(&self.path, key, known, table.keys()));
             }
         }
     }

@@ -63,11 +63,28 @@ crate::model::rules! {
     IGNORED_DIRECTIVE = "ignored-directive", Advice, Warning;
     INVALID_DIRECTIVE = "invalid-directive", Advice, Warning;
     MISREAD_VALUE = "misread-value", Advice, Warning;
+    RETIRED_MENTION = "retired-mention", Advice, Information;
     STALE_REGION = "stale-region", Advice, Warning;
     TRUNCATED_TEXT = "truncated-text", Advice, Warning;
     UNCHECKED_LINK = "unchecked-link", Advice, Warning;
     UNLOADED_ITEM = "unloaded-item", Advice, Warning;
     UNUSED_ALIAS = "unused-alias", Advice, Warning;
+
+    CODE_AMBIGUOUS_GRAPH = "code-ambiguous-graph", Advice, Warning;
+    CODE_CLAIMED_ABSENT = "code-claimed-absent", Advice, Warning;
+    CODE_DEAD_ITEM = "code-dead-item", Advice, Warning;
+    CODE_IGNORED = "code-ignored", Advice, Warning;
+    CODE_MALFORMED = "code-malformed", Advice, Warning;
+    CODE_NO_SUCH_ITEM = "code-no-such-item", Advice, Warning;
+    CODE_NOT_WIRED = "code-not-wired", Advice, Warning;
+    CODE_STALE = "code-stale", Advice, Warning;
+    CODE_UNACCEPTED = "code-unaccepted", Advice, Warning;
+    CODE_UNCITED = "code-uncited", Advice, Information;
+    CODE_UNDER_QUESTION = "code-under-question", Advice, Warning;
+    CODE_UNKNOWN_GRAPH = "code-unknown-graph", Advice, Warning;
+    CODE_UNKNOWN_LINK_TYPE = "code-unknown-link-type", Advice, Warning;
+    CODE_UNQUALIFIED = "code-unqualified", Advice, Warning;
+    CODE_UNRECORDED_TEST = "code-unrecorded-test", Advice, Warning;
 }
 
 /// The rules whose names 4.2.0 does not know. It knows `refines-cycle`, but never reports it.

@@ -122,6 +122,11 @@ impl Fingerprint {
         stamp.as_str().and_then(|stamp| stamp.strip_prefix(SCHEME)) == Some(&hex::encode(self.0))
     }
 
+    /// Whether these hexadecimal digits, in either case, are its first.
+    pub(crate) fn starts_with(self, digits: &str) -> bool {
+        hex::encode(self.0).get(..digits.len()).is_some_and(|own| own.eq_ignore_ascii_case(digits))
+    }
+
     /// The twelve digits that tl shows.
     pub(crate) fn short(self) -> String {
         hex::encode(&self.0[..6])

@@ -1,55 +1,73 @@
-//! The references in the Markdown files of a workspace, opened or not.
+//! The findings on references in running text: an item's prose, Markdown and comments in code.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::cell::LazyCell;
+use std::path::Path;
 
-use rayon::prelude::*;
-
+use super::codes::{DANGLING_MENTION, RETIRED_MENTION};
+use super::graph::{Graph, LOCAL};
 use super::item::Mention;
-use crate::model::{Files, ReadError};
-use crate::text::{Span, Text};
+use super::{Project, Workspace};
+use crate::model::{Files, Finding, Part, is_markdown};
+use crate::syntax::markdown::fenced_blocks;
 
-#[derive(Default)]
-pub(crate) struct Mentions {
-    by_path: BTreeMap<PathBuf, Box<[Mention]>>,
-    /// The files that could not be searched.
-    pub(crate) unread: BTreeMap<PathBuf, ReadError>,
+/// A bare UID that names nothing may be another project's, so only `ns:UID` can dangle.
+pub(super) fn judge(graph: &Graph, Mention { reference, span }: &Mention) -> Option<Finding> {
+    let finding = match graph.find(LOCAL, reference) {
+        Some(member) if graph.is_dead(member) => {
+            let message = format!("`{reference}` is `{}`", member.item.status);
+            Finding::new(RETIRED_MENTION, *span, message)
+        }
+        None if reference.contains(':') && graph.is_missing(LOCAL, reference) => {
+            Finding::new(DANGLING_MENTION, *span, format!("`{reference}` does not exist"))
+                .on(Part::Mention(reference.clone()))
+        }
+        _ => return None,
+    };
+    Some(finding.about(reference.clone()))
 }
 
-impl Mentions {
-    /// Reads these files again. One that is gone, or that `is_indexed` rejects, is forgotten.
-    pub(super) fn update(
-        &mut self,
-        files: &dyn Files,
-        paths: &[&PathBuf],
-        is_indexed: &(dyn Fn(&Path) -> bool + Sync),
-    ) {
-        let read = |path: &&PathBuf| {
-            let text = match is_indexed(path).then(|| files.read(path)) {
-                None => Text::default(),
-                Some(Err(error @ (ReadError::TooLarge { .. } | ReadError::Failed(_)))) => {
-                    return Err(error);
-                }
-                Some(read) => read.unwrap_or_else(|error| error.salvage()),
-            };
-            Ok(Mention::find(&text, Span::new(0, text.len())).collect::<Box<[_]>>())
-        };
-        for (&path, mentions) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<_>>()) {
-            self.by_path.remove(path);
-            self.unread.remove(path);
-            match mentions {
-                Ok(mentions) if mentions.is_empty() => {}
-                Ok(mentions) => _ = self.by_path.insert(path.clone(), mentions),
-                Err(error) => _ = self.unread.insert(path.clone(), error),
-            }
+impl Workspace {
+    /// The projects that a mention in a file may be meant for: its own, or else any around it.
+    pub(crate) fn readers_of<'a>(&'a self, path: &Path) -> Vec<&'a Project> {
+        match self.project_of(path) {
+            Some(own) => vec![own],
+            None => self.graphs_around(path).collect(),
         }
     }
 
-    pub(crate) fn at(&self, path: &Path) -> &[Mention] {
-        self.by_path.get(path).map_or(&[], |mentions| mentions)
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&PathBuf, &[Mention])> {
-        self.by_path.iter().map(|(path, mentions)| (path, &**mentions))
+    /// A mention is sound if it is sound in any graph that it may be meant for.
+    pub(super) fn judge_mentions(
+        &self,
+        files: &dyn Files,
+        path: &Path,
+    ) -> Vec<(&Project, Finding)> {
+        let mentions = self.texts.mentions(path);
+        if mentions.is_empty() {
+            return Vec::new();
+        }
+        let readers = self.readers_of(path);
+        let judge_anywhere = |mention: &Mention| {
+            let is_live = |graph: &Graph| {
+                graph.find(LOCAL, &mention.reference).is_some_and(|one| !graph.is_dead(one))
+            };
+            let mut faults = readers.iter().map(|&one| Some((one, judge(&one.graph, mention)?)));
+            faults
+                .find_map(|fault| fault)
+                .filter(|_| !readers.iter().any(|one| is_live(&one.graph)))
+        };
+        // A generated region only repeats the links that it shows.
+        let document = readers.iter().find_map(|project| project.documents.by_path.get(path));
+        let is_generated = |span| document.is_some_and(|it| it.regions.holding(span).is_some());
+        // An example in a code block may cite what does not exist.
+        let examples = LazyCell::new(|| match is_markdown(path) {
+            true => fenced_blocks(&files.read(path).unwrap_or_else(|error| error.salvage())),
+            false => Vec::new(),
+        });
+        let is_prose = |(_, Finding { span, .. }): &(&Project, Finding)| {
+            !is_generated(*span)
+                && !self.is_in_citation(path, *span)
+                && !examples.iter().any(|block| block.range().contains(&span.start()))
+        };
+        mentions.iter().filter_map(judge_anywhere).filter(is_prose).collect()
     }
 }

@@ -123,12 +123,20 @@ impl Workspace {
     ) -> Vec<Occurrence> {
         let own = self.view_of(path);
         let resolve = |Mention { reference, span }| {
-            let knowing =
-                || self.projects().find(|project| project.graph.find(LOCAL, &reference).is_some());
-            let (project, scope) = own.or_else(|| Some((knowing()?, LOCAL)))?;
-            Some(project.graph.reference(scope, &reference, span))
+            if let Some(project) = self.cited_project(path, span) {
+                return Some(project.graph.reference(LOCAL, &reference, span).collect());
+            } else if let Some((project, scope)) = own {
+                return Some(project.graph.reference(scope, &reference, span).collect());
+            }
+            let knows = |project: &&Project| project.graph.find(LOCAL, &reference).is_some();
+            let mut around = self.graphs_around(path).filter(knows);
+            let project = around.next().or_else(|| self.projects().find(knows))?;
+            // A namespace that several graphs could mean is left alone when one of them renames it.
+            let is_certain = around.next().is_none();
+            let found = project.graph.reference(LOCAL, &reference, span);
+            Some(found.filter(|one| is_certain || one.symbol.kind == SymbolKind::Item).collect())
         };
-        mentions.filter_map(resolve).flatten().collect()
+        mentions.filter_map::<Vec<_>, _>(resolve).flatten().collect()
     }
 
     /// The item behind a symbol, as `viewer`'s graph sees it if that holds it.
@@ -190,8 +198,13 @@ impl Workspace {
                 }
             }
         }
-        for (path, mentions) in self.mentions.iter() {
-            let likely = mentions.iter().filter(|mention| may_name(&mention.reference)).cloned();
+        let texts: Vec<_> = match symbol.kind {
+            SymbolKind::Item => self.texts.naming(&symbol.name).collect(),
+            _ => self.texts.paths().collect(),
+        };
+        for path in texts {
+            let mentions = self.texts.mentions(path).iter();
+            let likely = mentions.filter(|mention| may_name(&mention.reference)).cloned();
             keep(path, self.mention_occurrences(path, likely));
         }
         places

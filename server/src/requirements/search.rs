@@ -169,6 +169,8 @@ fn first_by_key<T, K: Ord>(candidates: impl Iterator<Item = (K, T)>, count: usiz
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Behaviour;
+    use crate::requirements::binding::{Bindings, Store};
     use crate::requirements::graph::LOCAL;
     use crate::testing::{Fixture, path};
 
@@ -179,10 +181,9 @@ mod tests {
              {uid: SR-0012, type: req, title: Long Ünique names, text: Keep THEM, \
              attrs: {source_ref: V2.7}}",
         );
-        let (mut workspace, roots) =
-            (crate::requirements::Workspace::new(false), [(path(""), None)].into());
-        workspace.update(&fixture.files, roots, &[], &mut Default::default());
-        let graph = &workspace.projects().next().unwrap().graph;
+        let mut store = Store::new(Behaviour::V4);
+        let bindings = Bindings::of_project(&fixture.files, &mut store, &path("").into());
+        let graph = &Graph::new(&store, &store.trees[&*path("")], bindings);
         for (query, expected) in [
             ("v2.7", Some(Fit::Exact)),
             ("sr-00", Some(Fit::Start)),

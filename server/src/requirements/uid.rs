@@ -46,6 +46,10 @@ pub(crate) fn is_uid(text: &str) -> bool {
     split(text).is_some()
 }
 
+pub(crate) fn without_namespace(reference: &str) -> &str {
+    reference.split_once(':').map_or(reference, |(_, uid)| uid)
+}
+
 pub(crate) fn is_namespace(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_lowercase())
         && text.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'))
@@ -88,6 +92,9 @@ pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Span> {
     };
     memchr::memchr_iter(b'-', text.as_bytes()).filter_map(move |dash| {
         let digits = text[dash + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        if digits == 0 {
+            return None;
+        }
         let (start, end) = (run_before(dash, u8::is_ascii_alphanumeric), dash + 1 + digits);
         if !is_uid(&text[start..end]) || goes_on(&text[end..]) {
             return None;

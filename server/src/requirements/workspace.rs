@@ -1,6 +1,5 @@
 //! Every requirements project in view, over shared trees.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,21 +10,25 @@ use super::baseline::Record;
 use super::behaviour::Choice;
 use super::binding::{Fetch, Store};
 use super::blob::BlobId;
+use super::code::{Codebase, Coverage};
 use super::config::{CONFIG_FILE, ConfigFile, Pin};
 use super::graph::{LOCAL, ScopeId};
-use super::mentions::Mentions;
 use super::project::{History, Project};
-use super::rules::dangling_mentions;
-use super::tree::{Changes, ItemChange};
-use crate::model::{Behaviour, Files, Finding, Stale, slashed};
-use crate::syntax::markdown::fenced_blocks;
+use super::text_index::TextIndex;
+use super::texts::Surveyed;
+use super::tree::Changes;
+use crate::model::{Behaviour, Files, Finding, Stale};
 
 pub(crate) struct Workspace {
     /// A file means something else under each behaviour, so each has its own trees.
     stores: [Store; 2],
     projects: BTreeMap<Arc<Path>, Project>,
     wanted: Wanted,
-    pub(crate) mentions: Mentions,
+    pub(crate) texts: TextIndex,
+    /// By their roots.
+    pub(super) codebases: BTreeMap<Arc<Path>, Codebase>,
+    /// By the root of each graph that some citation names.
+    pub(super) coverage: BTreeMap<Arc<Path>, Coverage>,
     is_strict: bool,
 }
 
@@ -45,7 +48,9 @@ impl Workspace {
             stores: [Behaviour::V4, Behaviour::V5].map(Store::new),
             projects: BTreeMap::new(),
             wanted: Wanted::new(),
-            mentions: Mentions::default(),
+            texts: TextIndex::default(),
+            codebases: BTreeMap::new(),
+            coverage: BTreeMap::new(),
             is_strict,
         }
     }
@@ -55,6 +60,7 @@ impl Workspace {
         &mut self,
         files: &dyn Files,
         wanted: Wanted,
+        surveyed: &dyn Surveyed,
         changed: &[PathBuf],
         stale: &mut Stale,
     ) {
@@ -75,23 +81,14 @@ impl Workspace {
         let new = wanted.keys().filter(|root| !self.projects.contains_key(root.as_path()));
         outdated.extend(new.map(|root| Arc::from(root.as_path())));
         self.wanted = wanted;
-        let changes_uid = |change: &ItemChange| {
-            change.old.as_ref().map(|item| &item.uid) != change.new.as_ref().map(|item| &item.uid)
-        };
-        if changes.iter().flatten().flat_map(|(_, changes)| &changes.items).any(changes_uid) {
-            self.mark_mentions(stale);
-        }
         self.rebuild(files, &outdated, stale);
-    }
-
-    /// Takes in changed Markdown files. `is_indexed` says which are in view.
-    pub(crate) fn update_mentions(
-        &mut self,
-        files: &dyn Files,
-        paths: &[&PathBuf],
-        is_indexed: &(dyn Fn(&Path) -> bool + Sync),
-    ) {
-        self.mentions.update(files, paths, is_indexed);
+        let items: Vec<_> = changes.iter().flatten().flat_map(|(_, one)| &one.items).collect();
+        self.mark_texts_about(&items, stale);
+        let is_rebuilt = !outdated.is_empty();
+        let cites = self.update_texts(files, surveyed, changed, is_rebuilt, stale);
+        if cites || is_rebuilt || !items.is_empty() {
+            self.update_coverage(stale);
+        }
     }
 
     pub(crate) fn set_fetch(
@@ -120,6 +117,9 @@ impl Workspace {
             }
         }
         self.rebuild(files, &outdated, stale);
+        // What is not known while a source loads may be known to be missing once it has failed.
+        stale.extend(self.texts.citing.iter().cloned());
+        self.update_coverage(stale);
     }
 
     pub(crate) fn set_history(
@@ -156,17 +156,9 @@ impl Workspace {
             }
         }
         if !roots.is_empty() {
-            self.mark_mentions(stale);
+            stale.extend(self.texts.paths().cloned());
             self.forget_unused();
         }
-    }
-
-    fn mark_mentions(&self, stale: &mut Stale) {
-        let citing = self
-            .mentions
-            .iter()
-            .filter(|(_, found)| found.iter().any(|one| one.reference.contains(':')));
-        stale.extend(citing.map(|(path, _)| path.clone()));
     }
 
     fn forget_unused(&mut self) {
@@ -219,9 +211,7 @@ impl Workspace {
 
     /// Every file that may have findings.
     pub(crate) fn files(&self) -> impl Iterator<Item = Arc<Path>> {
-        self.projects()
-            .flat_map(Project::files)
-            .chain(self.mentions.iter().map(|(path, _)| path.as_path().into()))
+        self.projects().flat_map(Project::files).chain(self.texts.paths().cloned())
     }
 
     /// A file's findings, each with the root of the project that judged.
@@ -232,44 +222,24 @@ impl Workspace {
         out: &mut Vec<(Arc<Path>, Finding)>,
     ) {
         for project in self.projects() {
-            out.extend(
-                project.findings(path).into_iter().map(|finding| (project.root.clone(), finding)),
-            );
+            let uncovered = self.judge_coverage(project, path).into_iter().flatten();
+            let found = project.findings(path).into_iter().chain(uncovered);
+            out.extend(found.map(|finding| (project.root.clone(), finding)));
         }
-        let mentions = if path.extension().is_some_and(|kind| kind == "yml") {
-            &[]
-        } else {
-            self.mentions.at(path)
-        };
-        if let Some(project) = mentions.first().and_then(|_| self.project_of(path)) {
-            // A generated region only repeats the links that it shows.
-            let document = project.documents.by_path.get(path);
-            let is_prose =
-                |span| document.is_none_or(|document| document.regions.holding(span).is_none());
-            let found = dangling_mentions(
-                &project.graph,
-                mentions.iter().filter(|mention| is_prose(mention.span)),
-            );
-            // An example in a code block may cite what does not exist.
-            let code =
-                LazyCell::new(|| fenced_blocks(&files.read(path).unwrap_or_else(|e| e.salvage())));
-            let meant = found.filter(|finding| {
-                !code.iter().any(|block| block.range().contains(&finding.span.start()))
-            });
-            out.extend(meant.map(|finding| (project.root.clone(), finding)));
+        let in_prose = self.judge_mentions(files, path).into_iter();
+        out.extend(in_prose.map(|(project, finding)| (project.root.clone(), finding)));
+        for finding in self.judge_code(path) {
+            let cited = self.cited_project(path, finding.span);
+            let project = cited.or_else(|| self.graphs_around(path).next());
+            out.extend(project.map(|project| (project.root.clone(), finding)));
         }
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = (Arc<Path>, String)> {
-        let unread = self.mentions.unread.iter().filter_map(|(path, error)| {
-            let root = &self.project_of(path)?.root;
-            let note = format!("{} was not searched for mentions: it {error}", slashed(path, root));
-            Some((root.clone(), note))
-        });
         let own = self.projects().flat_map(|project| {
             project.notes().into_iter().map(|note| (project.root.clone(), note))
         });
-        own.chain(unread)
+        own.chain(self.text_notes())
     }
 
     /// Each graph that holds the tree at `root`, with the scope that it has there.

@@ -2,6 +2,7 @@
 //!
 //! Parsing never fails: it returns what it could read beside the first error.
 
+pub(crate) mod citation;
 pub(crate) mod conflict;
 pub(crate) mod directive;
 pub(crate) mod filter;

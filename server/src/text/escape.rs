@@ -84,6 +84,12 @@ fn longest_backtick_run(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
+/// A cell of CSV that a spreadsheet does not run as a formula.
+pub(crate) fn spreadsheet(text: &str) -> String {
+    let text = one_line(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,7 +18,7 @@ use crate::probe::{Config, Export, Tracker};
 #[derive(Default)]
 pub(super) struct Probes {
     trackers: BTreeMap<PathBuf, Tracked<Tracker>>,
-    /// The surveyed and the open files.
+    /// The surveyed documents and the open files.
     in_view: BTreeSet<PathBuf>,
     /// The last verdict on each bead, by root and id.
     pub(super) verdicts: BTreeMap<(PathBuf, String), String>,
@@ -70,7 +70,7 @@ impl Projects for Probes {
     fn update(&mut self, context: &Context, changed: &[PathBuf], stale: &mut Stale) {
         for path in changed {
             let was_in_view = self.in_view.remove(path);
-            let is_in_view = context.survey.has(path);
+            let is_in_view = context.survey.has_document(path);
             if is_in_view {
                 self.in_view.insert(path.clone());
             }

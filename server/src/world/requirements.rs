@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::survey::{Marker, is_markdown};
+use super::survey::Marker;
 use super::{Context, Judged, Projects};
-use crate::model::{Occurrence, Settings, Stale, Symbol, SymbolKind};
-use crate::requirements::{CONFIG_FILE, Workspace};
+use crate::model::{CodeSettings, Occurrence, Settings, Stale, Symbol, SymbolKind};
+use crate::requirements::{CONFIG_FILE, Surveyed, Workspace};
 
 pub(super) struct Requirements {
     pub(super) workspace: Workspace,
@@ -29,16 +29,12 @@ impl Projects for Requirements {
         if !roots.iter().all(|root| context.is_cached(root)) {
             roots.retain(|root| !context.is_cached(root));
         }
-        let markdown: Vec<_> = changed.iter().filter(|path| is_markdown(path)).collect();
-        self.workspace
-            .update_mentions(context.files(), &markdown, &|path| context.survey.has(path));
-        stale.extend(markdown.into_iter().cloned());
         let with_setting = |root: PathBuf| {
             let setting = context.preferences(&root.join(CONFIG_FILE)).throughline;
             (root, context.settings.throughline.or(setting))
         };
         let wanted = roots.into_iter().map(with_setting).collect();
-        self.workspace.update(context.files(), wanted, changed, stale);
+        self.workspace.update(context.files(), wanted, context, changed, stale);
         if context.is_reconfigured {
             stale.extend(self.workspace.files());
         }
@@ -70,5 +66,31 @@ impl Projects for Requirements {
 
     fn definitions(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
         if is_own(symbol) { self.workspace.definitions(symbol) } else { Vec::new() }
+    }
+}
+
+impl Surveyed for Context {
+    fn paths(&self) -> Vec<&Path> {
+        self.survey.paths().collect()
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.survey.has(path)
+    }
+
+    fn is_excluded(&self, path: &Path) -> bool {
+        self.is_excluded(path)
+    }
+
+    fn searched_from(&self, path: &Path) -> Option<&Path> {
+        self.survey.searched_from(path)
+    }
+
+    fn code_settings(&self, root: &Path) -> CodeSettings {
+        self.preferences(&root.join(CONFIG_FILE)).code.clone()
+    }
+
+    fn is_rearranged(&self) -> bool {
+        self.is_reconfigured || self.survey.has_new_starts
     }
 }

@@ -6,7 +6,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
-use crate::model::{FileKind, Files, Found, PREFERENCES_FILE, Search, Settings, Unreadable};
+use crate::model::{
+    FileKind, Files, Found, PREFERENCES_FILE, Search, Settings, Unreadable, is_markdown,
+};
 use crate::requirements::{CONFIG_FILE, MANIFEST};
 
 /// What makes a folder the root of something.
@@ -25,8 +27,6 @@ const MARKERS: [(Marker, &str); 5] = [
     (Marker::Beads, ".beads"),
     (Marker::Preferences, PREFERENCES_FILE),
 ];
-
-const LOOSE_EXTENSIONS: [&str; 5] = ["md", "markdown", "yaml", "yml", "json"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FolderKind {
@@ -49,8 +49,10 @@ pub(super) struct Survey {
     anchors: BTreeSet<PathBuf>,
     /// The folders that were searched from.
     starts: BTreeSet<PathBuf>,
+    /// The last update changed those folders.
+    pub(super) has_new_starts: bool,
     searched: BTreeMap<PathBuf, FolderKind>,
-    /// Markers, and files that some domain may read. Items are left to their projects.
+    /// Markers and files. Items are left to their projects.
     found: BTreeSet<PathBuf>,
     roots: BTreeSet<(Marker, PathBuf)>,
     /// The folders that could not be searched, with the reason.
@@ -99,15 +101,33 @@ impl Survey {
             .map(|(path, why)| Unreadable { path: path.clone(), why: why.clone() })
     }
 
-    /// Whether a file is open, or is Markdown, YAML or JSON that the search found.
+    /// The open files and those that the search found, some of them twice.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.found.iter().chain(&self.anchors).map(PathBuf::as_path)
+    }
+
+    /// The outermost folder that is searched, at or above a path.
+    pub(super) fn searched_from(&self, path: &Path) -> Option<&Path> {
+        path.ancestors().filter_map(|above| self.starts.get(above)).last().map(PathBuf::as_path)
+    }
+
+    /// Whether a file is open, or the search found it.
     pub(super) fn has(&self, path: &Path) -> bool {
         self.found.contains(path) || self.anchors.contains(path)
+    }
+
+    /// Whether a file is open, or is Markdown, YAML or JSON that the search found.
+    pub(super) fn has_document(&self, path: &Path) -> bool {
+        let is_document = is_markdown(path)
+            || path.extension().is_some_and(|it| it == "yaml" || it == "yml" || it == "json");
+        is_document && self.found.contains(path) || self.anchors.contains(path)
     }
 
     /// Adds to `changed` the files that entered or left the survey.
     pub(super) fn update(&mut self, overlay: &Overlay, changed: &mut Vec<PathBuf>) {
         // The search goes by what is saved. An open file counts through being an anchor.
         let files = overlay.disk();
+        self.has_new_starts = false;
         let mut to_search = BTreeSet::new();
         for path in changed.iter() {
             // A folder above may have been removed, or made again.
@@ -121,14 +141,7 @@ impl Survey {
             let Some(&folder_kind) = self.searched.get(folder) else { continue };
             if name == ".gitignore" || name == ".git" {
                 to_search.insert((folder.to_owned(), Depth::Deep));
-            } else if name == MANIFEST {
-                to_search.insert((folder.to_owned(), Depth::Shallow));
-            } else if is_surveyed(name, folder_kind) {
-                let is_recorded_correctly = self.found.contains(path) == files.kind(path).is_some();
-                if !is_recorded_correctly || files.is_folder(path) {
-                    to_search.insert((folder.to_owned(), Depth::Shallow));
-                }
-            } else if !self.anchors.contains(path) && files.is_folder(path) {
+            } else if name == MANIFEST || self.is_unrecorded(files, path, folder_kind) {
                 to_search.insert((folder.to_owned(), Depth::Shallow));
             }
         }
@@ -137,6 +150,20 @@ impl Survey {
         }
         if std::mem::take(&mut self.is_outdated) {
             self.find_roots(overlay, changed);
+        }
+    }
+
+    /// Whether a changed path is a folder, or a file that came or went.
+    fn is_unrecorded(&self, files: &dyn Files, path: &Path, folder_kind: FolderKind) -> bool {
+        let (is_found, is_open) = (self.found.contains(path), self.anchors.contains(path));
+        if path.file_name().is_some_and(|name| is_item(name, folder_kind)) {
+            return !is_open && files.is_folder(path);
+        }
+        match files.kind(path) {
+            None => is_found,
+            Some(FileKind::Folder) => true,
+            // An open file is in view anyway, so typing in one that git ignores searches nothing.
+            Some(_) => !is_found && (!is_open || path.file_name().is_some_and(is_marker)),
         }
     }
 
@@ -192,13 +219,17 @@ impl Survey {
         // Entries of one folder come in a row, so the folder is looked up once for them all.
         let mut current_folder = OsStr::new("");
         let mut current_kind = FolderKind::Plain;
-        for (path, _) in &entries {
+        for (path, kind) in &entries {
             let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { continue };
             if current_folder != parent {
                 current_folder = parent.as_os_str();
                 current_kind = self.searched.get(parent).copied().unwrap_or(FolderKind::Plain);
             }
-            if is_surveyed(name, current_kind) && !gone_files.remove(path) {
+            let is_kept = match kind {
+                FileKind::Folder => is_marker(name),
+                _ => !is_item(name, current_kind),
+            };
+            if is_kept && !gone_files.remove(path) {
                 self.is_outdated |= is_marker(name);
                 self.found.insert(path.clone());
                 changed.push(path.clone());
@@ -285,6 +316,7 @@ impl Survey {
         changed: &mut Vec<PathBuf>,
     ) {
         let before = std::mem::replace(&mut self.starts, starts.clone());
+        self.has_new_starts = before != starts;
         let dropped: Vec<_> = before.difference(&starts).collect();
         dropped.iter().for_each(|folder| self.forget(folder, changed));
         let overlaps = |start: &Path| {
@@ -300,13 +332,6 @@ fn is_marker(name: &OsStr) -> bool {
     MARKERS.iter().any(|(_, marker)| marker.split('/').next().is_some_and(|first| name == first))
 }
 
-/// Whether the survey keeps a file of this name. Items are left to their projects.
-fn is_surveyed(name: &OsStr, folder_kind: FolderKind) -> bool {
-    let extension = Path::new(name).extension().unwrap_or_default();
-    let is_item = folder_kind == FolderKind::Register && extension == "yml";
-    !is_item && (LOOSE_EXTENSIONS.iter().any(|loose| extension == *loose) || is_marker(name))
-}
-
-pub(super) fn is_markdown(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "md" || extension == "markdown")
+fn is_item(name: &OsStr, folder_kind: FolderKind) -> bool {
+    folder_kind == FolderKind::Register && Path::new(name).extension() == Some("yml".as_ref())
 }

@@ -1,7 +1,8 @@
 // Run by tests/editors/run. The tests share one window, which starts in Restricted Mode.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { launch } from "./launch.js";
 import { eventually, Workbench } from "./workbench.js";
@@ -138,6 +139,25 @@ await test("TOML and source code reach the server", async () => {
   await code.open("throughline.toml");
   await code.keyboard.type("=");
   await code.editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
+});
+
+await test("rewording an item marks the code that cites it, and the trace lists it", async () => {
+  const job = join(workspace, "src/job.py");
+  write(job, "# tl: implements SR-0002\n");
+  const env = { ...process.env, TL_CACHE: cache };
+  execFileSync("flowline", ["citations", "--restamp", "SR-0002"], { cwd: workspace, env });
+  await code.open("requirements/SR-0002.yml", 5, 7);
+  await code.keyboard.insertText("Without fail, ");
+  await code.run("View: Focus Problems");
+  await code.click(".markers-panel .monaco-list-row", "code-stale");
+  await code.shows("job.py");
+  await code.editor.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+  await code.run("View: Toggle Panel Visibility");
+  await code.open("requirements/SR-0002.yml", 4, 8);
+  await code.run("flowline: Show Trace");
+  const trace = await code.webview(".card");
+  await trace.getByText("implements src/job.py:1 (stale)").waitFor();
+  rmSync(job);
 });
 
 await test("markers, directives and references are coloured", async () => {

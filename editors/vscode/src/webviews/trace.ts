@@ -1,7 +1,7 @@
 /** Draws a trace: the roots at the top, a card for each item, an arrow for each link. */
 
 import { Graph, layout, type Point } from "@dagrejs/dagre";
-import type { NodeKind, Trace, TraceNode } from "../protocol";
+import type { Citation, NodeKind, Trace, TraceNode } from "../protocol";
 import { element, present, tell } from "./page";
 import "./trace.css";
 
@@ -111,6 +111,15 @@ function notes({ isTruncated, refusals: [first, ...others] }: Trace): string[] {
   return found;
 }
 
+/** The code that cites the focus. A long list starts closed, so that the picture stays in view. */
+function citations(code: Citation[]): HTMLElement[] {
+  const lines = code.map(({ label, place }) =>
+    element("button", { onclick: () => tell({ kind: "open", place }) }, label),
+  );
+  const summary = element("summary", {}, `In code (${code.length})`);
+  return code.length > 0 ? [element("details", { open: code.length <= 5 }, summary, ...lines)] : [];
+}
+
 let shownFocus: string | undefined;
 
 function draw(trace: Trace | null): void {
@@ -127,7 +136,8 @@ function draw(trace: Trace | null): void {
     const room = document.body.clientWidth / graph.graph().width;
     picture.style.zoom = String(Math.max(SMALLEST_FIT, Math.min(1, room)));
   };
-  document.body.replaceChildren(...notes(trace).map((note) => element("p", {}, note)), picture);
+  const remarks = notes(trace).map((note) => element("p", {}, note));
+  document.body.replaceChildren(...remarks, ...citations(trace.code), picture);
   window.onresize = fit;
   fit();
   if (shownFocus !== trace.focus) {

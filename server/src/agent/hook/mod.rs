@@ -10,15 +10,15 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::quote;
+use super::{quote, remedy};
 use crate::app::check::CheckReport;
-use crate::app::conversation::{Conversation, needs_a_person};
+use crate::app::conversation::{Conversation, SURELY_SHOWN};
 use crate::app::guard::{self, NotOwn};
 use crate::app::{Error, Result};
 use crate::load::Disk;
 use crate::model::{Settings, Severity};
 use crate::text::escape::code;
-use crate::text::{counted, shortened};
+use crate::text::{Text, counted, shortened};
 
 const SIGNING: &str = "A signature records that a person has read and accepted an item, so it needs \
                        a person's approval.";
@@ -45,7 +45,7 @@ enum Answer {
 
 /// `folder` stands in for a working directory that the event does not name.
 pub(crate) fn answer(input: &[u8], settings: &Settings, folder: &Path) -> Option<Value> {
-    let event = serde_json::from_slice::<Event>(input);
+    let event = serde_json::from_str::<Event>(&Text::new(&String::from_utf8_lossy(input)));
     let event = event.map_err(|error| Error::Usage(format!("its input is no hook event: {error}")));
     let answered = event.and_then(|event| {
         let folder = Disk::identify(&folder.join(event.cwd.as_deref().unwrap_or(folder)));
@@ -64,7 +64,9 @@ impl Event {
         let id = self.session_id.as_deref().unwrap_or_default();
         let conversation = Conversation { settings, id, folder };
         Ok(match self.hook_event_name.as_str() {
-            "SessionStart" => conversation.start().map(|()| None)?,
+            "SessionStart" => {
+                describe(&conversation.start()?, "new", &conversation).map(Answer::Context)
+            }
             "PreToolUse" | "BeforeTool" => self.before_tool(settings, folder)?,
             "PostToolUse" | "AfterTool" => {
                 let report = conversation.untold_findings()?;
@@ -130,7 +132,6 @@ impl Answer {
 
 /// `which` says how the findings were picked.
 fn describe(report: &CheckReport, which: &str, conversation: &Conversation<'_>) -> Option<String> {
-    report.entries().next()?;
     let count = |severity, noun| {
         Some(report.count(severity))
             .filter(|&n| n > 0)
@@ -140,19 +141,24 @@ fn describe(report: &CheckReport, which: &str, conversation: &Conversation<'_>) 
         .into_iter()
         .chain(count(Severity::Warning, "warning"))
         .collect();
-    let mut text = format!(
-        "flowline finds {} that this conversation did not start with. Paths are from {}.\n{}",
-        counts.join(" and "),
-        code(&shortened(&conversation.scope().to_string_lossy(), 300)),
-        quote::findings(report),
-    );
-    if !report.entries().all(|(_, entry)| needs_a_person(entry)) {
-        text += "`flowline check --fix` mends the plain mistakes, and `flowline explain CODE` gives the remedy for a code.";
+    let mut text = String::new();
+    if !counts.is_empty() {
+        text = format!(
+            "flowline finds {} that this conversation did not start with. Paths are from {}.\n{}{}",
+            counts.join(" and "),
+            code(&shortened(&conversation.scope().to_string_lossy(), 300)),
+            quote::findings(report),
+            remedy::of(report),
+        );
     }
-    if report.entries().any(|(_, entry)| needs_a_person(entry)) {
-        text += " Findings on signatures, reviews and stamps are for a person to settle, and never hold up an agent.";
+    if report.entries().count() > SURELY_SHOWN {
+        text += "`flowline check --new --format short` lists all that the last commit lacks. ";
     }
-    Some(text)
+    if !report.notes.is_empty() {
+        let notes = report.notes.iter().take(3).map(|note| shortened(note, 300));
+        text += &format!("flowline does not check everything here. {}", quote::lines(notes));
+    }
+    (!text.is_empty()).then(|| text.trim_end().to_owned())
 }
 
 fn describe_not_own(file: &str, why: NotOwn) -> String {

@@ -11,9 +11,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::agent::quote;
+use crate::agent::{quote, remedy};
 use crate::app::check::Check;
-use crate::app::conversation::needs_a_person;
 use crate::app::views::{self, Direction, Matches, TraceLimit};
 use crate::app::{self, Error, Needs, Result, Selection};
 use crate::load::Disk;
@@ -194,12 +193,7 @@ impl Call for CheckTool {
         let [errors, warnings] = [Severity::Error, Severity::Warning]
             .map(|severity| counted(report.count(severity), severity.name()));
         let mut text = format!("{errors}, {warnings}. {}", quote::findings(&report));
-        if !report.entries().all(|(_, entry)| needs_a_person(entry)) {
-            text += "The command `flowline check --fix` mends the plain mistakes, and `explain` gives the remedy for a code. ";
-        }
-        if report.entries().any(|(_, entry)| needs_a_person(entry)) {
-            text += "Signatures, reviews and stamps are for a person to settle. ";
-        }
+        text += &remedy::of(&report);
         text += &format!(
             "The result has {} on what was not checked.",
             counted(report.notes.len(), "note")
@@ -266,7 +260,8 @@ impl Call for QueryTool {
     }
 }
 
-/// Gives one item whole: its text, its file, its links both ways with their titles, and its findings.
+/// Gives one item whole: its text, its file, its links both ways with their titles, the code
+/// that cites it, and its findings.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ShowTool {
@@ -279,7 +274,7 @@ impl Call for ShowTool {
     const NAME: &str = "show";
 
     fn call(self, workspace: &Workspace) -> Result<Reply> {
-        let world = workspace.open(Selection::Project(&workspace.folder), Needs::History)?;
+        let world = workspace.open(Selection::ProjectAndCode(&workspace.folder), Needs::History)?;
         let shown = views::show(&world, &workspace.folder, &self.reference)?;
         let (item, links) = (&shown.details.item, &shown.details.links);
         let mut lines =
@@ -298,6 +293,7 @@ impl Call for ShowTool {
                 .iter()
                 .map(|link| format!("<- {} {} {}", link.kind, link.from, link.title)),
         );
+        lines.extend(shown.code.iter().map(|place| format!("code: {place}")));
         lines.extend(shown.findings.entries().map(|(file, entry)| file.short_line(entry)));
         Ok(Reply { text: quote::lines(lines) + incomplete(&shown.refusals), json: json!(shown) })
     }
@@ -316,13 +312,14 @@ impl Call for TraceTool {
     const NAME: &str = "trace";
 
     fn call(self, workspace: &Workspace) -> Result<Reply> {
-        let (world, both) = (workspace.project()?, [Direction::Outgoing, Direction::Incoming]);
+        let world = workspace.open(Selection::ProjectAndCode(&workspace.folder), Needs::Sources)?;
+        let both = [Direction::Outgoing, Direction::Incoming];
         let trace =
             views::trace(&world, &workspace.folder, &self.reference, &both, TraceLimit::None)?;
         let links = trace.links();
-        let lines = quote::lines(
-            links.iter().map(|link| format!("{} {} {}", link.from, link.kind, link.to)),
-        );
+        let code = trace.code.iter().map(|place| format!("code: {place}"));
+        let lines = links.iter().map(|link| format!("{} {} {}", link.from, link.kind, link.to));
+        let lines = quote::lines(code.chain(lines));
         let text =
             format!("{}. {lines}{}", counted(links.len(), "link"), incomplete(&trace.refusals));
         Ok(Reply { text, json: trace.to_json() })
@@ -418,6 +415,6 @@ impl Call for ExplainTool {
     fn call(self, _: &Workspace) -> Result<Reply> {
         let rule = app::rules::find(&self.code)?;
         let json = json!({"code": rule.code, "severity": rule.severity, "summary": rule.summary(), "page": rule.page});
-        Ok(Reply { text: rule.page.to_owned(), json })
+        Ok(Reply { text: app::rules::page(rule.code)?, json })
     }
 }

@@ -2,6 +2,7 @@
 
 mod fingerprint;
 mod fixes;
+mod known;
 mod mend;
 mod report;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub(crate) use self::fixes::FixView;
+pub(super) use self::known::Known;
 pub(crate) use self::mend::{Mending, mend};
 pub(crate) use self::report::{CheckReport, Entry, Range, ReportedFile, Statistic};
 use super::error::{Error, Result};
@@ -30,8 +32,8 @@ pub(crate) struct Check<'a> {
     base: &'a Path,
     /// Empty for all.
     rules: Vec<&'static Rule>,
-    /// The fingerprints of the findings to leave out.
-    known: Option<BTreeSet<String>>,
+    /// The findings to leave out.
+    known: Option<Known>,
 }
 
 impl<'a> Check<'a> {
@@ -50,14 +52,10 @@ impl<'a> Check<'a> {
         Ok(Self { known: Some(self.found_at_base(world, progress)?), ..self })
     }
 
-    pub(super) fn found_at_base(
-        &self,
-        world: &World,
-        progress: Progress<'_>,
-    ) -> Result<BTreeSet<String>> {
+    pub(super) fn found_at_base(&self, world: &World, progress: Progress<'_>) -> Result<Known> {
         let (settings, selection) = (world.settings(), Selection::Paths(self.paths));
         let earlier = open_at(&settings.base, settings, selection, &world.roots(), progress)?;
-        Ok(self.everything(&earlier).fingerprints())
+        Ok(Known::of(&self.everything(&earlier)))
     }
 
     pub(crate) fn report(&self, world: &World) -> Result<CheckReport> {
@@ -74,7 +72,7 @@ impl<'a> Check<'a> {
         }
         let mut old = Vec::new();
         if let Some(known) = &self.known {
-            old = report.retain(|entry| !known.contains(&entry.fingerprint));
+            old = known.remove_from(&mut report);
         }
         let scope = Scope::new(world, self.paths);
         let is_covered = |entry: &Entry| scope.covers(&entry.root, &entry.path);
@@ -116,7 +114,11 @@ impl<'a> Check<'a> {
         for path in self.paths {
             let meets_a_root =
                 roots.iter().any(|root| root.starts_with(path) || path.starts_with(root));
-            if !meets_a_root && world.requirements().project_of(path).is_none() {
+            let requirements = world.requirements();
+            if !meets_a_root
+                && requirements.project_of(path).is_none()
+                && !requirements.is_code(path)
+            {
                 notes.push(format!(
                     "{} was not checked: it is in no project",
                     slashed(path, self.base)

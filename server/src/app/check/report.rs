@@ -34,7 +34,7 @@ pub(crate) struct ReportedFile {
 
 pub(crate) struct Entry {
     pub(super) root: Arc<Path>,
-    pub(super) path: Arc<Path>,
+    pub(in crate::app) path: Arc<Path>,
     /// Names the finding in a way that survives the moving of lines.
     pub(crate) fingerprint: String,
     /// Nothing unless they were asked for.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::app::views::CodePlace;
 use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::requirements::item::Item;
 
@@ -20,6 +21,8 @@ pub(crate) struct ItemDiff {
     pub(crate) affects: Vec<String>,
     /// Those of them whose stamps no longer match it.
     pub(crate) stale_stamps: Vec<String>,
+    /// The code that cites it.
+    pub(crate) code: Vec<CodePlace>,
     /// A signature on it has gone stale.
     pub(crate) is_signature_stale: bool,
 }
@@ -118,6 +121,7 @@ pub(super) fn compare(project: &str, old: Option<&Graph>, new: Option<&Graph>) -
             values,
             affects: affects.into_iter().collect(),
             stale_stamps: stale_stamps.into_iter().collect(),
+            code: Vec::new(),
             is_signature_stale: after.is_some_and(is_stale),
         })
     };

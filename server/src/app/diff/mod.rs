@@ -13,9 +13,11 @@ use super::fetch::Progress;
 use super::open::{Needs, Selection, open, open_at};
 use super::refusal;
 use super::source::{self, Impact};
+use crate::app::views::CodePlace;
 use crate::flow::{Artifact, Project as Flow};
 use crate::load::snapshot::merge_base;
 use crate::model::{Settings, slashed};
+use crate::requirements::graph::LOCAL;
 use crate::text::unified_diff;
 use crate::world::World;
 
@@ -83,7 +85,14 @@ impl Diff {
         for root in projects.map(|project| &project.root).collect::<BTreeSet<_>>() {
             let [before, after] =
                 [old, new].map(|world| Some(&world.requirements().project(root)?.graph));
-            self.items.extend(items::compare(&slashed(root, base), before, after));
+            for mut item in items::compare(&slashed(root, base), before, after) {
+                // The code that cited a removed item can only be found in the earlier revision.
+                let cited = [(new, after), (old, before)].into_iter().find_map(|(world, graph)| {
+                    Some(CodePlace::all(world, graph?, graph?.find(LOCAL, &item.uid)?))
+                });
+                item.code = cited.unwrap_or_default();
+                self.items.push(item);
+            }
             if let Some((before, after)) = before.zip(after) {
                 self.citations.extend(source::impacts_of_moved_pins(before, after));
             }

@@ -3,6 +3,7 @@
 //! Users' scripts and the editor plugins rely on the fields, so a field may be added but never
 //! renamed or removed. A view of a graph carries the refusals that make it incomplete.
 
+mod code;
 mod item;
 mod overview;
 mod query;
@@ -10,6 +11,7 @@ mod show;
 mod source;
 mod trace;
 
+pub(crate) use code::{CodePlace, Purpose};
 pub(crate) use item::ItemView;
 pub(crate) use overview::{ProjectView, overview, register_items};
 pub(crate) use query::{Matches, query, search};

@@ -65,12 +65,19 @@ pub(crate) fn search<'a>(
 ) -> Result<Matches<'a>> {
     let graph = &the_project(world, path)?.graph;
     let words = words.to_lowercase();
-    let ranked = Search::new(graph, LOCAL, &words).best(limit, |fit, member| {
+    let ranked = Search::new(graph, LOCAL, &words).best(limit.saturating_add(1), |fit, member| {
         let (uid, is_dead) = (&member.item.uid, graph.config.is_dead(&member.item.status));
         Some((fit != Fit::Exact, is_dead, fit, member.scope, uid.len(), uid))
     });
-    let members = ranked.into_iter().map(|(_, member)| member).collect();
-    Ok(Matches { graph, members, notes: Vec::new(), refusals: refusal::of_graph(world, graph) })
+    let more =
+        (ranked.len() > limit).then(|| format!("more items fit; these are the best {limit}"));
+    let members = ranked.into_iter().take(limit).map(|(_, member)| member).collect();
+    Ok(Matches {
+        graph,
+        members,
+        notes: Vec::from_iter(more),
+        refusals: refusal::of_graph(world, graph),
+    })
 }
 
 impl Matches<'_> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
+use super::code::CodePlace;
 use super::item::resolve;
 use super::query::ItemDetails;
 use crate::app::check::CheckReport;
@@ -19,6 +20,7 @@ pub(crate) struct ShownItem {
     pub(crate) details: ItemDetails,
     pub(crate) rationale: String,
     pub(crate) incoming: Vec<IncomingLink>,
+    pub(crate) code: Vec<CodePlace>,
     #[serde(serialize_with = "findings_alone")]
     pub(crate) findings: CheckReport,
     pub(crate) refusals: Vec<Refusal>,
@@ -53,6 +55,7 @@ pub(crate) fn show(world: &World, path: &Path, reference: &str) -> Result<ShownI
         details,
         rationale: member.item.prose("rationale").into_owned(),
         incoming: incoming.collect(),
+        code: CodePlace::all(world, graph, member),
         findings: CheckReport::of(world, vec![(file.to_path_buf(), findings)], path),
         refusals: refusal::of_graph(world, graph),
     })

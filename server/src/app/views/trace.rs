@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::code::CodePlace;
 use super::item::{ItemView, resolve};
 use crate::app::error::Result;
 use crate::app::open::the_project;
@@ -18,6 +19,8 @@ use crate::world::World;
 
 pub(crate) struct Trace {
     pub(crate) focus: Rc<ItemView>,
+    /// The code that cites the focus.
+    pub(crate) code: Vec<CodePlace>,
     /// Depth first, one direction after the other.
     pub(crate) steps: Vec<TraceStep>,
     /// [`TraceLimit::Steps`] left something out.
@@ -155,7 +158,13 @@ impl Trace {
                 steps.push(TraceStep { direction, depth, link, node, is_repeat });
             }
         }
-        Self { focus: view(focus), steps, is_truncated, refusals: refusal::of_graph(world, graph) }
+        Self {
+            code: CodePlace::all(world, graph, focus),
+            focus: view(focus),
+            steps,
+            is_truncated,
+            refusals: refusal::of_graph(world, graph),
+        }
     }
 
     /// Each node once, where it was first reached. The focus comes first.
@@ -191,6 +200,7 @@ impl Trace {
             "items": items,
             "links": self.sorted_links(),
             "nodes": nodes,
+            "code": self.code,
             "refusals": self.refusals,
         })
     }

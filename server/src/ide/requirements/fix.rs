@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::nearest::{MOST_SUGGESTIONS, is_other_spelling, nearest_items};
-use super::{create, stamp, unlink};
+use super::{code, create, stamp, unlink};
 use crate::model::{Finding, Fix, Part};
 use crate::requirements::codes::{
-    CITATION_CHANGED, DANGLING_LINK, DELETED_LINK_TARGET, STALE_REGION, SUSPECT_LINK,
+    CITATION_CHANGED, CODE_STALE, DANGLING_LINK, DELETED_LINK_TARGET, STALE_REGION, SUSPECT_LINK,
     UNCHECKED_LINK, UNSERVED_ROOT,
 };
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
@@ -15,7 +15,10 @@ use crate::text::{Span, TextEdit, line_at};
 use crate::world::World;
 
 pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
-    let Some((project, LOCAL)) = world.requirements().view_of(path) else { return Vec::new() };
+    if finding.rule == CODE_STALE {
+        return Vec::from_iter(code::stamp_fix(world, path, finding.span));
+    }
+    let Some(project) = reader(world, path, finding) else { return Vec::new() };
     let (graph, text) = (&project.graph, world.text(path));
     let member = graph.member_at(LOCAL, path);
     let file = File { project, graph, path, text: &text, member };
@@ -38,9 +41,24 @@ pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Ve
     }
 }
 
+/// The project in which a finding's references are read, unless the file is a source's.
+fn reader<'a>(world: &'a World, path: &Path, finding: &Finding) -> Option<&'a Project> {
+    let workspace = world.requirements();
+    match (workspace.cited_project(path, finding.span), workspace.view_of(path)) {
+        (Some(cited), _) => Some(cited),
+        (None, Some((project, scope))) => (scope == LOCAL).then_some(project),
+        (None, None) => {
+            let (label, _) = finding.subject.split_once(':')?;
+            workspace.graphs_around(path).find(|one| one.graph.scope_named(label).is_some())
+        }
+    }
+}
+
 /// What can be done where nothing is wrong.
 pub(in crate::ide) fn actions(world: &World, path: &Path, span: Span) -> Vec<Fix> {
-    let Some((graph, member)) = world.requirements().item_at(path) else { return Vec::new() };
+    let Some((graph, member)) = world.requirements().item_at(path) else {
+        return Vec::from_iter(code::stamp_fix(world, path, span));
+    };
     if member.scope != LOCAL || member.item.is_broken {
         return Vec::new();
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::code;
 use crate::model::{Location, SymbolKind};
 use crate::text::Span;
 use crate::world::World;
@@ -23,18 +24,25 @@ pub(crate) fn inlay_hints(world: &World, path: &Path, within: Span) -> Vec<(usiz
             && !is_generated(one.span)
     });
     let hints = references.into_iter().filter_map(|reference| {
-        let (_, member) = requirements.member_for(&reference.symbol, path)?;
+        let (graph, member) = requirements.member_for(&reference.symbol, path)?;
         let (before, after) =
             (text.get(..reference.span.start())?, text.get(reference.span.end()..)?);
         let is_quoted = ['"', '\'', '`']
             .iter()
             .any(|&quote| before.ends_with(quote) && after.starts_with(quote));
-        Some((reference.span.end() + usize::from(is_quoted), member.item.caption()))
+        let digits =
+            after.strip_prefix('@').map(|rest| rest.bytes().take_while(u8::is_ascii_hexdigit));
+        let stamp = digits.map_or(0, |digits| "@".len() + digits.count());
+        let mut caption = member.item.caption();
+        if graph.is_dead(member) {
+            caption = format!("[{}] {caption}", member.item.status);
+        }
+        Some((reference.span.end() + stamp + usize::from(is_quoted), caption))
     });
     hints.filter(|(_, caption)| !caption.is_empty()).collect()
 }
 
-/// The span of a file's own UID, and the links into that item by type.
+/// The span of a file's own UID, and the links and citations into that item by type.
 pub(crate) fn incoming_counts(
     world: &World,
     path: &Path,
@@ -46,6 +54,9 @@ pub(crate) fn incoming_counts(
             .entry(edge.link.kind.to_string())
             .or_default()
             .push(Location::new(&*edge.from.item.path, edge.link.target_span));
+    }
+    for (kind, place) in code::places(world, graph, member) {
+        by_type.entry(kind).or_default().push(place);
     }
     Some((member.item.uid_span, by_type))
 }

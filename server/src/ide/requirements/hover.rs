@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::code::cited_at;
 use crate::ide::cursor::occurrences_at;
 use crate::model::{Hover, Occurrence, Symbol, SymbolKind};
 use crate::requirements::documents::{Directive, Kind};
@@ -10,7 +11,7 @@ use crate::requirements::{Source, View};
 use crate::syntax::directive::{Region, scan};
 use crate::syntax::filter::Expr;
 use crate::text::escape::{code, markdown};
-use crate::text::{counted, shortened};
+use crate::text::{Span, counted, shortened};
 use crate::world::World;
 
 /// Hovers stay small enough to read, whatever a file holds.
@@ -19,7 +20,13 @@ const MOST_ATTRIBUTES: usize = 24;
 const MOST_MATCHES: usize = 10;
 
 pub(in crate::ide) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
-    on_name(world, path, offset).or_else(|| on_filter(world, path, offset))
+    [on_name, on_citation, on_filter].iter().find_map(|hover| hover(world, path, offset))
+}
+
+/// On the graph or the stamp of a citation in code.
+fn on_citation(world: &World, path: &Path, offset: usize) -> Option<Hover> {
+    let cited = cited_at(world, path, Span::empty(offset))?;
+    Some(Hover { span: cited.reference.span, markdown: describe_item(cited.graph, cited.member) })
 }
 
 /// How many items a coverage rule's or a directive's filter selects.

@@ -1,5 +1,6 @@
 //! Editor features for requirement graphs.
 
+mod code;
 mod complete;
 mod create;
 mod definition;

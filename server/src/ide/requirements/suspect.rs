@@ -3,27 +3,33 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::code::cited_at;
 use super::stamp::target;
 use crate::requirements::config::Config;
+use crate::requirements::graph::{Graph, Member};
 use crate::requirements::item::Item;
 use crate::requirements::{Fingerprint, Pin};
-use crate::syntax::Node;
 use crate::text::escape::{code, markdown};
 use crate::text::{DiffKind, Span, Text, word_diff};
 use crate::world::World;
 
-/// A link whose stamp is of some earlier text, and where that text may be found.
+/// A link or a citation in code whose stamp is of some earlier text, and where that text may be found.
 pub(crate) struct SuspectLink {
     pub(crate) span: Span,
     pub(crate) target: Arc<Item>,
     /// That of its source, if the target was fetched by url.
     pub(crate) pin: Option<Pin>,
     config: Arc<Config>,
-    stamp: Node,
+    is_stamped: Box<dyn Fn(Fingerprint) -> bool + Send>,
 }
 
 /// The suspect link whose stamp or target is under the cursor.
 pub(crate) fn suspect_link(world: &World, path: &Path, offset: usize) -> Option<SuspectLink> {
+    if let Some(cited) = cited_at(world, path, Span::empty(offset)).filter(|it| it.is_stale()) {
+        let (span, digits) = (cited.reference.span, cited.reference.stamp.clone()?.text);
+        let is_stamped = move |earlier: Fingerprint| earlier.starts_with(&digits);
+        return Some(SuspectLink::new(span, cited.graph, cited.member, is_stamped));
+    }
     let (graph, member) = world.requirements().item_at(path)?;
     member.edges().find_map(|edge| {
         let stamp = edge.link.stamp.as_ref()?;
@@ -31,23 +37,33 @@ pub(crate) fn suspect_link(world: &World, path: &Path, offset: usize) -> Option<
             [stamp.span, edge.link.target_span].into_iter().find(|span| span.touches(offset))?;
         let target =
             target(graph, edge).filter(|target| !graph.fingerprint(target).matches(stamp))?;
-        Some(SuspectLink {
-            span,
-            target: target.item.clone(),
-            pin: graph.source(target.scope).and_then(|source| source.declaration.pin()).cloned(),
-            config: graph.scopes[target.scope].config.clone(),
-            stamp: stamp.clone(),
-        })
+        let stamp = stamp.clone();
+        Some(SuspectLink::new(span, graph, target, move |earlier| earlier.matches(&stamp)))
     })
 }
 
 impl SuspectLink {
+    fn new(
+        span: Span,
+        graph: &Graph,
+        target: &Member,
+        is_stamped: impl Fn(Fingerprint) -> bool + Send + 'static,
+    ) -> Self {
+        Self {
+            span,
+            target: target.item.clone(),
+            pin: graph.source(target.scope).and_then(|source| source.declaration.pin()).cloned(),
+            config: graph.scopes[target.scope].config.clone(),
+            is_stamped: Box::new(is_stamped),
+        }
+    }
+
     /// Markdown on what changed. `versions` are earlier states of the target, each with its place.
     pub(crate) fn explain(&self, versions: impl Iterator<Item = (String, Text)>) -> String {
         let read = |text| Item::read(self.target.path.clone(), Ok(text), self.config.behaviour);
         let mut versions = versions.map(|(place, text)| (place, read(text)));
         let Some((place, stamped)) =
-            versions.find(|(_, item)| Fingerprint::of(item, &self.config).matches(&self.stamp))
+            versions.find(|(_, item)| (self.is_stamped)(Fingerprint::of(item, &self.config)))
         else {
             let why = "The stamped text is not in git or in a cached edition.";
             return format!("**Changed since it was stamped.** {why}");

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::TextDocumentPositionParams;
 
-use crate::app::views::{self, ItemView, ProjectView, TraceLimit};
-use crate::lsp::protocol::{Item, Overview, Place, Project, Source, Trace, TraceNode};
+use crate::app::views::{self, CodePlace, ItemView, ProjectView, TraceLimit};
+use crate::lsp::protocol::{Citation, Item, Overview, Place, Project, Source, Trace, TraceNode};
 use crate::lsp::session::Session;
 use crate::model::Location;
 use crate::text::shortened;
@@ -53,6 +53,7 @@ pub(super) fn trace(session: &mut Session, arguments: &[Value]) -> Result<Value>
         is_truncated: trace.is_truncated,
         nodes: trace.nodes().into_iter().map(|node| trace_node(session, node)).collect(),
         edges: trace.links(),
+        code: trace.code.iter().map(|code| citation(session, code)).collect(),
         refusals: trace.refusals,
     }))
 }
@@ -92,6 +93,10 @@ fn trace_node(session: &Session, node: views::TraceNode) -> TraceNode {
     };
     let Item { item, is_borrowed, place } = item(session, ItemView::clone(&view));
     TraceNode { kind, item, is_borrowed, uri: Some(place.uri), line: place.line, level }
+}
+
+fn citation(session: &Session, code: &CodePlace) -> Citation {
+    Citation { label: code.to_string(), place: place(session, &code.location) }
 }
 
 fn place(session: &Session, Location { path, span }: &Location) -> Place {

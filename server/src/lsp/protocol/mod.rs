@@ -108,7 +108,17 @@ pub(super) struct Trace {
     pub(super) is_truncated: bool,
     pub(super) nodes: Vec<TraceNode>,
     pub(super) edges: Vec<TraceLink>,
+    /// The code that cites the focus.
+    pub(super) code: Vec<Citation>,
     pub(super) refusals: Vec<Refusal>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Citation {
+    /// Its link type, file and line, and whether it is stale.
+    pub(super) label: String,
+    pub(super) place: Place,
 }
 
 /// A node that is no item has the link's target as its `uid`, and its other item fields are empty.

@@ -101,6 +101,11 @@ impl Graph {
             && (is_invalidated() || self.is_retired(member))
     }
 
+    /// Whether an item is deleted or invalidated, by the statuses of its own project.
+    pub(crate) fn is_dead(&self, member: &Member) -> bool {
+        member.is_tombstone || self.scopes[member.scope].config.is_dead(&member.item.status)
+    }
+
     /// The item's `key`, if it must be unique.
     pub(super) fn key<'a>(&self, member: &'a Member) -> Option<&'a str> {
         let counts = self.config.behaviour == Behaviour::V5 && !member.is_tombstone;

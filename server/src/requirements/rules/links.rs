@@ -1,6 +1,6 @@
 //! An item's links: where they lead, what they may join, and what they ground.
 
-use super::{Report, dangling_mentions};
+use super::Report;
 use crate::model::{Finding, Fix, Part};
 use crate::requirements::Project;
 use crate::requirements::codes::*;
@@ -8,6 +8,7 @@ use crate::requirements::config::{Names, lookup};
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Along, Edge, Graph, LOCAL, Member, Target};
 use crate::requirements::item::Item;
+use crate::requirements::mentions;
 use crate::requirements::uid::{MAX_PREFIX, is_uid};
 use crate::text::{Span, did_you_mean, listed, nearest, shortened};
 
@@ -321,7 +322,13 @@ pub(super) fn prose_and_paths(graph: &Graph, member: &Member, report: &mut Repor
     if member.scope != LOCAL {
         return;
     }
-    dangling_mentions(graph, member.item.mentions.iter()).for_each(|finding| report.add(finding));
+    // An item that is dead itself, or that links to a dead one, names it on purpose.
+    let is_on_purpose = |finding: &Finding| {
+        let is_linked = || member.item.links.iter().any(|link| link.target == finding.subject);
+        finding.rule == RETIRED_MENTION && (graph.is_dead(member) || is_linked())
+    };
+    let found = member.item.mentions.iter().filter_map(|mention| mentions::judge(graph, mention));
+    found.filter(|finding| !is_on_purpose(finding)).for_each(|finding| report.add(finding));
     for Edge { link, .. } in written(member).filter(|edge| edge.target == Target::External) {
         if let Some((namespace, uid)) = link.target.split_once(['/', '#'])
             && let (namespace, true) = (namespace.trim_end_matches(':'), is_uid(uid))

@@ -11,16 +11,13 @@ mod schema;
 
 use std::path::Path;
 
-use smol_str::SmolStr;
-
 pub(super) use project::{judge_config, judge_manifest};
 
 use super::Project;
 use super::codes::*;
 use super::config::{Config, Override, lookup};
-use super::graph::{Graph, LOCAL, Member};
-use super::item::Mention;
-use crate::model::{Finding, Part, Rule, RuleKind, Severity};
+use super::graph::{LOCAL, Member};
+use crate::model::{Finding, Rule, RuleKind, Severity};
 use crate::text::Span;
 
 /// The rules whose findings on borrowed items are always reported.
@@ -188,21 +185,6 @@ pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
         declared::fault(project, Some(item), report);
     }
     std::mem::take(&mut report.findings)
-}
-
-/// The findings on the references in some prose.
-pub(super) fn dangling_mentions<'a>(
-    graph: &'a Graph,
-    mentions: impl Iterator<Item = &'a Mention>,
-) -> impl Iterator<Item = Finding> {
-    let is_dangling =
-        |reference: &SmolStr| reference.contains(':') && graph.is_missing(LOCAL, reference);
-    mentions.filter(move |mention| is_dangling(&mention.reference)).map(|mention| {
-        let message = format!("`{}` does not exist", mention.reference);
-        Finding::new(DANGLING_MENTION, mention.span, message)
-            .about(mention.reference.clone())
-            .on(Part::Mention(mention.reference.clone()))
-    })
 }
 
 fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {

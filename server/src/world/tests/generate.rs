@@ -135,6 +135,8 @@ pub(super) fn config(rng: &mut Rng) -> String {
         tables = tables.replacen("SCHEMA", "schema = true", 1);
     }
     let tables = tables.replace("SCHEMA", "").replacen("FILTER", pick(rng, filters), 1);
+    let name = pick(rng, &["", "\nname = \"one\"", "\nname = \"two\""]);
+    let head = head.replace("[project]", &format!("[project]{name}"));
     head + &tables.replace("FILTER", pick(rng, filters))
 }
 
@@ -181,6 +183,22 @@ pub(super) fn document(rng: &mut Rng) -> String {
 }
 
 pub(super) fn preferences(rng: &mut Rng) -> String {
-    let lines = ["exclude = [\"app/more\", \"*/int\"]", "severity.dangling-mention = \"error\""];
+    let lines = [
+        "exclude = [\"app/more\", \"*/int\"]",
+        "severity.dangling-mention = \"error\"",
+        "code = {types = [\"req\"], accepted = [\"draft\"], claimed = [\"approved\"]}",
+    ];
     some_of(rng, &lines, 2) + pick(rng, &["", "", "throughline = \"5\"", "throughline = \"4.2\""])
+}
+
+pub(super) fn code(rng: &mut Rng, stamp: &dyn Fn(&str) -> Option<String>) -> String {
+    let line = |_| {
+        let lead = pick(rng, &["# tl: implements", "# tl: implements", "// tl: verifies", "# See"]);
+        let target = format!("{}{}", pick(rng, &["", "", "", "std:"]), pick(rng, &UIDS));
+        let digits = stamp(&target).filter(|_| rng.bool());
+        let digits = digits.map(|stamp| format!("@{}", &stamp["sha256:".len()..][..12]));
+        let graph = pick(rng, &["", "", "one/", "two/"]);
+        format!("{lead} {graph}{target}{}\n", digits.unwrap_or_default())
+    };
+    (0..4).map(line).collect()
 }

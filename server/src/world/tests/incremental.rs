@@ -55,6 +55,10 @@ impl Session {
                 session.save(&file, &text);
             }
         }
+        for file in ["src/a.py", "app/src/a.py"].map(path) {
+            let text = session.content(&file);
+            session.save(&file, &text);
+        }
         session
     }
 
@@ -62,7 +66,9 @@ impl Session {
         let rng = &mut self.rng;
         let project = if rng.bool() { "app" } else { pick(rng, &PROJECTS) };
         let (register, uid) = (pick(rng, &REGISTERS), pick(rng, &UIDS));
-        path(&match rng.u8(..28) {
+        path(&match rng.u8(..34) {
+            28..32 => format!("{}/a.py", pick(rng, &["src", "app", "app/src", "app/sr"])),
+            32 => pick(rng, &[".reconcileignore", "app/.reconcileignore"]).to_owned(),
             0..2 => format!("{project}/throughline.toml"),
             2 => format!("{project}/{register}/.register.yml"),
             3..5 => format!("{project}/{}.md", pick(rng, &["docs/a", "docs/deep/b", "notes"])),
@@ -79,7 +85,8 @@ impl Session {
     fn content(&mut self, file: &Path) -> String {
         let (rng, world) = (&mut self.rng, &self.client.world);
         let stamp = |target: &str| {
-            let graph = &world.requirements().project_of(file)?.graph;
+            let workspace = world.requirements();
+            let graph = &workspace.project_of(file).or(workspace.project(&path("app")))?.graph;
             Some(graph.fingerprint(graph.find(LOCAL, target)?).to_string())
         };
         let stem_of = |path: &Path| path.file_stem().unwrap().to_string_lossy().into_owned();
@@ -88,6 +95,8 @@ impl Session {
             "flowline" => generate::preferences(rng),
             ".register" => generate::manifest(rng, &stem_of(file.parent().unwrap())),
             uid if UIDS.contains(&uid) => generate::item(rng, uid, &stamp),
+            ".reconcileignore" => pick(rng, &["src\n", "# none\n", "*.py\n"]).to_owned(),
+            _ if file.ends_with("a.py") => generate::code(rng, &stamp),
             "spec" => generate::signed_file(rng),
             stem => generate::declaration(rng, stem).unwrap_or_else(|| generate::document(rng)),
         }

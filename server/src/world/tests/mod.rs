@@ -1,6 +1,7 @@
 //! Tests of whole workspaces in memory, seen as a client sees them.
 
 mod bad_input;
+mod code;
 mod edits;
 mod failed_reads;
 mod fuzz;

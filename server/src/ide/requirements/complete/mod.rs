@@ -1,5 +1,6 @@
 //! Completion. It reads the text around the cursor, since the file seldom parses at that moment.
 
+mod citation;
 mod config;
 mod directive;
 mod filter;
@@ -21,9 +22,13 @@ use crate::text::line_at;
 use crate::world::World;
 
 pub(in crate::ide) fn complete(world: &World, path: &Path, offset: usize) -> Option<Completions> {
-    let (project, scope) = world.requirements().view_of(path)?;
-    let (graph, text) = (&project.graph, world.text(path));
+    let text = world.text(path);
     let cursor = Cursor { text: &text, offset: text.floor_char_boundary(offset) };
+    if let Some(completions) = citation::complete(world, path, cursor) {
+        return Some(completions);
+    }
+    let (project, scope) = world.requirements().view_of(path)?;
+    let graph = &project.graph;
     let is_published = project.documents.by_path.contains_key(path);
     if let Some(member) = graph.member_at(scope, path) {
         item::complete(graph, member, cursor)
