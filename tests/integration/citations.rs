@@ -56,6 +56,8 @@ fn a_borrowed_clause_has_the_code_of_the_items_that_satisfy_it() {
     let sandbox = Sandbox::example("borrowing");
     sandbox.replace("throughline.toml", "[project]", "[project]\nname = \"shop\"");
     sandbox.write("a.c", "// tl: implements shop/SR-0001\n");
+    let listing = sandbox.run(&["citations"]).stdout;
+    assert!(listing.contains("└─ satisfied by SR-0001\n   └─ implements a.c:1\n"), "{listing}");
     let table = sandbox.run(&["citations", "--format", "json"]).json();
     let clause =
         table["items"].as_array().unwrap().iter().find(|it| it["uid"] == "std:CL-0001").unwrap();

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexSet;
 
 use super::invocation::Invocation;
-use super::output;
+use super::output::{self, TreeLine};
 use crate::app::citations::{self, Citations, CitedItem};
 use crate::app::views::Purpose;
 use crate::app::{Needs, Selection};
@@ -74,15 +74,16 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
 fn describe(item: &CitedItem) -> String {
     let CitedItem { graph, uid, status, title, .. } = item;
     let clause = item.clause.as_ref().map(|clause| format!("{clause} ")).unwrap_or_default();
-    let mut lines = vec![format!("{graph}/{uid} [{status}] {clause}{title}")];
-    lines.extend(item.code.iter().map(|place| format!("  {place}")));
+    let mut lines = Vec::new();
+    let mut add = |depth, text: String| lines.push(TreeLine { depth, text: one_line(&text) });
+    item.code.iter().for_each(|place| add(1, place.to_string()));
     if !item.satisfied_by.is_empty() {
-        lines.push(format!("  satisfied by {}", item.satisfied_by.join(", ")));
-        lines.extend(item.their_code.iter().map(|place| format!("    {place}")));
+        add(1, format!("satisfied by {}", item.satisfied_by.join(", ")));
+        item.their_code.iter().for_each(|place| add(2, place.to_string()));
     } else if item.code.is_empty() {
-        lines.push("  no code".to_owned());
+        add(1, "no code".to_owned());
     }
-    lines.iter().map(|line| one_line(line).trim_end().to_owned() + "\n").collect()
+    one_line(&format!("{graph}/{uid} [{status}] {clause}{title}")) + "\n" + &output::tree(&lines)
 }
 
 /// One for each of [`COLUMNS`]. A stale citation stands among the others, since it covers nothing.

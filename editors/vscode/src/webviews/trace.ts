@@ -114,7 +114,11 @@ function notes({ isTruncated, refusals: [first, ...others] }: Trace): string[] {
 /** The code that cites the focus. A long list starts closed, so that the picture stays in view. */
 function citations(code: Citation[]): HTMLElement[] {
   const lines = code.map(({ label, place }) =>
-    element("button", { onclick: () => tell({ kind: "open", place }) }, label),
+    element(
+      "button",
+      { className: "citation", onclick: () => tell({ kind: "open", place }) },
+      label,
+    ),
   );
   const summary = element("summary", {}, `In code (${code.length})`);
   return code.length > 0 ? [element("details", { open: code.length <= 5 }, summary, ...lines)] : [];
