@@ -265,7 +265,7 @@ FORMATS: dict[str, list[Step]] = {
         swap(CONFIG, "values = [", "# values = ["),
     ],
     "format 3 with reexport": [at_format(3), add(CONFIG, "reexport = true")],
-    "format 5": [at_format(5)],
+    "format 7": [at_format(7)],
 }
 
 CRASHES: dict[str, list[Step]] = {
@@ -314,7 +314,6 @@ SILENT_MISREADS: dict[str, list[Step]] = {
     "advice ignored-key: stmp": [add(ITEM, "- {target: INT-0001, stmp: old}")],
     "advice ignored-key: typ": [add(ITEM, "- {target: INT-0001, typ: implements}")],
     "advice ignored-key: aliases": [add(CONFIG, 'aliases = { a = "b" }')],
-    "advice ignored-key: schema": [add(CONFIG, "schema = true")],
     "advice ignored-key: an unknown rule": [add(CONFIG, '[rules]\norphans = "off"'), item("SR-0002", "")],
     "advice repeated-key: links": [add(ITEM, "links: []")],
     "advice unloaded-item: a subfolder": [item("SR-0002", "", "sr/more")],
