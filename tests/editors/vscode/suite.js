@@ -209,8 +209,7 @@ await test("the side view says which throughline applies, and follows the settin
 
 await test("the duty matrix follows the typing, and its cells open their markers", async () => {
   const matrix = await code.webview("table");
-  await matrix.getByLabel("review is told of changelog").click();
-  await code.shows("review.md");
+  await code.follow(matrix.getByLabel("review is told of changelog"), "review.md");
   await code.open(".beadloom/flow/roles/review.md", 4, 25);
   await code.keyboard.press("Delete");
   await matrix.getByLabel("review owes changelog, but is never told").waitFor();
@@ -254,10 +253,11 @@ await test("the trace is pictured, keeps titles as text, and its nodes open thei
   await code.open("requirements/SR-0001.yml", 4, 8);
   await code.keyboard.insertText("<b>Bold</b> ");
   await trace.locator(".focus", { hasText: "<b>Bold</b> A return" }).waitFor();
-  await trace.getByText("Loans are forgotten").click();
-  await code.shows("/cache/standard-");
-  await trace.getByLabel("Show the trace of SR-0002").click();
-  await code.see(".tab", "Trace of SR-0002");
+  await code.follow(trace.getByText("Loans are forgotten"), "/cache/standard-");
+  await eventually(async () => {
+    await trace.getByLabel("Show the trace of SR-0002").click({ timeout: 5000 });
+    await code.see(".tab", "Trace of SR-0002", 10_000);
+  });
 });
 
 await test("the trace calls a URL external, and only a missing item not found", async () => {

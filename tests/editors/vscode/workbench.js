@@ -71,6 +71,18 @@ export class Workbench {
     return this.editor.and(this.page.locator(`[data-uri*="${part}"]`)).waitFor();
   }
 
+  /**
+   * Clicks something in a webview, and waits for an editor whose URI holds some text. A page that
+   * is drawn again under the pointer loses the click. VS Code may also notice the webview's focus
+   * late, so the editor need not be the active one.
+   */
+  follow(link, part) {
+    return eventually(async () => {
+      await link.click({ timeout: 5000 });
+      await this.see(`.editor-instance > .monaco-editor[data-uri*="${part}"]`, undefined, 10_000);
+    });
+  }
+
   line(text) {
     return this.see(".view-line", text);
   }
