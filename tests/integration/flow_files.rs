@@ -37,6 +37,24 @@ fn write_repairs_all_but_a_hand_edit_and_says_so() {
 }
 
 #[test]
+fn diff_writes_nothing_and_applying_it_leaves_nothing_to_write() {
+    let sandbox = Sandbox::example("adopted-flow");
+    sandbox.replace(DEV, "Add", "Always add");
+    sandbox.write(DEV_FILE, sandbox.read(DEV_FILE).replace('\n', "\r\n"));
+    sandbox.remove(".claude/agents/test.md");
+    sandbox.replace("templates/agentic_flow/CLAUDE.md.txt", "#", "<!-- beadloom:composed -->\n#");
+    let preview = sandbox.run(&["compose", "--diff"]);
+    assert!(preview.code == 1 && preview.stdout.contains("\n+Always add a"), "{preview:?}");
+    let files = json!([DEV_FILE, ".claude/agents/test.md", ".claude/CLAUDE.md", MANIFEST]);
+    assert_eq!(sandbox.run(&["compose", "--diff", "--format", "json"]).json()["files"], files);
+
+    sandbox.write("preview.diff", &preview.stdout);
+    sandbox.git(".", &["apply", "preview.diff"]);
+    let again = sandbox.run(&["compose", "--diff"]);
+    assert_eq!((again.code, &*again.stdout), (0, ""));
+}
+
+#[test]
 fn a_file_that_cannot_be_written_keeps_its_old_digest() {
     let sandbox = Sandbox::example("adopted-flow");
     let digest = || {

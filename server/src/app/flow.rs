@@ -11,7 +11,7 @@ use crate::flow::{Artifact, Project};
 pub(crate) use crate::flow::{DutyReport, Kind as ArtifactKind, may_be_generated};
 pub(crate) use crate::ide::flow::Composition;
 use crate::load::Disk;
-use crate::text::{Text, counted, did_you_mean, listed, nearest};
+use crate::text::{Text, counted, did_you_mean, listed, nearest, unified_diff};
 use crate::world::World;
 
 /// The root of the flow that holds a path.
@@ -86,6 +86,38 @@ fn find_artifact<'a>(flow: &'a Project, kind: &str, name: &str) -> Result<&'a Ar
 /// Who owes each duty and who is told it, with what was not inspected.
 pub(crate) fn duties(world: &World, path: &Path) -> Result<DutyReport> {
     the_flow(world, path)?.duty_report().map_err(|why| Error::refused(&[why], None))
+}
+
+/// What [`write_artifacts`] would do.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct WritePreview {
+    root: PathBuf,
+    /// The files that would be written, as paths from the root.
+    pub(crate) files: Vec<String>,
+    /// A unified diff that applies at the root.
+    pub(crate) diff: String,
+    pub(crate) errors: Vec<String>,
+    pub(crate) notes: Vec<String>,
+}
+
+pub(crate) fn preview_writes(world: &World, path: &Path) -> Result<WritePreview> {
+    let flow = the_flow(world, path)?;
+    let mut preview = WritePreview { root: flow.root.to_path_buf(), ..WritePreview::default() };
+    let plan = match flow.repairs() {
+        Ok(plan) => plan,
+        Err(errors) => return Ok(WritePreview { errors, ..preview }),
+    };
+    let mut add = |name: String, old: Option<&Text>, new: &str| {
+        preview.diff += &unified_diff(&name, old.map(Text::with_bom).as_deref(), new);
+        preview.files.push(name);
+    };
+    for (file, text) in &plan.writes {
+        add(file.name.clone(), file.read.as_ref().ok(), text);
+    }
+    if let Some((path, text)) = flow.manifest_with(plan.digests) {
+        add(flow.relative(path), flow.manifest_text(), &text);
+    }
+    Ok(WritePreview { errors: plan.kept, notes: plan.notes, ..preview })
 }
 
 /// What became of a flow's generated files.

@@ -6,19 +6,23 @@ use anyhow::Result;
 
 use super::invocation::Invocation;
 use super::output::{self, Format};
-use crate::app::flow::{self, ArtifactKind, Composition, WriteReport};
-use crate::text::escape;
+use crate::app::flow::{self, ArtifactKind, Composition, WritePreview, WriteReport};
+use crate::text::{counted, escape};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("files").args(["write", "diff"]).multiple(true))]
 pub(super) struct Arguments {
-    #[arg(value_parser = ArtifactKind::ALL.map(ArtifactKind::name), required_unless_present = "write")]
+    #[arg(value_parser = ArtifactKind::ALL.map(ArtifactKind::name), required_unless_present = "files")]
     kind: Option<String>,
     /// A role, a command, CLAUDE or a document
-    #[arg(required_unless_present = "write")]
+    #[arg(required_unless_present = "files")]
     name: Option<String>,
     /// Rewrite stale and missing generated files; never one that was edited by hand
     #[arg(long, conflicts_with_all = ["kind", "name"])]
     write: bool,
+    /// Print what --write would change as a unified diff, and write nothing
+    #[arg(long, conflicts_with_all = ["kind", "name"])]
+    diff: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -29,6 +33,11 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
         let composition = flow::compose(&world, &invocation.folder, kind, name)?;
         print_composition(&composition, arguments.format)?;
         return Ok(ExitCode::SUCCESS);
+    }
+    if arguments.diff {
+        let preview = flow::preview_writes(&world, &invocation.folder)?;
+        print_preview(&preview, arguments.format)?;
+        return Ok(output::exit_code(!preview.files.is_empty() || !preview.errors.is_empty()));
     }
     let report = flow::write_artifacts(&mut world, &invocation.folder)?;
     print_written(&report, arguments.format)?;
@@ -41,6 +50,17 @@ fn print_composition(composition: &Composition, format: Format) -> Result<()> {
     }
     output::print_users_text(&composition.text)?;
     output::notes(&composition.notes);
+    Ok(())
+}
+
+fn print_preview(preview: &WritePreview, format: Format) -> Result<()> {
+    if format == Format::Json {
+        return output::print_json(preview);
+    }
+    output::print_users_text(&preview.diff)?;
+    output::errors(&preview.errors);
+    output::notes(&preview.notes);
+    output::remark(&format!("Would write {}.", counted(preview.files.len(), "file")));
     Ok(())
 }
 
