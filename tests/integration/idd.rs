@@ -157,3 +157,19 @@ fn an_agent_is_completed_found_and_renamed_with_its_file() {
         editor.expect(&[]);
     }
 }
+
+#[test]
+fn a_recipe_has_the_same_findings_whichever_path_leads_to_it() {
+    let sandbox = Sandbox::new(
+        "//- .git/HEAD\n//- agents/editor.md\n//- packs/quality/bundle.yaml\nbundle: {name: quality}\n\
+         //- packs/press/bundle.yaml\n//- packs/press/recipes/a.yaml\nname: a\nsteps:\n\
+         - {id: a, agent: agents/editor}\n- {id: b, agent: quality:tester}\n",
+    );
+    for path in [".", "packs", "packs/press", "packs/press/recipes", "packs/press/recipes/a.yaml"] {
+        let report = sandbox.run(&["check", path, "--format", "json"]).json();
+        let codes: Vec<_> =
+            report["findings"].as_array().unwrap().iter().map(|it| &it["code"]).collect();
+        assert_eq!(codes, ["unresolvable-agent"], "{path}");
+        assert!(report["notes"].to_string().contains("in recipes, only"), "{report}");
+    }
+}

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::check::CheckReport;
 use super::error::{Error, Result};
-use crate::idd::Catalogue;
 pub(crate) use crate::idd::plan::{PlannedAgent, PlannedComposition, PlannedFlow};
+use crate::idd::{Catalogue, Kind};
 use crate::model::slashed;
 use crate::world::World;
 
@@ -19,10 +19,12 @@ pub(crate) struct MergedPlan {
 pub(crate) fn plan(world: &World, paths: &[PathBuf], base: &Path) -> Result<MergedPlan> {
     let empty = Catalogue::default();
     let catalogue = world.compositions().unwrap_or(&empty);
-    if let Some(unknown) = paths.iter().find(|path| catalogue.document(path).is_none()) {
+    let is_planned =
+        |path| catalogue.document(path).is_some_and(|file| file.kind != Kind::AgentList);
+    if let Some(unknown) = paths.iter().find(|path| !is_planned(path)) {
         let name = slashed(unknown, base);
         return Err(Error::Usage(format!(
-            "{name} is not a file with an IDD composition, or flowline.toml excludes it"
+            "{name} is not a file with an IDD composition or a bundle's recipe, or flowline.toml excludes it"
         )));
     }
     let plan = catalogue.plan(paths);

@@ -18,7 +18,7 @@ use crate::text::escape::{mermaid, one_line};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Compositions, in load order: a later one overrides an earlier one
+    /// Compositions or recipes, in load order: a later one overrides an earlier one
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -76,11 +76,14 @@ fn write_agent(
     agent: &PlannedAgent,
     composition: &PlannedComposition,
 ) -> Result<()> {
-    let role = agent.role.iter().map(|role| format!(" ({role})")).collect::<String>();
+    let step_agent = agent.reference.as_ref().filter(|_| composition.is_recipe);
+    let role =
+        step_agent.or(agent.role.as_ref()).map(|role| format!(" ({role})")).unwrap_or_default();
     writeln!(out, "    {}", one_line(&format!("{}{role}", agent.id)))?;
     let incoming = composition.flows.iter().filter(|flow| flow.to == agent.id);
     for PlannedFlow { from, output, to, input } in incoming {
         let flow = match output.as_ref().zip(input.as_ref()) {
+            Some((variable, _)) if composition.is_recipe => format!("{variable}, from {from}"),
             Some((output, input)) => format!("{from}.output.{output} -> {to}.input.{input}"),
             None => format!("{from} -> {to}"),
         };
@@ -106,8 +109,10 @@ fn groups(composition: &PlannedComposition) -> Vec<Group<'_>> {
     let note = if composition.ordered { "" } else { " (unordered)" };
     let mut groups = Vec::new();
     for (wave, number) in composition.waves.iter().zip(1..) {
-        let agents = wave.iter().map(|id| by_id[id]).collect();
-        groups.push(Group { title: format!("Wave {number}{note}"), agents });
+        let agents: Vec<_> = wave.iter().map(|id| by_id[id]).collect();
+        let stage = agents.first().and_then(|(_, agent)| agent.stage.as_deref());
+        let stage = stage.map(|name| format!(", stage {}", one_line(name))).unwrap_or_default();
+        groups.push(Group { title: format!("Wave {number}{stage}{note}"), agents });
     }
     let placed: FxHashSet<_> = composition.waves.iter().flatten().collect();
     let agents: Vec<_> = numbered().filter(|(_, agent)| !placed.contains(&agent.id)).collect();

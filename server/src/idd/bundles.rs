@@ -7,12 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::config::Config;
-use super::forms::{Header, as_written};
+use super::forms::{Header, texts_in};
 use super::names::{SpannedText, name_key};
 use crate::model::{Files, Finding, normalized};
 use crate::syntax::Node;
 
-const BUNDLE_FILES: [&str; 2] = ["bundle.md", "bundle.yaml"];
+pub(super) const BUNDLE_FILES: [&str; 2] = ["bundle.md", "bundle.yaml"];
 
 /// Whether a file makes its folder a bundle root.
 pub(crate) fn is_bundle_file(path: &Path) -> bool {
@@ -178,6 +178,11 @@ fn by_namespace(bundle: &Arc<Bundle>) -> Option<(SmolStr, Arc<Bundle>)> {
     Some((name_key(bundle.namespace.as_ref()?), bundle.clone()))
 }
 
+/// The references under `agents.include`.
+pub(super) fn included_agents(header: &Node, text: &str) -> Vec<SpannedText> {
+    header.at(&["agents", "include"]).map(|list| texts_in(list, text)).unwrap_or_default()
+}
+
 impl Bundle {
     fn read(files: &dyn Files, file: &Path, folder: PathBuf) -> Self {
         let Header { text, root: tree, refusal } = Header::read(files, file);
@@ -186,10 +191,8 @@ impl Bundle {
             own("namespace_root").and_then(|to| Some(file.parent()?.join(to.as_str()?)));
         let includes = tree.get("includes").or(own("includes")).map(|list| list.items());
         let target = |item: &Node| item.get("bundle").unwrap_or(item).text().into();
-        let agents = tree.get("agents").and_then(|agents| agents.get("include"));
-        let agents = agents.map(|list| list.items()).unwrap_or_default();
         Self {
-            agents: agents.iter().map(|reference| as_written(reference, &text)).collect(),
+            agents: included_agents(&tree, &text),
             refusal,
             file: file.to_owned(),
             namespace: own("name").and_then(|name| name.as_str()).map(SmolStr::from),

@@ -43,6 +43,8 @@ crate::model::rules! {
     SCOPE_UNLISTED = "scope-unlisted", Verdict, Warning;
     VALUE_NOT_ORDERING = "value-not-ordering", Verdict, Hint;
     VALUE_CYCLE = "value-cycle", Verdict, Error;
+    UNKNOWN_STEP = "unknown-step", Verdict, Error;
+    UNKNOWN_VARIABLE = "unknown-variable", Verdict, Error;
     INTENT_OVERRIDDEN = "intent-overridden", Verdict, Warning;
     COMPOSITION_OVERRIDDEN = "composition-overridden", Verdict, Warning;
     TRIGGER_CONFLICT = "trigger-conflict", Verdict, Warning;

@@ -23,7 +23,10 @@ pub(crate) struct Composition {
     pub(crate) head: Span,
     pub(crate) name: Option<SpannedText>,
     pub(crate) intent: Option<Intent>,
+    /// One that is only referred to has the reference as its activation.
     pub(crate) triggers: Vec<Trigger>,
+    /// The intent and the triggers that are not written out.
+    pub(super) references: Vec<(Primitive, SpannedText)>,
     /// Every entry, repeats included. `Roster` says which of them count.
     pub(crate) agents: Vec<Agent>,
     pub(crate) flows: Vec<Flow>,
@@ -40,8 +43,27 @@ pub(crate) struct Composition {
     pub(super) agents_label: Option<Span>,
     /// The parts that are malformed. They are already reported, so no rule calls them missing.
     pub(super) unreadable: Vec<Part>,
-    /// The YAML mapping, which fixes edit.
-    pub(super) tree: Node,
+    /// The mapping in YAML or JSON.
+    pub(crate) tree: Node,
+}
+
+/// What may have a file of its own, which compositions refer to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Primitive {
+    Agent,
+    Intent,
+    Trigger,
+}
+
+impl Primitive {
+    /// The folder that holds such files.
+    pub(super) fn folder(self) -> &'static str {
+        match self {
+            Self::Agent => "agents",
+            Self::Intent => "intents",
+            Self::Trigger => "triggers",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,7 +148,7 @@ pub(crate) enum Ordering {
         first: Vec<SpannedText>,
         then: Vec<SpannedText>,
     },
-    /// One of Markdown's numbered steps.
+    /// One of Markdown's numbered steps, or an agent of a decomposition.
     Step(Vec<SpannedText>),
 }
 

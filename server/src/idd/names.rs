@@ -1,12 +1,15 @@
 //! Text with its span, the comparison of names, and the parts of a reference to an agent.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use regex::Regex;
 use smol_str::SmolStr;
 
-use crate::model::{Finding, Rule};
+use super::composition::Primitive;
+use crate::model::{Finding, Location, Rule};
 use crate::text::Span;
 
 /// The form in which names and list entries are compared: lower-case words joined by `-`.
@@ -96,7 +99,22 @@ impl std::fmt::Display for SpannedText {
     }
 }
 
-/// A reference to an agent, taken apart. Every field is a slice of what was written.
+/// Keeps one finding for each subject, and makes the later places its related ones. A name that is
+/// misspelt where it is defined is then one mistake, however often it is used.
+pub(super) fn once_per_subject(
+    path: &Path,
+    findings: impl IntoIterator<Item = Finding>,
+) -> Vec<Finding> {
+    let mut first = IndexMap::<_, Finding>::new();
+    for finding in findings {
+        let again = (Location::new(path, finding.span), "also here".to_owned());
+        let entry = first.entry((finding.rule.code, finding.subject.clone()));
+        entry.and_modify(|first| first.related.push(again)).or_insert(finding);
+    }
+    first.into_values().collect()
+}
+
+/// A reference to a primitive's file, taken apart. Every field is a slice of what was written.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Reference<'a> {
     pub(super) namespace: Option<&'a str>,
@@ -119,9 +137,10 @@ impl<'a> Reference<'a> {
         self.namespace.is_none() && self.path == self.name
     }
 
-    /// The path below an `agents` folder.
-    pub(super) fn inner_path(&self) -> &'a str {
-        self.path.strip_prefix("agents/").unwrap_or(self.path)
+    /// The path below the folder that holds such primitives.
+    pub(super) fn inner_path(&self, primitive: Primitive) -> &'a str {
+        let below = self.path.strip_prefix(primitive.folder());
+        below.and_then(|below| below.strip_prefix('/')).unwrap_or(self.path)
     }
 }
 

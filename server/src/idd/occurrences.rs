@@ -1,4 +1,4 @@
-//! Where agents are named, for definition, references, highlights and rename.
+//! Where agents, steps and variables are named, for definition, references, highlights and rename.
 //!
 //! An agent whose id comes from its file's name is one symbol in the whole workspace, defined in
 //! that file. An id that comes from `as`, or that has no file, is local to its composition.
@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::composition::IdSource;
-use super::names::{Reference, name_key};
+use super::catalogue::IddFile;
+use super::composition::{IdSource, Primitive};
+use super::names::{Reference, SpannedText, name_key};
 use super::profile::AgentProfile;
+use super::recipe::Recipe;
 use super::resolve::Resolver;
 use super::resolved::ResolvedComposition;
 use super::roster::AgentIndex;
@@ -22,8 +24,21 @@ pub(super) struct Occurrences {
 }
 
 impl Occurrences {
+    pub(super) fn add(&mut self, path: &Path, file: &IddFile, resolver: &Resolver) {
+        for (number, resolved) in file.compositions.iter().enumerate() {
+            self.add_composition(path, number, resolved, resolver);
+        }
+        let mut own = Vec::from_iter(file.recipe.iter().flat_map(|recipe| in_recipe(path, recipe)));
+        for agent in &file.agents {
+            if let Some(profile) = &agent.profile {
+                own.push(self.agent_file(profile).used_at(agent.written.last_segment().span));
+            }
+        }
+        self.by_file.entry(path.to_owned()).or_default().extend(own);
+    }
+
     /// `composition_number` tells the compositions of one file apart.
-    pub(super) fn add(
+    fn add_composition(
         &mut self,
         path: &Path,
         composition_number: usize,
@@ -37,6 +52,9 @@ impl Occurrences {
             .collect();
         for (name, index) in resolved.name_uses() {
             own.push(symbols[index].clone().used_at(name.span));
+        }
+        for file in &resolved.referenced {
+            own.push(self.whole_file(&file.path).used_at(file.written.span));
         }
         let composition = &resolved.composition;
         let targeted = composition.role_behaviors.iter().chain(&composition.agent_behaviors);
@@ -55,7 +73,7 @@ impl Occurrences {
         for bundle in bundles {
             for written in &bundle.agents {
                 let reference = Reference::parse(&written.text);
-                let Some(file) = resolver.agent_file(reference) else { continue };
+                let Some(file) = resolver.file(Primitive::Agent, reference) else { continue };
                 let symbol = self.agent_file(&resolver.profile(&file));
                 let found = self.by_file.entry(bundle.file.clone()).or_default();
                 found.push(symbol.used_at(written.last_segment().span));
@@ -83,7 +101,13 @@ impl Occurrences {
             }
             (None, Some(profile)) => {
                 let role = agent.role.as_ref().map_or(agent.id.span, |role| role.span);
-                if agent.id_source == IdSource::Role {
+                let stem = profile.path.file_stem().unwrap_or_default().to_string_lossy();
+                let is_found_by_name = agent.needs.is_empty() && agent.id.key() == name_key(&stem);
+                if agent.id_source == IdSource::Role && is_found_by_name {
+                    let symbol = self.agent_file(profile);
+                    own.push(symbol.clone().used_at(role));
+                    return symbol;
+                } else if agent.id_source == IdSource::Role {
                     self.define(&profile.path, local.clone(), Span::default());
                     own.push(local.clone().used_at(role));
                     return local;
@@ -119,4 +143,23 @@ impl Occurrences {
             found.dedup();
         }
     }
+}
+
+/// A recipe's steps and variables, which are local to its file.
+fn in_recipe(path: &Path, recipe: &Recipe) -> Vec<Occurrence> {
+    let scope: Arc<Path> = path.into();
+    let at = |kind, name: &SpannedText, is_definition| Occurrence {
+        span: name.span,
+        symbol: Symbol::new(kind, &scope, name.text.clone()),
+        is_definition,
+    };
+    let mut found = Vec::new();
+    for step in &recipe.steps {
+        found.extend(step.id.iter().map(|id| at(SymbolKind::Step, id, true)));
+        found.extend(step.depends_on.iter().map(|id| at(SymbolKind::Step, id, false)));
+    }
+    let written = recipe.variables.iter().filter(|variable| !variable.name.span.is_empty());
+    found.extend(written.map(|variable| at(SymbolKind::Variable, &variable.name, true)));
+    found.extend(recipe.uses.iter().map(|used| at(SymbolKind::Variable, &used.name, false)));
+    found
 }

@@ -1,17 +1,19 @@
-//! Plans a run of some compositions: their waves of agents, flows and effective behaviours.
+//! Plans a run of some compositions or recipes: their waves of agents, flows and effective behaviours.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::catalogue::Catalogue;
-use super::composition::{Flow, FlowEnd, Form};
+use super::composition::{Flow, FlowEnd, Primitive};
 use super::file_name::stem;
 use super::merge::{MergeInput, Merged, trigger_key};
 use super::names::SpannedText;
 use super::order::Order;
+use super::recipe::{Origin, Recipe};
 use super::resolved::ResolvedComposition;
 use super::stack::Level;
 use crate::model::Finding;
@@ -27,6 +29,9 @@ pub(crate) struct Plan {
 
 #[derive(Debug, Serialize)]
 pub(crate) struct PlannedComposition {
+    /// In a recipe, the entries of `waves` and `agents` are its steps.
+    #[serde(rename = "recipe")]
+    pub(crate) is_recipe: bool,
     pub(crate) name: String,
     pub(crate) goal: Option<String>,
     pub(crate) values: Vec<String>,
@@ -61,6 +66,8 @@ pub(crate) struct PlannedAgent {
     #[serde(rename = "ref")]
     pub(crate) reference: Option<String>,
     pub(crate) role: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stage: Option<String>,
     pub(crate) behaviors: Vec<PlannedBehavior>,
 }
 
@@ -92,8 +99,11 @@ impl Catalogue {
             let with_project = reported.into_iter().map(|finding| (project.clone(), finding));
             findings.push((path.to_owned(), with_project.collect()));
         }
-        let compositions = merged.kept.iter().map(|&kept| planned(kept, &merged)).collect();
-        Plan { compositions, findings }
+        let parsed = documents().filter(|(_, document)| !document.is_refused);
+        let recipes = parsed
+            .filter_map(|(path, document)| Some(planned_recipe(path, document.recipe.as_ref()?)));
+        let compositions = merged.kept.iter().map(|&kept| planned(kept, &merged));
+        Plan { compositions: compositions.chain(recipes).collect(), findings }
     }
 }
 
@@ -102,18 +112,22 @@ fn text(value: &SpannedText) -> String {
 }
 
 fn planned<'a>(loaded: MergeInput<'a>, merged: &Merged<'a>) -> PlannedComposition {
-    let ResolvedComposition { composition, roster, .. } = loaded.resolved;
+    let ResolvedComposition { composition, roster, referenced, .. } = loaded.resolved;
     let intent = merged.intent_of(composition);
     let waves = Order::of(composition, roster).waves().into_iter();
-    let is_alone = roster.len() < 2 && composition.form != Form::Json;
+    let referred_goal = || {
+        let file = referenced.iter().find(|file| file.primitive == Primitive::Intent)?;
+        Some(file.summary.clone().unwrap_or_else(|| text(&file.written)))
+    };
     let mut seen = FxHashSet::default();
     let flows = composition.flows.iter().filter_map(|flow| planned_flow(flow, loaded.resolved));
     PlannedComposition {
+        is_recipe: false,
         name: composition.name.as_ref().map_or_else(|| stem(loaded.path), text),
-        goal: intent.and_then(|intent| intent.goal.as_ref()).map(text),
+        goal: intent.and_then(|intent| intent.goal.as_ref()).map(text).or_else(referred_goal),
         values: intent.iter().flat_map(|intent| &intent.values).map(text).collect(),
         triggers: planned_triggers(loaded, merged),
-        ordered: is_alone || !composition.sequence.is_empty(),
+        ordered: roster.len() < 2 || !composition.sequence.is_empty(),
         waves: waves
             .map(|wave| wave.iter().map(|&index| roster.id(index).into()).collect())
             .collect(),
@@ -158,10 +172,52 @@ fn planned_agents<'a>(loaded: MergeInput<'a>, merged: &Merged<'a>) -> Vec<Planne
             id: loaded.resolved.roster.id(index).to_owned(),
             reference: agent.reference.as_ref().map(text),
             role: agent.role.as_ref().map(text),
+            stage: None,
             behaviors: effective
                 .map(|s| PlannedBehavior { behavior: text(&s.behavior.written), level: s.level })
                 .collect(),
         }
     });
     agents.collect()
+}
+
+/// The runner takes one step at a time, whatever `depends_on` says, so each is a wave of its own.
+fn planned_recipe(path: &Path, recipe: &Recipe) -> PlannedComposition {
+    let mut taken = FxHashSet::default();
+    let distinct_id = |index| match recipe.name_of(index) {
+        name if taken.insert(name.clone()) => name,
+        name => format!("{name} (step {})", index + 1),
+    };
+    let ids: Vec<_> = (0..recipe.steps.len()).map(distinct_id).collect();
+    let flows = recipe.uses.iter().filter_map(|used| {
+        let Origin::Output(from) = recipe.variable(&used.name.text, used.moment)?.origin else {
+            return None;
+        };
+        let (to, name) = (used.step.filter(|&to| to != from)?, Some(text(&used.name)));
+        Some(PlannedFlow {
+            from: ids[from].clone(),
+            output: name.clone(),
+            to: ids[to].clone(),
+            input: name,
+        })
+    });
+    let agents = recipe.steps.iter().zip(&ids).map(|(step, id)| PlannedAgent {
+        id: id.clone(),
+        reference: step.agent.as_ref().map(text),
+        role: step.kind.as_deref().map(str::to_owned),
+        stage: step.stage.as_deref().map(str::to_owned),
+        behaviors: Vec::new(),
+    });
+    let field = |key| Some(recipe.tree.get(key)?.as_str()?.trim().to_owned());
+    PlannedComposition {
+        is_recipe: true,
+        name: field("name").unwrap_or_else(|| stem(path)),
+        goal: field("description"),
+        values: Vec::new(),
+        triggers: Vec::new(),
+        ordered: true,
+        waves: ids.iter().map(|id| vec![id.clone()]).collect(),
+        flows: flows.collect::<IndexSet<_>>().into_iter().collect(),
+        agents: agents.collect(),
+    }
 }

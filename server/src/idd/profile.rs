@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::composition::{Agent, Behavior};
 use super::config::Config;
-use super::forms::{Header, as_written, behaviors_in};
+use super::forms::{Header, as_written, behaviors_in, one_or_more};
 use super::names::{SpannedText, name_key};
 use crate::model::{Files, Finding};
 use crate::syntax::Node;
@@ -26,20 +26,17 @@ pub(crate) struct AgentProfile {
 
 impl AgentProfile {
     pub(crate) fn read(files: &dyn Files, path: &Path) -> Self {
-        let Header { text, root: front, refusal } = Header::read(files, path);
-        let get = |key| {
-            let under_meta = front.get("meta").and_then(|meta| meta.get(key));
-            under_meta.or(front.get(key)).filter(|node| !node.is_null())
-        };
+        let header = Header::read(files, path);
+        let (text, get) = (&header.text, |key| header.get("meta", key));
         let constraints = get("constraints").map(one_or_more).unwrap_or_default();
         Self {
-            refusal,
+            refusal: header.refusal.clone(),
             path: path.to_owned(),
-            name: get("name").map(|name| as_written(name, &text)),
+            name: get("name").map(|name| as_written(name, text)),
             description: get("description").and_then(|text| text.as_str()).map(SmolStr::from),
             capabilities: get("capabilities")
                 .map(|list| names(list).iter().map(|name| name_key(name)).collect()),
-            constraints: constraints.iter().flat_map(|item| behaviors_in(item, &text)).collect(),
+            constraints: constraints.iter().flat_map(|item| behaviors_in(item, text)).collect(),
             tools: get("tools").map(names).unwrap_or_default(),
         }
     }
@@ -76,10 +73,6 @@ impl AgentProfile {
         (!lacking.is_empty())
             .then(|| format!("uses tools that `idd.tools` lacks: {}", listed(lacking)))
     }
-}
-
-fn one_or_more(node: &Node) -> &[Node] {
-    node.as_list().unwrap_or(std::slice::from_ref(node))
 }
 
 /// The names in a list, whose entries may be mappings with a `module`, or in a comma list.

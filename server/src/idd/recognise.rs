@@ -1,33 +1,80 @@
-//! Decides which files are compositions. It runs on every file of a workspace, so cheap tests come
-//! first.
+//! Decides which files are compositions, recipes and lists of a bundle's agents. It runs on every
+//! file of a workspace, so cheap tests come first.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
+
+use super::bundles::is_bundle_file;
 use super::composition::Form;
 use super::file_name::{form_of, is_named_as_composition};
-use super::forms;
+use super::forms::{self, header_text};
 use crate::model::Files;
 use crate::syntax::json;
 use crate::text::lines;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Composition,
+    Recipe,
+    /// A bundle's or a behaviour's own file, which may list agents under `agents.include`.
+    AgentList,
+}
+
 /// The keys that mark a `composition` mapping as IDD's and not some other tool's.
 const IDD_KEYS: [&str; 3] = ["intent", "triggers", "context_flows"];
 
-/// The form of a file that is a composition by its name or by its text.
-pub(super) fn recognise(path: &Path, text: &str) -> Option<Form> {
+/// What a file is by its name or by its text. Only a composition counts outside a bundle, which
+/// the caller must see to.
+pub(super) fn recognise(path: &Path, text: &str) -> Option<Kind> {
     let form = form_of(path)?;
-    let has_idd_content = || match form {
+    let has_composition = || match form {
         Form::Yaml => text.contains("composition:") && has_composition_block(text),
         Form::Markdown => forms::markdown::looks_like_composition(text),
         Form::Json => is_decomposition(text),
     };
-    (is_named_as_composition(path) || has_idd_content()).then_some(form)
+    if is_named_as_composition(path) || has_composition() {
+        Some(Kind::Composition)
+    } else if form == Form::Yaml && is_recipe(text) {
+        Some(Kind::Recipe)
+    } else if form != Form::Json && lists_agents(path, header_text(path, text)) {
+        Some(Kind::AgentList)
+    } else {
+        None
+    }
 }
 
-/// Whether a file is a composition. One that cannot be read may still be one by its name.
-pub(crate) fn is_composition(files: &dyn Files, path: &Path) -> bool {
-    let text = || files.read(path).unwrap_or_else(|error| error.salvage());
-    form_of(path).is_some() && files.is_file(path) && recognise(path, &text()).is_some()
+/// What a file is. One that cannot be read may still be a composition by its name.
+pub(crate) fn kind_of(files: &dyn Files, path: &Path) -> Option<Kind> {
+    if form_of(path).is_none() || !files.is_file(path) {
+        return None;
+    }
+    recognise(path, &files.read(path).unwrap_or_else(|error| error.salvage()))
+}
+
+/// Several CI systems also have a `name` and `steps`, so a step must have a key of a recipe's.
+fn is_recipe(text: &str) -> bool {
+    static STEP_KEY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"[ {,]["']?(?:id|agent|prompt)["']? *:"#).unwrap());
+    (has_top_key(text, "steps") || has_top_key(text, "stages"))
+        && has_top_key(text, "name")
+        && STEP_KEY.is_match(text)
+}
+
+fn lists_agents(path: &Path, header: &str) -> bool {
+    let is_behavior = path.parent().is_some_and(|folder| folder.ends_with("behaviors"));
+    has_top_key(header, "agents")
+        && (is_bundle_file(path) || is_behavior || has_top_key(header, "bundle"))
+}
+
+/// Whether a line of YAML starts with a key.
+fn has_top_key(text: &str, key: &str) -> bool {
+    text.match_indices(key).any(|(at, _)| {
+        let before = text[..at].strip_suffix(['"', '\'']).unwrap_or(&text[..at]);
+        let after = text[at + key.len()..].trim_start_matches([' ', '"', '\'']);
+        (before.is_empty() || before.ends_with(['\n', '\r'])) && after.starts_with(':')
+    })
 }
 
 /// Works on lines, so that a syntax error does not hide the file.

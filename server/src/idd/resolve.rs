@@ -1,19 +1,24 @@
-//! Finds an agent's file, from its reference or from its role and needs.
+//! Finds the file that a reference means, and the agent that fills a role.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::bundles::VisibleBundles;
+use super::bundles::{VisibleBundles, is_bundle_file};
 use super::codes;
-use super::composition::{Agent, Behavior};
+use super::composition::{Agent, Behavior, Primitive};
 use super::config::Config;
+use super::forms::Header;
 use super::names::{Reference, SpannedText, name_key, needs_no_quotes};
 use super::profile::AgentProfile;
 use crate::model::{FileKind, Files, Finding, Fix, Location, normalized, slashed};
 use crate::text::{Span, did_you_mean, listed, nearest};
+
+/// What a reference may leave out of a file's name. An agent's file has the first.
+const ENDINGS: [&str; 4] = [".md", ".yaml", ".yml", ""];
 
 /// An agent that a composition could refer to.
 #[derive(Debug)]
@@ -25,7 +30,7 @@ pub(crate) struct KnownAgent {
     pub(crate) path: PathBuf,
 }
 
-/// Finds agents for the compositions of one bundle, or of one workspace folder outside any.
+/// Finds agents for the compositions that share a bundle and the folders above them.
 pub(super) struct Resolver<'a> {
     files: &'a dyn Files,
     pub(super) config: Arc<Config>,
@@ -51,11 +56,10 @@ impl<'a> Resolver<'a> {
         files: &'a dyn Files,
         config: Arc<Config>,
         visible: VisibleBundles,
-        workspace: &Path,
+        above: &[PathBuf],
     ) -> Self {
         let own = visible.own.iter().flat_map(|own| [own.root.clone(), own.folder.clone()]);
-        let mut bases: Vec<_> = own.chain([workspace.to_owned()]).collect();
-        bases.dedup();
+        let bases = Vec::from_iter(own.chain(above.iter().cloned()).collect::<IndexSet<_>>());
         let known_agents = known_agents(files, &bases, &visible).into();
         Self { files, config, visible, bases, known_agents, profiles: FxHashMap::default() }
     }
@@ -69,9 +73,27 @@ impl<'a> Resolver<'a> {
         match (&agent.reference, &agent.role) {
             (Some(reference), _) if reference.key() == "self" => Resolution::default(),
             (Some(reference), _) => self.by_reference(path, agent, reference, shared),
-            (None, Some(role)) if !agent.needs.is_empty() => self.by_needs(agent, role, shared),
-            (None, _) => Resolution::default(),
+            (None, Some(role)) if agent.needs.is_empty() => self.by_role(path, agent, role, shared),
+            (None, Some(role)) => self.by_needs(agent, role, shared),
+            (None, None) => Resolution::default(),
         }
+    }
+
+    /// The agent that is named after a role, or else one that has the role among its capabilities.
+    fn by_role(
+        &mut self,
+        path: &Path,
+        agent: &Agent,
+        role: &SpannedText,
+        shared: &SharedBehaviors,
+    ) -> Resolution {
+        let named = self.by_reference(path, agent, role, shared);
+        if named.profile.is_some() {
+            return named;
+        }
+        let capable =
+            self.by_needs(&Agent { needs: vec![role.clone()], ..Agent::default() }, role, shared);
+        if capable.profile.is_some() { capable } else { named }
     }
 
     fn by_reference(
@@ -82,10 +104,10 @@ impl<'a> Resolver<'a> {
         shared: &SharedBehaviors,
     ) -> Resolution {
         let reference = Reference::parse(&written.text);
-        let Some(file) = self.agent_file(reference) else {
+        let Some(file) = self.file(Primitive::Agent, reference) else {
             return Resolution {
                 profile: None,
-                finding: Some(self.not_found(path, written, reference)),
+                finding: Some(self.not_found(Primitive::Agent, path, written)),
             };
         };
         let profile = self.profile(&file);
@@ -145,14 +167,21 @@ impl<'a> Resolver<'a> {
         Some(roots)
     }
 
-    pub(super) fn agent_file(&self, reference: Reference) -> Option<PathBuf> {
-        let mut names = vec![format!("agents/{}.md", reference.inner_path())];
+    pub(super) fn file(&self, primitive: Primitive, reference: Reference) -> Option<PathBuf> {
+        let folder = primitive.folder();
+        let mut stems = vec![format!("{folder}/{}", reference.inner_path(primitive))];
         if reference.is_bare() {
-            names.insert(0, format!("agents/{}.md", name_key(reference.name)));
+            stems.insert(0, format!("{folder}/{}", name_key(reference.name)));
         } else if reference.path != reference.name {
-            names.push(format!("{}.md", reference.path));
+            stems.push(reference.path.to_owned());
         }
-        self.first_file(reference, &names)
+        let endings = if primitive == Primitive::Agent { &ENDINGS[..1] } else { &ENDINGS };
+        let spellings = |stem| endings.iter().map(move |ending| format!("{stem}{ending}"));
+        self.first_file(reference, &stems.iter().flat_map(spellings).collect::<Vec<_>>())
+    }
+
+    pub(super) fn header(&self, path: &Path) -> Header {
+        Header::read(self.files, path)
     }
 
     /// The file that a behaviour such as `behaviors/x` names, if there is one.
@@ -161,8 +190,7 @@ impl<'a> Resolver<'a> {
         if reference.is_bare() || text.contains(char::is_whitespace) {
             return None;
         }
-        let names =
-            [".md", ".yaml", ".yml", ""].map(|ending| format!("{}{ending}", reference.path));
+        let names = ENDINGS.map(|ending| format!("{}{ending}", reference.path));
         self.first_file(reference, &names)
     }
 
@@ -173,26 +201,38 @@ impl<'a> Resolver<'a> {
         paths.find(|path| self.files.is_file(path))
     }
 
-    fn not_found(&self, path: &Path, written: &SpannedText, reference: Reference) -> Finding {
-        let unverified = |why: String| {
-            let message = format!("`{written}` was not checked: {why}");
-            Finding::new(codes::AGENT_UNVERIFIED, written.span, message)
-        };
+    /// The finding for a reference that leads to no file.
+    pub(super) fn not_found(
+        &self,
+        primitive: Primitive,
+        path: &Path,
+        written: &SpannedText,
+    ) -> Finding {
+        let reference = Reference::parse(&written.text);
         let Some(roots) = self.roots(reference) else {
             let namespace = written.part(reference.namespace.unwrap_or_default());
-            return unverified(format!(
-                "the bundle `{namespace}` is not on disk or in `idd.bundles`"
-            ));
+            let meant = nearest(&namespace.text, self.visible.namespaces.keys());
+            let why = format!("the bundle `{namespace}` is not on disk or in `idd.bundles`");
+            return unverified(written, &(why + &did_you_mean(meant)));
         };
         let is_bare = reference.is_bare();
-        let mut finding = if is_bare && self.visible.has_missing_include {
-            unverified("it may live in an included bundle that is not on disk".to_owned())
-        } else {
-            let name =
-                if is_bare { name_key(reference.name) } else { reference.inner_path().into() };
-            let workspace = self.bases.last().map_or(path, AsRef::as_ref);
-            let under = listed(roots.iter().map(|root| slashed(root, workspace)));
-            unresolvable(written.span, &format!("there is no `agents/{name}.md` under {under}"))
+        let name =
+            if is_bare { name_key(reference.name) } else { reference.inner_path(primitive).into() };
+        let top = self.bases.last().map_or(path, AsRef::as_ref);
+        let under = listed(roots.iter().map(|root| slashed(root, top)));
+        let why = format!("there is no `{}/{name}.md` under {under}", primitive.folder());
+        let mut finding = match primitive {
+            Primitive::Agent if is_bare && self.visible.has_missing_include => {
+                unverified(written, "it may live in an included bundle that is not on disk")
+            }
+            Primitive::Agent => unresolvable(written.span, &why),
+            // A plain word is as likely to be a value of the wrong type.
+            _ if is_bare => {
+                let message = format!("this must be a mapping or a reference, and {why}");
+                return written.finding(codes::INVALID_FIELD, message);
+            }
+            Primitive::Intent => return written.finding(codes::MISSING_INTENT, why),
+            Primitive::Trigger => return written.finding(codes::MISSING_TRIGGER, why),
         };
         let has_escapes = written.text.len() != written.span.len();
         if has_escapes {
@@ -212,13 +252,18 @@ impl<'a> Resolver<'a> {
     }
 }
 
+pub(super) fn unverified(written: &SpannedText, why: &str) -> Finding {
+    written.finding(codes::AGENT_UNVERIFIED, format!("`{written}` was not checked: {why}"))
+}
+
 fn unresolvable(span: Span, why: &str) -> Finding {
     Finding::new(codes::UNRESOLVABLE_AGENT, span, format!("unresolvable_agent: {why}"))
 }
 
 fn known_agents(files: &dyn Files, bases: &[PathBuf], visible: &VisibleBundles) -> Vec<KnownAgent> {
     let mut namespaces: Vec<_> = visible.namespaces.iter().collect();
-    namespaces.sort_by_key(|(namespace, _)| *namespace);
+    // A behaviour has a name too, but agents go by that of its bundle.
+    namespaces.sort_by_key(|(namespace, bundle)| (!is_bundle_file(&bundle.file), *namespace));
     let local = bases.iter().map(|base| ("@agents/".to_owned(), base));
     let named = namespaces.into_iter().map(|(name, bundle)| (format!("{name}:"), &bundle.root));
     let included = visible.included.iter().map(|bundle| (String::new(), &bundle.root));

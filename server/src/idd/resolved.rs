@@ -1,12 +1,15 @@
 //! A composition together with the files of its agents. Rules, merging and planning all read this.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::composition::{Agent, Composition, IdSource};
-use super::names::{SpannedText, outputs_in};
+use rustc_hash::FxHashSet;
+
+use super::codes;
+use super::composition::{Agent, Composition, IdSource, Primitive};
+use super::names::{Reference, SpannedText, outputs_in};
 use super::profile::AgentProfile;
-use super::resolve::Resolver;
+use super::resolve::{Resolution, Resolver};
 use super::roster::{AgentIndex, Roster};
 use super::stack::{BehaviorLists, EffectiveBehavior, winners};
 use crate::model::Finding;
@@ -17,6 +20,38 @@ pub(crate) struct ResolvedComposition {
     pub(crate) roster: Roster,
     /// For each agent of the roster, its file if that was found.
     pub(crate) profiles: Vec<Option<Arc<AgentProfile>>>,
+    /// The agents that are reported as missing.
+    missing: FxHashSet<AgentIndex>,
+    /// The intent and the triggers that have files of their own.
+    pub(crate) referenced: Vec<ReferencedFile>,
+}
+
+/// The file of an intent or a trigger. IDD gives it no format, so it is read and not judged.
+#[derive(Debug)]
+pub(crate) struct ReferencedFile {
+    pub(crate) primitive: Primitive,
+    pub(crate) written: SpannedText,
+    pub(crate) path: PathBuf,
+    /// Its goal, activation or description.
+    pub(crate) summary: Option<String>,
+}
+
+impl ReferencedFile {
+    fn find(primitive: Primitive, written: &SpannedText, resolver: &Resolver) -> Option<Self> {
+        let path = resolver.file(primitive, Reference::parse(&written.text))?;
+        let header = resolver.header(&path);
+        let value = |key| {
+            ["intent", "trigger", "meta"].iter().find_map(|under| header.get(under, key)?.as_str())
+        };
+        let summary =
+            ["goal", "objective", "activation", "description"].into_iter().find_map(value);
+        Some(Self {
+            primitive,
+            written: written.clone(),
+            path,
+            summary: summary.map(|text| text.trim().to_owned()),
+        })
+    }
 }
 
 impl ResolvedComposition {
@@ -29,13 +64,31 @@ impl ResolvedComposition {
     ) -> Self {
         let roster = Roster::of(&composition);
         let shared = winners(&composition.behaviors);
-        let mut profiles = Vec::new();
+        let (mut profiles, mut missing) = (Vec::new(), FxHashSet::default());
         for (index, &entry) in roster.entries.iter().enumerate() {
-            let resolution = resolver.resolve(path, &composition.agents[entry], &shared);
-            findings.extend(resolution.finding.map(|finding| finding.about(roster.id(index))));
-            profiles.push(resolution.profile);
+            let Resolution { profile, finding } =
+                resolver.resolve(path, &composition.agents[entry], &shared);
+            if profile.is_none()
+                && finding.as_ref().is_some_and(|it| it.rule == codes::UNRESOLVABLE_AGENT)
+            {
+                missing.insert(index);
+            }
+            findings.extend(finding.map(|finding| finding.about(roster.id(index))));
+            profiles.push(profile);
         }
-        Self { composition, roster, profiles }
+        let mut referenced = Vec::new();
+        for (primitive, written) in &composition.references {
+            match ReferencedFile::find(*primitive, written, resolver) {
+                Some(file) => referenced.push(file),
+                None => findings.push(resolver.not_found(*primitive, path, written)),
+            }
+        }
+        Self { composition, roster, profiles, missing, referenced }
+    }
+
+    /// Whether an agent's id comes from a name that leads to no file, and so may be the mistake.
+    pub(super) fn may_be_misspelt(&self, index: AgentIndex) -> bool {
+        self.missing.contains(&index) && self.agent(index).id_source != IdSource::Alias
     }
 
     pub(crate) fn agent(&self, index: AgentIndex) -> &Agent {

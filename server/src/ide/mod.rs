@@ -55,7 +55,8 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
         let command = flow::command_for(&root, path, &finding).map(Action::Run);
         actions.extend(fixes.chain(command).map(|action| (action, Some(finding.clone()))));
     }
-    let others = requirements::actions(world, path, span).into_iter();
+    let others =
+        requirements::actions(world, path, span).into_iter().chain(idd::skeleton(world, path));
     for action in others.filter_map(|fix| fixes::vetted(world, fix)).map(Action::Fix) {
         if actions.iter().all(|(offered, _)| *offered != action) {
             actions.push((action, None));

@@ -41,6 +41,9 @@ fn is_listed(occurrence: &Occurrence) -> bool {
 }
 
 pub(crate) fn document_symbols(world: &World, path: &Path) -> Vec<SymbolInfo> {
+    if let Some(outline) = super::idd::outline(world, path) {
+        return outline;
+    }
     let describe = |found: Occurrence| match found.symbol.kind {
         SymbolKind::Item => {
             prepare_hierarchy(world, path, found.span.start()).map(SymbolInfo::from)

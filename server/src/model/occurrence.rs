@@ -15,6 +15,11 @@ pub(crate) enum SymbolKind {
     Duty,
     Role,
     Agent,
+    /// A step of an IDD recipe.
+    Step,
+    Variable,
+    /// A part of a file, which only outlines list.
+    Section,
     Bead,
     /// A whole file that other text refers to, such as an IDD behaviour's file.
     File,

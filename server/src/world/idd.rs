@@ -9,12 +9,14 @@ use rayon::prelude::*;
 use super::context::note;
 use super::tracked::Tracked;
 use super::{Context, Judged, Projects, World};
-use crate::idd::{Catalogue, Config, Source, form_of, is_bundle_file, is_composition};
+use crate::idd::{
+    Catalogue, Config, Source, form_of, is_bundle_file, kind_of, neighbouring_bundles,
+};
 use crate::model::{Audit, Files, Occurrence, Stale, Symbol, SymbolKind, Unreadable};
 
 #[derive(Default)]
 pub(super) struct Idd {
-    /// The compositions and the bundle files that are in view.
+    /// The compositions, recipes and bundle files that are in view.
     recognised: BTreeSet<PathBuf>,
     /// The files in view that may be compositions, and could not be read.
     unreadable: BTreeMap<PathBuf, Unreadable>,
@@ -65,22 +67,22 @@ impl Idd {
             .collect()
     }
 
-    /// Returns whether any file became, or stopped being, a composition or a bundle file.
+    /// Returns whether any of the files is, or was, one of ours.
     fn recognise(&mut self, context: &Context, changed: &[PathBuf]) -> bool {
         let files = &Audit::new(context.files());
         let is_ours = |path: &Path| {
             let is_bundle = is_bundle_file(path) && files.is_file(path);
-            context.survey.has(path) && (is_bundle || is_composition(files, path))
+            context.survey.has(path) && (is_bundle || kind_of(files, path).is_some())
         };
         let candidates = changed.par_iter().filter(|path| form_of(path).is_some());
         let judged: Vec<_> = candidates.map(|path| (path, is_ours(path))).collect();
         let mut has_changed = false;
         for (path, is_ours) in judged {
             self.unreadable.remove(path);
-            has_changed |= match is_ours {
-                true => self.recognised.insert(path.clone()),
-                false => self.recognised.remove(path),
-            };
+            if is_ours {
+                self.recognised.insert(path.clone());
+            }
+            has_changed |= is_ours || self.recognised.remove(path);
         }
         let failures =
             files.failures().into_iter().filter(|failure| context.survey.has(&failure.path));
@@ -90,31 +92,35 @@ impl Idd {
 
     fn load(&self, context: &Context) -> Option<Tracked<Catalogue>> {
         let wanted = self.recognised.iter().filter(|path| !context.is_excluded(path));
-        let bundles: Vec<_> = wanted.clone().filter(|path| is_bundle_file(path)).cloned().collect();
+        let mut bundles: Vec<_> =
+            wanted.clone().filter(|path| is_bundle_file(path)).cloned().collect();
         let mut configs = BTreeMap::new();
         let source = |path: &PathBuf| {
+            let kind = kind_of(context.files(), path)?;
             let preferences = context.preferences(path);
             let config = configs
                 .entry(&preferences.path)
                 .or_insert_with(|| Arc::new(Config::read(preferences)));
-            Source {
+            Some(Source {
                 path: path.clone(),
+                kind,
                 workspace: workspace_of(context, path),
                 config: config.clone(),
-            }
+            })
         };
-        let compositions =
-            wanted.filter(|path| !is_bundle_file(path) || is_composition(context.files(), path));
-        let sources: Vec<_> = compositions.map(source).collect();
+        let sources: Vec<_> = wanted.filter_map(source).collect();
         (!sources.is_empty()).then(|| {
             Tracked::new(&context.overlay.cached(), |files| {
+                let paths = sources.iter().map(|source| source.path.as_path());
+                let neighbours = neighbouring_bundles(files, paths, &self.searched);
+                bundles.extend(neighbours.into_iter().filter(|file| !context.is_excluded(file)));
                 Catalogue::load(files, &context.settings, &sources, &bundles, &self.searched)
             })
         })
     }
 }
 
-/// The folder that `@agents/x` is last looked for in. For a lone file, the nearest that has agents.
+/// The workspace folder that holds a file. For a lone file, the nearest folder that has agents.
 fn workspace_of(context: &Context, path: &Path) -> PathBuf {
     let beside = path.parent().unwrap_or(path);
     let holding = context.survey.folders().iter().filter(|folder| path.starts_with(folder)).max();
@@ -164,11 +170,18 @@ impl Projects for Idd {
 
     /// All else that was not checked has findings: `agent-unverified` and `sequence-unchecked`.
     fn notes(&self) -> Vec<(Arc<Path>, String)> {
+        let documents = self.catalogue().into_iter().flat_map(Catalogue::documents);
+        let with_recipes: BTreeSet<_> = documents
+            .filter(|(_, file)| file.recipe.is_some())
+            .map(|(_, file)| file.project.as_path())
+            .collect();
+        let limit = "in recipes, only agents, variables and `depends_on` were checked";
         let unrecognised = self.unreadable.values();
         let needed = self.catalogue.iter().flat_map(|tracked| &tracked.unreadable);
         unrecognised
-            .map(|file| note(file, "any composition in it was not checked"))
+            .map(|file| note(file, "any composition or recipe in it was not checked"))
             .chain(needed.map(|file| note(file, "compositions were checked without it")))
+            .chain(with_recipes.into_iter().map(|bundle| (bundle.into(), limit.to_owned())))
             .collect()
     }
 

@@ -61,8 +61,8 @@ impl<'a> Check<'a> {
     pub(crate) fn report(&self, world: &World) -> Result<CheckReport> {
         if world.roots().is_empty() {
             return Err(Error::usage(
-                "nothing to check: there is no throughline.toml, .beadloom/flow.yml, .beads or IDD \
-                 composition at, below or above that path",
+                "nothing to check: there is no throughline.toml, .beadloom/flow.yml, .beads, IDD \
+                 composition or recipe at, below or above that path",
             ));
         }
         let mut report = self.everything(world);

@@ -6,20 +6,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Catalogue, CompositionFile, Source};
+use super::read::distinct;
+use super::{Catalogue, IddFile, Source};
+use crate::idd::bases;
 use crate::idd::bundles::{Bundles, nearest_root};
 use crate::idd::config::Config;
-use crate::idd::file_name::form_of;
-use crate::idd::forms::{self, Lowered};
 use crate::idd::merge::Merged;
-use crate::idd::recognise::is_composition;
+use crate::idd::recognise::{Kind, kind_of};
 use crate::idd::resolve::Resolver;
-use crate::idd::resolved::ResolvedComposition;
-use crate::idd::rules;
 use crate::model::{Files, Finding, Search, Settings};
 
 impl Catalogue {
-    /// `sources` and `bundle_files` are the compositions and bundles found in the `searched` folders.
+    /// `sources` and `bundle_files` are the files to check and the bundles in view.
     pub(crate) fn load(
         files: &dyn Files,
         settings: &Settings,
@@ -62,6 +60,8 @@ struct Loader<'a> {
 struct ResolverKey {
     bundle_root: Option<PathBuf>,
     workspace: PathBuf,
+    /// The folders above them that hold primitives.
+    bases: Vec<PathBuf>,
     config: *const Config,
 }
 
@@ -74,22 +74,25 @@ struct LoadOrder<'a> {
 
 impl Loader<'_> {
     fn add(&mut self, source: &Source) {
-        let Source { path, workspace, config } = source;
-        let root = path.parent().and_then(|folder| nearest_root(self.files, folder));
+        let Source { path, kind, workspace, config } = source;
+        let folder = path.parent().unwrap_or(path);
+        let root = nearest_root(self.files, folder);
+        if root.is_none() && *kind != Kind::Composition {
+            return;
+        }
         let key = ResolverKey {
             bundle_root: root.clone(),
             workspace: workspace.clone(),
+            bases: bases::above(self.files, folder, workspace),
             config: Arc::as_ptr(config),
         };
-        let resolver = self.resolvers.entry(key).or_insert_with(|| {
+        let resolver = self.resolvers.entry(key).or_insert_with_key(|key| {
             let visible = self.bundles.visible_from(root.as_deref(), config);
-            Resolver::new(self.files, config.clone(), visible, workspace)
+            Resolver::new(self.files, config.clone(), visible, &key.bases)
         });
         let project = root.clone().unwrap_or_else(|| workspace.clone());
-        let document = CompositionFile::read(self.files, source, project, resolver);
-        for (index, resolved) in document.compositions.iter().enumerate() {
-            self.catalogue.occurrences.add(path, index, resolved, resolver);
-        }
+        let document = IddFile::read(self.files, source, project, resolver);
+        self.catalogue.occurrences.add(path, &document, resolver);
         // A file outside any bundle is merged with nothing but itself.
         self.members.entry(root.unwrap_or_else(|| path.clone())).or_default().insert(path.clone());
         self.catalogue.documents.insert(path.clone(), document);
@@ -98,6 +101,9 @@ impl Loader<'_> {
     /// Adds the findings of merging. Bundles outside the searched folders take part, but their files
     /// are dropped again afterwards.
     fn merge(&mut self, sources: &[Source], searched: &[PathBuf]) {
+        if self.catalogue.documents.values().all(|document| document.compositions.is_empty()) {
+            return;
+        }
         let orders = self.load_orders(sources);
         let own: BTreeSet<_> = self.catalogue.documents.keys().cloned().collect();
         let occurrences = std::mem::take(&mut self.catalogue.occurrences);
@@ -155,59 +161,16 @@ impl Loader<'_> {
             for root in roots.iter().filter(is_outside).filter(|root| seen.insert(*root)) {
                 for (path, _) in self.files.search(Search::below(root)).entries {
                     if !self.catalogue.documents.contains_key(&path)
-                        && is_composition(self.files, &path)
+                        && kind_of(self.files, &path) == Some(Kind::Composition)
                     {
-                        self.add(&Source { path, ..Source::clone(settings_from) });
+                        self.add(&Source {
+                            path,
+                            kind: Kind::Composition,
+                            ..Source::clone(settings_from)
+                        });
                     }
                 }
             }
         }
     }
-}
-
-impl CompositionFile {
-    fn read(files: &dyn Files, source: &Source, project: PathBuf, resolver: &mut Resolver) -> Self {
-        let path = &source.path;
-        let form = form_of(path).unwrap_or_default();
-        let (text, mut lowered) = match files.read(path) {
-            Ok(text) => (text.clone(), forms::lower(path, &text, form)),
-            Err(error) => {
-                (error.salvage(), Lowered { refusal: Some(error.finding()), ..Default::default() })
-            }
-        };
-        let mut compositions = Vec::new();
-        for composition in lowered.compositions {
-            let resolved =
-                ResolvedComposition::new(path, composition, resolver, &mut lowered.findings);
-            lowered.findings.extend(rules::check(path, &text, &resolved, resolver));
-            compositions.push(resolved);
-        }
-        let is_refused = lowered.refusal.is_some();
-        let own_findings = match lowered.refusal {
-            Some(refusal) => vec![refusal],
-            None => distinct(lowered.findings),
-        };
-        Self {
-            project,
-            form,
-            text,
-            compositions,
-            known_agents: resolver.known_agents.clone(),
-            is_refused,
-            own_findings,
-            merge_findings: Vec::new(),
-        }
-    }
-}
-
-/// Drops repeated findings, which come from YAML aliases and from bundles that are included twice.
-fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings
-        .sort_by(|a, b| (a.span, a.rule.code, &a.message).cmp(&(b.span, b.rule.code, &b.message)));
-    // The subjects may differ, since two agents can share one value through an alias.
-    findings.dedup_by(|a, b| {
-        (a.span, a.rule.code, &a.message, &a.related, &a.fixes)
-            == (b.span, b.rule.code, &b.message, &b.related, &b.fixes)
-    });
-    findings
 }

@@ -1,6 +1,7 @@
-//! All the compositions of a workspace, checked and merged.
+//! All the compositions, recipes and bundles of a workspace, checked and merged.
 
 mod load;
+mod read;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,11 @@ use std::sync::Arc;
 use super::composition::Form;
 use super::config::Config;
 use super::merge::MergeInput;
+use super::names::SpannedText;
 use super::occurrences::Occurrences;
+use super::profile::AgentProfile;
+use super::recipe::Recipe;
+use super::recognise::Kind;
 use super::resolve::KnownAgent;
 use super::resolved::ResolvedComposition;
 use crate::model::{Finding, Occurrence};
@@ -19,6 +24,7 @@ use crate::text::Text;
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub(crate) path: PathBuf,
+    pub(crate) kind: Kind,
     /// The workspace folder that it lies in.
     pub(crate) workspace: PathBuf,
     pub(crate) config: Arc<Config>,
@@ -26,35 +32,46 @@ pub(crate) struct Source {
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
-    documents: BTreeMap<PathBuf, CompositionFile>,
+    documents: BTreeMap<PathBuf, IddFile>,
     /// The bundle and agent files that are too large, each with the project that needed it.
     pub(crate) refusals: BTreeMap<PathBuf, (PathBuf, Finding)>,
     occurrences: Occurrences,
     is_strict: bool,
 }
 
-/// One file of compositions.
+/// One file of compositions, a recipe, or a list of agents.
 #[derive(Debug)]
-pub(crate) struct CompositionFile {
+pub(crate) struct IddFile {
     /// The nearest bundle root, or else the workspace folder.
     pub(crate) project: PathBuf,
+    pub(crate) kind: Kind,
     pub(crate) form: Form,
     pub(crate) text: Text,
     pub(crate) compositions: Vec<ResolvedComposition>,
+    pub(crate) recipe: Option<Recipe>,
+    /// The agents of a recipe's steps, or those under `agents.include`.
+    pub(crate) agents: Vec<AgentUse>,
     /// The agents that it could refer to.
     pub(crate) known_agents: Arc<[KnownAgent]>,
-    /// The file does not parse, so its compositions are partial.
+    /// The file does not parse, so what was read of it is partial.
     pub(crate) is_refused: bool,
     pub(super) own_findings: Vec<Finding>,
     merge_findings: Vec<Finding>,
 }
 
+/// A reference to an agent outside a composition, and its file if that was found.
+#[derive(Debug)]
+pub(crate) struct AgentUse {
+    pub(crate) written: SpannedText,
+    pub(crate) profile: Option<Arc<AgentProfile>>,
+}
+
 impl Catalogue {
-    pub(crate) fn document(&self, path: &Path) -> Option<&CompositionFile> {
+    pub(crate) fn document(&self, path: &Path) -> Option<&IddFile> {
         self.documents.get(path)
     }
 
-    pub(crate) fn documents(&self) -> impl Iterator<Item = (&Path, &CompositionFile)> {
+    pub(crate) fn documents(&self) -> impl Iterator<Item = (&Path, &IddFile)> {
         self.documents.iter().map(|(path, document)| (path.as_path(), document))
     }
 
@@ -80,7 +97,7 @@ impl Catalogue {
     }
 }
 
-impl CompositionFile {
+impl IddFile {
     /// Its compositions as input to a merge. A file that does not parse gives none.
     pub(super) fn merge_inputs<'a>(
         &'a self,

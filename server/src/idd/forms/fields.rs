@@ -10,10 +10,10 @@ use super::values::as_written;
 use crate::idd::codes;
 use crate::idd::composition::{Composition, Form, Part};
 use crate::idd::names::SpannedText;
-use crate::model::{Finding, Location, Rule};
+use crate::model::{Applicability, Finding, Location, Rule};
 use crate::syntax::yaml::RepeatedKey;
 use crate::syntax::{Entry, Node, Value};
-use crate::text::Span;
+use crate::text::{Span, nearest};
 
 /// Keys that are valid in only one place, each with that place.
 const HOME_OF_KEY: [(&str, &str); 7] = [
@@ -25,6 +25,9 @@ const HOME_OF_KEY: [(&str, &str); 7] = [
     ("behaviors", "the composition"),
     ("agents", "the composition"),
 ];
+
+/// The unknown keys that plainly stand for a known one, each by its span.
+pub(crate) type MisspeltKeys = FxHashMap<Span, &'static str>;
 
 /// One key and its value. Unlike an `Entry`, it may be the earlier copy of a repeated key.
 #[derive(Clone, Copy)]
@@ -54,6 +57,8 @@ pub(super) struct Reader<'a> {
     pub(super) unquoted_afters: Vec<Span>,
     /// The repeated keys, by the span of the later copy.
     repeats: FxHashMap<Span, &'a RepeatedKey>,
+    corrected: &'a MisspeltKeys,
+    pub(super) misspelt_keys: MisspeltKeys,
     pub(super) findings: Vec<Finding>,
 }
 
@@ -63,6 +68,7 @@ impl<'a> Reader<'a> {
         text: &'a str,
         form: Form,
         unquoted_afters: Vec<Span>,
+        corrected: &'a MisspeltKeys,
     ) -> Self {
         Self {
             path,
@@ -70,6 +76,8 @@ impl<'a> Reader<'a> {
             form,
             unquoted_afters,
             repeats: FxHashMap::default(),
+            corrected,
+            misspelt_keys: MisspeltKeys::default(),
             findings: Vec::new(),
         }
     }
@@ -107,6 +115,7 @@ impl<'a> Reader<'a> {
     /// Every copy of an entry's key in its mapping, in the order of the file.
     fn copies(&self, parent: &'a Node, entry: &'a Entry) -> Vec<Field<'a>> {
         let name = entry.key.as_str().unwrap_or(entry.key.span.of(self.text));
+        let name = self.corrected.get(&entry.key.span).copied().unwrap_or(name);
         let mut found = vec![Field { name, key: entry.key.span, value: &entry.value, parent }];
         // Aliases can give two keys one span.
         let mut seen = FxHashSet::default();
@@ -123,17 +132,27 @@ impl<'a> Reader<'a> {
         self.findings.push(second_intent(self.path, span, first));
     }
 
-    pub(super) fn unknown(&mut self, field: Field, owner: &str, known: &[&str]) {
+    pub(super) fn unknown(&mut self, field: Field, owner: &str, known: &[&'static str]) {
         if !field.name.starts_with("x-") {
             let message = format!("{owner} has no field `{}`", field.name);
             let finding = field.finding(codes::UNKNOWN_FIELD, message);
             let siblings = field.parent.keys().flat_map(|key| [key, usual_spelling(key)]);
-            self.findings.push(finding.suggesting_key(self.path, field.name, known, siblings));
+            let finding = finding.suggesting_key(self.path, field.name, known, siblings);
+            if finding.fixes.iter().any(|fix| fix.applicability == Applicability::Safe) {
+                let meant = nearest(field.name, known.iter().copied());
+                self.misspelt_keys.extend(meant.map(|meant| (field.key, meant)));
+            }
+            self.findings.push(finding);
         }
     }
 
     /// Reports a key that an intent, a trigger or an agent does not have.
-    pub(super) fn unknown_or_misplaced(&mut self, field: Field, primitive: &str, known: &[&str]) {
+    pub(super) fn unknown_or_misplaced(
+        &mut self,
+        field: Field,
+        primitive: &str,
+        known: &[&'static str],
+    ) {
         match HOME_OF_KEY.iter().find(|(key, _)| *key == field.name) {
             Some((key, owner)) => {
                 let message = format!("`{key}` belongs to {owner}, not to {primitive}");
@@ -188,12 +207,20 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A list of mappings. A single mapping is read as a list of one.
+    /// The reference that stands for an intent or a trigger: a word, or a mapping with only `ref`.
+    pub(super) fn reference(&self, node: &Node) -> Option<SpannedText> {
+        let node = node.get("ref").filter(|_| node.entries().len() == 1).unwrap_or(node);
+        let is_word = node.as_str().is_some_and(|text| text.split_whitespace().count() == 1);
+        (is_word && self.form == Form::Yaml).then(|| as_written(node, self.text))
+    }
+
+    /// A list of mappings or references. A single one is read as a list of one.
     pub(super) fn one_or_more(&mut self, field: Field<'a>) -> Result<&'a [Node], WrongType> {
         match &field.value.value {
             Value::Null => Ok(&[]),
             Value::List(items) => Ok(items),
             Value::Map(_) => Ok(std::slice::from_ref(field.value)),
+            _ if self.reference(field.value).is_some() => Ok(std::slice::from_ref(field.value)),
             _ => Err(self.refuse_field(field, "a mapping or a list of mappings")),
         }
     }

@@ -25,6 +25,15 @@ pub(super) fn parse_front_matter(text: &str) -> Node {
     front_matter(text).map(|front| yaml::parse(&text[..front.yaml_end]).root).unwrap_or_default()
 }
 
+/// The YAML of a file: all of it, or a Markdown file's front matter.
+pub(crate) fn header_text<'a>(path: &Path, text: &'a str) -> &'a str {
+    if path.extension().is_some_and(|extension| extension == "md") {
+        &text[..front_matter(text).map_or(0, |front| front.yaml_end)]
+    } else {
+        text
+    }
+}
+
 /// What a bundle's or an agent's file declares: its YAML, or a Markdown file's front matter.
 pub(crate) struct Header {
     pub(crate) text: Text,
@@ -39,13 +48,13 @@ impl Header {
             Ok(text) => (text, None),
             Err(error) => (error.salvage(), Some(error.finding())),
         };
-        let yaml_end = if path.extension().is_some_and(|extension| extension == "md") {
-            front_matter(&text).map_or(0, |front| front.yaml_end)
-        } else {
-            text.len()
-        };
-        let document = yaml::parse(&text[..yaml_end]);
+        let document = yaml::parse(header_text(path, &text));
         let error = read_error.or(document.error.as_ref().map(Finding::from));
         Self { text, root: document.root, refusal: error.filter(|error| error.rule == TOO_LARGE) }
+    }
+
+    /// The value of a key under `section`, or else at the top.
+    pub(crate) fn get(&self, section: &str, key: &str) -> Option<&Node> {
+        self.root.at(&[section, key]).or(self.root.get(key)).filter(|node| !node.is_null())
     }
 }

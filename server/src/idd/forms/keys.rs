@@ -34,6 +34,7 @@ pub(crate) fn keys_under(parent: &str, form: Form) -> &'static [&'static str] {
             "as",
             "role",
             "instruction",
+            "context",
             "needs",
             "scope",
             "inputs",

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::fields::MisspeltKeys;
 use crate::idd::codes;
 use crate::idd::composition::Composition;
 use crate::model::{Finding, Location};
@@ -11,6 +12,7 @@ use crate::text::Span;
 pub(crate) struct Lowered {
     pub(crate) compositions: Vec<Composition>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) misspelt_keys: MisspeltKeys,
     /// Why the text does not parse. The compositions are then partial, and only editor features use
     /// them.
     pub(crate) refusal: Option<Finding>,

@@ -21,25 +21,27 @@ use super::file_name::is_named_as_composition;
 use crate::model::Finding;
 use crate::syntax::{Node, SyntaxError, json, yaml};
 use crate::text::{Span, lines};
+pub(super) use fields::MisspeltKeys;
 use fields::Reader;
-pub(super) use header::Header;
+pub(super) use header::{Header, header_text};
 pub(crate) use keys::{CONFIRMATIONS, keys_under};
 pub(super) use lowered::Lowered;
-pub(super) use values::{as_written, behaviors_in};
+pub(super) use values::{as_written, behaviors_in, one_or_more, texts_in};
 
-pub(super) fn lower(path: &Path, text: &str, form: Form) -> Lowered {
+/// The keys in `corrected` are read as if they were spelt right.
+pub(super) fn lower(path: &Path, text: &str, form: Form, corrected: &MisspeltKeys) -> Lowered {
     match form {
-        Form::Yaml => lower_yaml(path, text),
+        Form::Yaml => lower_yaml(path, text, corrected),
         Form::Markdown => markdown::lower(path, text),
-        Form::Json => lower_json(path, text),
+        Form::Json => lower_json(path, text, corrected),
     }
 }
 
-fn lower_yaml(path: &Path, text: &str) -> Lowered {
+fn lower_yaml(path: &Path, text: &str, corrected: &MisspeltKeys) -> Lowered {
     let (masked, unquoted_afters) = mask_unquoted_afters(text);
     let documents = yaml::parse_all(&masked);
     let nothing = Node::default();
-    let mut reader = Reader::new(path, text, Form::Yaml, unquoted_afters);
+    let mut reader = Reader::new(path, text, Form::Yaml, unquoted_afters, corrected);
     reader.add_repeated_keys(documents.iter().flat_map(|document| &document.repeats));
     let mut compositions = Vec::new();
     for root in documents.iter().map(|document| &document.root) {
@@ -57,25 +59,27 @@ fn lower_yaml(path: &Path, text: &str) -> Lowered {
     Lowered {
         compositions,
         findings: reader.findings,
+        misspelt_keys: reader.misspelt_keys,
         refusal: error.map(|error| refusal(error, text)),
     }
 }
 
-fn lower_json(path: &Path, text: &str) -> Lowered {
+fn lower_json(path: &Path, text: &str, corrected: &MisspeltKeys) -> Lowered {
     let document = json::parse(text);
     let root = &document.root;
     let object = root.get("decomposition").filter(|_| root.get("intent").is_none()).unwrap_or(root);
     let head = if object.is_collection() { Span::at(object.span.start(), 1) } else { object.span };
-    let mut reader = Reader::new(path, text, Form::Json, Vec::new());
+    let mut reader = Reader::new(path, text, Form::Json, Vec::new(), corrected);
     let compositions = vec![reader.composition(head, object)];
     Lowered {
         compositions,
         findings: reader.findings,
+        misspelt_keys: reader.misspelt_keys,
         refusal: document.error.as_ref().map(|error| refusal(error, text)),
     }
 }
 
-fn refusal(error: &SyntaxError, text: &str) -> Finding {
+pub(super) fn refusal(error: &SyntaxError, text: &str) -> Finding {
     if error.is_limit {
         return error.into();
     }

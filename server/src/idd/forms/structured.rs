@@ -6,7 +6,8 @@ use super::lowered::default_subjects;
 use super::values::{as_written, behaviors_in};
 use crate::idd::codes;
 use crate::idd::composition::{
-    Agent, Behavior, Composition, Confidence, Form, IdSource, Intent, Part, Trigger,
+    Agent, Behavior, Composition, Confidence, Form, IdSource, Intent, Ordering, Part, Primitive,
+    Trigger,
 };
 use crate::idd::names::SpannedText;
 use crate::syntax::Node;
@@ -68,6 +69,9 @@ impl<'a> Reader<'a> {
         let intents = into.or_mark_unreadable(Part::Intent, self.one_or_more(field));
         let Some((first, others)) = intents.split_first() else { return };
         others.iter().for_each(|other| self.second_intent(other.span, first.span));
+        if let Some(reference) = self.reference(first) {
+            return into.references.push((Primitive::Intent, reference));
+        }
         let fields = into.or_mark_unreadable(Part::Intent, self.mapping("an intent", first));
         if !fields.is_empty() {
             into.intent = Some(self.intent(fields, into));
@@ -113,6 +117,10 @@ impl<'a> Reader<'a> {
 
     fn trigger(&mut self, node: &'a Node, into: &mut Composition) -> Result<Trigger, WrongType> {
         let mut trigger = Trigger { span: node.span, ..Trigger::default() };
+        if let Some(reference) = self.reference(node) {
+            into.references.push((Primitive::Trigger, reference.clone()));
+            return Ok(Trigger { activation: Some(reference), ..trigger });
+        }
         let mut activation = Ok(None);
         for field in self.mapping("a trigger", node)? {
             match field.name {
@@ -163,12 +171,17 @@ impl<'a> Reader<'a> {
                 None => into.mark_unreadable(Part::Agents),
             }
         }
+        if self.form == Form::Json {
+            // IDD's compiler makes each agent's step depend on the one before it.
+            into.sequence
+                .extend(into.agents.iter().map(|agent| Ordering::Step(vec![agent.id.clone()])));
+        }
     }
 
     /// Returns `None` for an entry that has no id.
     fn agent(&mut self, node: &'a Node, into: &mut Composition) -> Option<Agent> {
         let mut agent = Agent::default();
-        let (mut reference, mut needs) = (Ok(None), Ok(Vec::new()));
+        let mut reference = Ok(None);
         let (mut alias, mut inline_name, mut definition_field) = (None, None, None);
         let has_ref = node.get("ref").is_some();
         for field in self.fields(node) {
@@ -178,10 +191,12 @@ impl<'a> Reader<'a> {
                 ("instruction", _) => agent.instruction = self.prose(field).unwrap_or_default(),
                 ("confidence", _) => add_confidence(field, into),
                 ("as", Form::Yaml) => alias = self.text(field).unwrap_or_default(),
-                ("needs", Form::Yaml) => needs = self.texts(field),
+                ("needs", Form::Yaml) => agent.needs = self.texts(field).unwrap_or_default(),
                 ("scope", Form::Yaml) => agent.scope = self.texts(field).unwrap_or_default(),
                 ("inputs", Form::Yaml) => agent.inputs = self.ports(field),
                 ("outputs", Form::Yaml) => agent.outputs = self.ports(field),
+                // It is material for the agent, in any shape, and no rule reads it.
+                ("context", _) => {}
                 // These come with an inline definition, which is reported as a whole.
                 ("name", Form::Yaml) if !has_ref => {
                     inline_name = self.text(field).unwrap_or_default()
@@ -193,8 +208,6 @@ impl<'a> Reader<'a> {
                 _ => self.unknown_or_misplaced(field, "an agent", keys_under("agents", self.form)),
             }
         }
-        let has_no_needs = needs.as_ref().is_ok_and(Vec::is_empty);
-        let is_found_by_needs = agent.role.is_some() && !has_no_needs;
         if let Some(field) = definition_field {
             let name = field.name;
             let message =
@@ -202,8 +215,9 @@ impl<'a> Reader<'a> {
             self.findings.push(field.finding(codes::INLINE_AGENT, message));
         } else if matches!(reference, Ok(None)) && self.form == Form::Json {
             self.report(codes::INVALID_FIELD, node.span, "an agent needs a `name`");
-        } else if matches!(reference, Ok(None)) && !is_found_by_needs {
-            let message = "this entry loads no agent; give it a `ref`, or a `role` with `needs`";
+            return None;
+        } else if matches!(reference, Ok(None)) && agent.role.is_none() {
+            let message = "this entry loads no agent; give it a `ref` or a `role`";
             self.report(codes::INLINE_AGENT, node.span, message);
         }
         let (id, id_source) = match (alias, &reference, inline_name) {
@@ -213,8 +227,7 @@ impl<'a> Reader<'a> {
             (_, Ok(None), None) => (agent.role.clone()?, IdSource::Role),
             (_, Err(WrongType), None) => return None,
         };
-        let (reference, needs) = (reference.unwrap_or_default(), needs.unwrap_or_default());
-        Some(Agent { id, id_source, reference, needs, ..agent })
+        Some(Agent { id, id_source, reference: reference.unwrap_or_default(), ..agent })
     }
 
     fn ports(&mut self, field: Field<'a>) -> Option<Vec<SpannedText>> {

@@ -32,3 +32,14 @@ fn behavior_of_pair(pair: &Entry, source: &str) -> Behavior {
     let span = Span::new(pair.key.outer_span().start(), pair.value.outer_span().end());
     Behavior::from_pair(&topic, &value, &pair.value, span.cover(topic.span))
 }
+
+/// The items of a list, or else the value itself.
+pub(crate) fn one_or_more(node: &Node) -> &[Node] {
+    node.as_list().unwrap_or(std::slice::from_ref(node))
+}
+
+/// The texts in a list, or the one that stands for a list of one.
+pub(crate) fn texts_in(node: &Node, source: &str) -> Vec<SpannedText> {
+    let scalars = one_or_more(node).iter().filter(|item| !item.is_collection() && !item.is_null());
+    scalars.map(|item| as_written(item, source)).filter(|item| !item.text.is_empty()).collect()
+}

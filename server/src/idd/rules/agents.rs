@@ -4,8 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use crate::idd::codes;
-use crate::idd::composition::{Form, IdSource, Part};
-use crate::idd::names::{Reference, SpannedText, name_key, needs_no_quotes, words};
+use crate::idd::composition::{Form, IdSource, Part, Primitive};
+use crate::idd::names::{
+    Reference, SpannedText, name_key, needs_no_quotes, once_per_subject, words,
+};
 use crate::idd::profile::AgentProfile;
 use crate::idd::roster::AgentIndex;
 use crate::model::{Finding, Fix};
@@ -21,7 +23,10 @@ impl Checker<'_> {
         self.check_entries();
         self.check_references_in_other_primitives();
         if self.knows_every_agent() {
-            composition.mentions().for_each(|name| self.check_mention(name));
+            let mut unknown: Vec<_> =
+                composition.mentions().filter_map(|name| self.unknown_agent(name)).collect();
+            unknown.sort_by_key(|finding| finding.span);
+            self.findings.extend(once_per_subject(self.path, unknown));
             self.check_roles();
         }
     }
@@ -95,22 +100,28 @@ impl Checker<'_> {
     ) -> bool {
         let namespace_fits = found.namespace.is_none()
             || found.namespace.map(name_key) == listed.namespace.map(name_key);
-        if namespace_fits && name_key(found.inner_path()) == name_key(listed.inner_path()) {
+        let path_key = |reference: Reference| name_key(reference.inner_path(Primitive::Agent));
+        if namespace_fits && path_key(found) == path_key(listed) {
             return true;
         }
-        file.is_some_and(|file| self.resolver.agent_file(found).as_ref() == Some(&file.path))
+        file.is_some_and(|file| {
+            self.resolver.file(Primitive::Agent, found).as_ref() == Some(&file.path)
+        })
     }
 
-    fn check_mention(&mut self, name: &SpannedText) {
+    fn unknown_agent(&self, name: &SpannedText) -> Option<Finding> {
         if self.roster.find(name).is_some() {
-            return;
+            return None;
         }
         if self.roster.is_ambiguous(name) {
             let message = format!("several agents' names end in `{name}`; write it in full");
-            self.report_text(codes::UNKNOWN_AGENT, name, message);
-            return;
+            return Some(name.finding(codes::UNKNOWN_AGENT, message));
         }
-        let meant = self.roster.nearest(name).map(|index| self.agent(index).id.text.as_str());
+        let meant = self.roster.nearest(name);
+        if meant.is_some_and(|index| self.resolved.may_be_misspelt(index)) {
+            return None;
+        }
+        let meant = meant.map(|index| self.agent(index).id.text.as_str());
         let message = format!("this composition lists no agent `{name}`{}", did_you_mean(meant));
         let mut finding = name.finding(codes::UNKNOWN_AGENT, message);
         if let Some(id) = meant
@@ -124,7 +135,7 @@ impl Checker<'_> {
             });
             finding.fixes.push(Fix::change_to(self.path, name.span, id).safe_if(is_own_reference));
         }
-        self.findings.push(finding);
+        Some(finding)
     }
 
     /// Reports each key of `role_specific` that is no agent's role.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::Checker;
-use crate::idd::composition::{Flow, Intent, Part};
+use crate::idd::composition::{Flow, Intent, Part, Primitive};
 use crate::idd::names::{SpannedText, name_key};
 use crate::idd::{codes, graph};
 use crate::text::Span;
@@ -17,7 +17,9 @@ impl Checker<'_> {
         let composition = self.composition;
         let label = composition.intent_label.unwrap_or(composition.head);
         let Some(intent) = &composition.intent else {
-            if !composition.is_unreadable(Part::Intent) {
+            let is_referred_to =
+                composition.references.iter().any(|(to, _)| *to == Primitive::Intent);
+            if !is_referred_to && !composition.is_unreadable(Part::Intent) {
                 let message = "this composition has no intent; say what it is for";
                 self.report(codes::MISSING_INTENT, label, message);
             }

@@ -99,7 +99,71 @@ fn a_role_is_filled_by_the_first_agent_that_passes() {
     );
     check_agent("{role: analyst, needs: [sql]}", &agents, "agents/c.md");
     check_agent("{role: analyst, needs: [maps]}", &agents, "unresolvable-agent");
-    check_agent("{role: analyst}", &agents, "inline-agent");
+}
+
+#[test]
+fn a_bare_role_is_a_name_or_else_a_capability() {
+    let agents =
+        "//- agents/a.md\n---\ncapabilities: [ux design]\n---\n//- agents/tech-writer.md\n";
+    check_agent("{role: Tech Writer, context: [the log]}", agents, "agents/tech-writer.md");
+    check_agent("{role: UX design}", agents, "agents/a.md");
+    check_agent("{role: analyst}", agents, "unresolvable-agent");
+    check_agent("{role: analyst}", REMOTE, "agent-unverified");
+}
+
+#[test]
+fn each_folder_above_counts_up_to_the_root_of_the_repository() {
+    let agents = "//- agents/a.md\n//- agents/b.md\n//- flows/agents/a.md\n";
+    check_agent("agents/a", agents, "flows/agents/a.md");
+    check_agent("agents/b", agents, "agents/b.md");
+    check_agent("agents/b", &format!("{agents}//- flows/.git/HEAD\n"), "unresolvable-agent");
+}
+
+#[test]
+fn an_intent_and_a_trigger_may_be_references() {
+    let with = |intent: &str, trigger: &str| {
+        format!(
+            "{BUNDLE}//- intents/notes.md\n---\ngoal: Tell users\n---\n//- triggers/tag.yaml\n\
+             //- a.idd.yaml\nintent: {intent}\ntriggers: [{trigger}]\nagents: [writer]\n"
+        )
+    };
+    let sound = with("'@intents/notes'", "press:tag, {ref: triggers/tag.yaml}, tag");
+    check(&sound, &[]);
+    assert_eq!(plan(&sound, &["a.idd.yaml"])[0]["goal"], "Tell users");
+    check(
+        &with("{ref: intents/nots}", "triggers/tga"),
+        &["missing-intent intents/nots", "missing-trigger triggers/tga"],
+    );
+    check(&with("far:notes", "nightly"), &["agent-unverified far:notes", "invalid-field nightly"]);
+    check(&with("[notes, notes]", "tag"), &["multiple-intents notes"]);
+}
+
+#[test]
+fn a_misspelt_name_is_reported_once() {
+    check_change("@agents/writer", "@agents/wirter", &["unresolvable-agent @agents/wirter"]);
+    check_change("role: author", "as: wirter", &["unknown-agent writer"]);
+    check_change(
+        "@agents/writer",
+        "far:wirter",
+        &["agent-unverified far:wirter", "unknown-agent writer"],
+    );
+}
+
+#[test]
+fn a_misspelt_key_is_reported_once_and_fails_if_its_absence_would() {
+    use crate::model::Severity::{Error, Warning};
+    for (key, typo, severity) in [
+        ("  agents:", "  agnets:", Error),
+        ("goal:", "gaol:", Error),
+        ("sequence:", "sequense:", Error),
+        ("activation:", "activaton:", Error),
+        ("ref:", "reff:", Error),
+        ("scope_in:", "scope_ni:", Warning),
+    ] {
+        let found = load(&Fixture::new(&bundle(&[(key, typo)]))).findings(&path("a.yaml"));
+        let found: Vec<_> = found.iter().map(|it| (it.rule.code, it.severity)).collect();
+        assert_eq!(found, [("unknown-field", severity)], "{typo}");
+    }
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn damage_gives_located_findings_and_fixes_that_parse() {
     let yaml = changed(SOUND, &[("  sequence:", levels)]);
     let samples = [
         ("a.idd.yaml", yaml.as_str()),
+        ("recipe.yaml", recipes::RECIPE),
+        ("a.idd.md", markdown::SUMMARY),
         ("a.idd.json", structured::DECOMPOSITION),
         ("a.idd.md", markdown::HEADINGS),
         ("a.idd.md", markdown::LABELS),
@@ -49,6 +51,9 @@ fn check_damaged(name: &str, text: &str) {
     let fixture = Fixture::new(BUNDLE);
     fixture.files.write(&file, text);
     let catalogue = load(&fixture);
+    if catalogue.document(&file).is_none() {
+        return assert_eq!(kind_of(&fixture.files, &file), None);
+    }
     let fits = |span: Span| text.get(span.range()).is_some();
     assert!(catalogue.occurrences()[&file].iter().all(|found| fits(found.span)), "{text}");
     let planned = catalogue.plan(std::slice::from_ref(&file));
@@ -56,7 +61,13 @@ fn check_damaged(name: &str, text: &str) {
         assert!(fits(finding.span), "{finding:?} in {text}");
         for fix in finding.fixes.iter().filter(|_| name.ends_with("yaml")) {
             let mended = fixes::applied(fix, text);
-            let refusal = crate::idd::forms::lower(&file, &mended, crate::idd::Form::Yaml).refusal;
+            let refusal = crate::idd::forms::lower(
+                &file,
+                &mended,
+                crate::idd::Form::Yaml,
+                &Default::default(),
+            )
+            .refusal;
             assert_eq!(refusal.map(|finding| finding.message), None, "{fix:?} in {text}");
         }
     }

@@ -207,3 +207,45 @@ fn fields_are_checked_like_those_of_yaml() {
     );
     check(&with(HEADINGS, &[("readers", "@agents/tester")]), &[]);
 }
+
+pub(super) const SUMMARY: &str = "## Intent (WHY)
+  Goal: Publish accurate release notes
+  Success criteria:
+    [x] every change is listed
+    [?] no name is misspelt
+  In scope:  changes, notes
+  Out scope: marketing
+
+## Trigger (WHEN)
+  Activation:   a tag is pushed
+  Confirmation: auto
+
+## Agents (WHO)
+  - press:collector (researcher)
+    Gather the changes
+  - writer (author)
+    Draft the notes
+
+## Context (WHAT)
+
+## Behaviors (HOW)
+  cite-commits, plain-tone
+
+## Progress
+  Status: executing
+  Steps:  1/2
+  Confidence: 95%
+  Corrections: 1
+";
+
+#[test]
+fn the_summary_that_idd_prints_is_read_as_its_decomposition() {
+    let summary = |changes| format!("{BUNDLE}//- a.md\n{}", changed(SUMMARY, changes));
+    let behaviors =
+        |changes| plan(&summary(changes), &["a.md"])[0]["agents"]["writer"]["behaviors"].clone();
+    check(&summary(&[]), &[]);
+    check(&summary(&[("95%", "40%")]), &["confidence-low 40%"]);
+    assert_eq!(plan(&summary(&[]), &["a.md"])[0]["waves"], json!([["collector"], ["writer"]]));
+    assert_eq!(behaviors(&[])[1]["behavior"], "plain-tone");
+    assert_eq!(behaviors(&[("cite-commits, plain-tone", "(default)")]), json!([]));
+}

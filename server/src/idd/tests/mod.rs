@@ -5,13 +5,14 @@ mod fixes;
 mod fuzz;
 mod markdown;
 mod merge;
+mod recipes;
 mod rename;
 mod structured;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Catalogue, Config, Source, is_bundle_file, is_composition};
+use super::{Catalogue, Config, Source, is_bundle_file, kind_of};
 use crate::model::{Files, Preferences, Settings, slashed};
 use crate::testing::{Fixture, ROOT, path};
 
@@ -49,14 +50,12 @@ bundle: {name: press}
 fn load(fixture: &Fixture) -> Catalogue {
     let files = &fixture.files;
     let config = Arc::new(Config::read(&Preferences::read(files, &path("flowline.toml"), &[])));
-    let source = |path: &PathBuf| Source {
-        path: path.clone(),
-        workspace: ROOT.into(),
-        config: config.clone(),
+    let source = |path: &PathBuf| {
+        let kind = kind_of(files, path)?;
+        Some(Source { path: path.clone(), kind, workspace: ROOT.into(), config: config.clone() })
     };
     let mut all = files.below(Path::new(ROOT));
-    let sources: Vec<_> =
-        all.iter().filter(|path| is_composition(files, path)).map(source).collect();
+    let sources: Vec<_> = all.iter().filter_map(source).collect();
     all.retain(|path| is_bundle_file(path));
     Catalogue::load(files, &Settings::default(), &sources, &all, &[ROOT.into()])
 }

@@ -271,7 +271,13 @@ fn thousands_of_agents_in_a_chain_are_ordered() {
 #[test]
 fn an_unquoted_reference_is_told_to_be_quoted() {
     let text = changed(SOUND, &[("\"@agents/tester\"", "@agents/tester")]);
-    let refusal = crate::idd::forms::lower(&path("a.yaml"), &text, crate::idd::Form::Yaml).refusal;
+    let refusal = crate::idd::forms::lower(
+        &path("a.yaml"),
+        &text,
+        crate::idd::Form::Yaml,
+        &Default::default(),
+    )
+    .refusal;
     assert!(refusal.unwrap().message.ends_with("starts with `@` in quotes"));
 }
 
@@ -299,4 +305,11 @@ fn a_fault_that_two_agents_share_through_an_alias_is_reported_once() {
     let shared = "{as: collector, ref: &gone nobody}\n    - {as: tester, ref: *gone}";
     let both = "ref: \"@agents/collector\"\n    - ref: \"@agents/tester\"";
     check_change(both, shared, &["unresolvable-agent nobody"]);
+}
+
+#[test]
+fn the_agents_of_a_decomposition_run_one_after_another() {
+    let planned = plan(&format!("{BUNDLE}//- a.json\n{DECOMPOSITION}"), &["a.json"]);
+    assert_eq!(planned[0]["waves"], json!([["writer"], ["self"], ["writer"]]));
+    assert_eq!(planned[0]["ordered"], true);
 }

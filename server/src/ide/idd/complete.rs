@@ -3,8 +3,10 @@
 
 use std::collections::BTreeSet;
 
+use super::keys::describe;
+use super::{recipe, skeleton};
 use crate::idd::{
-    AgentProfile, CONFIRMATIONS, CompositionFile, Form, ResolvedComposition, Section, keys_under,
+    AgentProfile, CONFIRMATIONS, Form, IddFile, Kind, ResolvedComposition, Section, keys_under,
     name_key, sections_at,
 };
 use crate::ide::slot::{Role, Scalar, Syntax, Word, YamlPlace};
@@ -17,9 +19,30 @@ const MAX_DESCRIPTIONS: usize = 50;
 
 pub(super) fn complete(
     files: &dyn Files,
-    document: &CompositionFile,
+    document: &IddFile,
     offset: usize,
 ) -> Option<Completions> {
+    let mut completions = match document.kind {
+        Kind::Composition => {
+            skeleton::completion(document, offset).or_else(|| in_composition(document, offset))?
+        }
+        Kind::Recipe | Kind::AgentList => recipe::complete(document, offset)?,
+    };
+    for item in completions.items.iter_mut().take(MAX_DESCRIPTIONS) {
+        let mut agents = document.known_agents.iter();
+        let label = Some(&item.label);
+        if let Some(known) =
+            agents.find(|it| Some(&it.reference) == label || it.qualified.as_ref() == label)
+        {
+            let description =
+                AgentProfile::read(files, &known.path).description.unwrap_or_default();
+            item.documentation = escape::markdown(&shortened(&description, 300));
+        }
+    }
+    Some(completions).filter(|completions| !completions.items.is_empty())
+}
+
+fn in_composition(document: &IddFile, offset: usize) -> Option<Completions> {
     let text: &str = &document.text;
     let line = line_at(text, offset);
     let is_word_char = |c: char| c.is_alphanumeric() || "-_@/:.".contains(c);
@@ -29,22 +52,15 @@ pub(super) fn complete(
     let resolved = document.composition_at(offset)?;
     let cursor = Cursor { document, resolved, start: offset - typed.len(), typed };
     let word = Word::new(text, offset, typed);
-    let mut completions = match document.form {
-        Form::Markdown => word.offer(cursor.in_markdown()),
-        Form::Yaml => cursor.in_yaml_or_json(word, &YamlPlace::new(Syntax::Yaml, text, offset))?,
-        Form::Json => cursor.in_yaml_or_json(word, &YamlPlace::new(Syntax::Json, text, offset))?,
-    };
-    for item in completions.items.iter_mut().take(MAX_DESCRIPTIONS) {
-        let known = document.known_agents.iter().find(|known| known.reference == item.label);
-        let description =
-            known.and_then(|known| AgentProfile::read(files, &known.path).description);
-        item.documentation = escape::markdown(&shortened(&description.unwrap_or_default(), 300));
+    match document.form {
+        Form::Markdown => Some(word.offer(cursor.in_markdown())),
+        Form::Yaml => cursor.in_yaml_or_json(word, &YamlPlace::new(Syntax::Yaml, text, offset)),
+        Form::Json => cursor.in_yaml_or_json(word, &YamlPlace::new(Syntax::Json, text, offset)),
     }
-    Some(completions).filter(|completions| !completions.items.is_empty())
 }
 
 struct Cursor<'a> {
-    document: &'a CompositionFile,
+    document: &'a IddFile,
     resolved: &'a ResolvedComposition,
     /// Where the typed word starts.
     start: usize,
@@ -96,7 +112,13 @@ impl Cursor<'_> {
             let key = |name| Completion { kind: CompletionKind::Key, ..name };
             names.into_iter().filter(|_| may_be_key).map(key).collect::<Vec<_>>()
         };
-        let fields = |parent| keys(completions_of(CompletionKind::Key, keys_under(parent, form)));
+        let fields = |parent| {
+            let field = |name: &&str| Completion {
+                documentation: describe(Kind::Composition, parent, name).unwrap_or_default().into(),
+                ..Completion::new(CompletionKind::Key, *name)
+            };
+            keys(keys_under(parent, form).iter().map(field).collect())
+        };
         match (&place.keys()[..], form) {
             ([.., "agents", "ref"], _) | ([.., "agents", "name"], Form::Json) => self.references(),
             ([.., "agents"], Form::Yaml) if place.role == Role::Item => {

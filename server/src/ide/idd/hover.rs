@@ -1,11 +1,33 @@
-//! The hover on an agent: its file, and the behaviours that apply to it in this composition.
+//! The hover on a reference: its file and, in a composition, the behaviours that apply to an agent.
 
-use crate::idd::{AgentIndex, CompositionFile, ResolvedComposition};
+use std::path::Path;
+
+use crate::idd::{AgentIndex, IddFile, ResolvedComposition, SpannedText};
 use crate::model::{Hover, slashed};
 use crate::text::escape::{code, markdown};
 use crate::text::{Span, shortened};
 
-pub(super) fn hover(document: &CompositionFile, offset: usize) -> Option<Hover> {
+/// On a referenced intent or trigger, or on an agent outside a composition.
+pub(super) fn of_reference(document: &IddFile, offset: usize) -> Option<Hover> {
+    let hover = |written: &SpannedText, about: Option<&str>, file: &Path| {
+        let paragraphs = [vec![code(&written.text)], file_paragraphs(document, about, file)];
+        Hover { span: written.span, markdown: paragraphs.concat().join("\n\n") }
+    };
+    if let Some(agent) = document.agents.iter().find(|agent| agent.written.span.touches(offset)) {
+        let profile = agent.profile.as_ref()?;
+        return Some(hover(&agent.written, profile.description.as_deref(), &profile.path));
+    }
+    let referenced = &document.composition_at(offset)?.referenced;
+    let file = referenced.iter().find(|file| file.written.span.touches(offset))?;
+    Some(hover(&file.written, file.summary.as_deref(), &file.path))
+}
+
+fn file_paragraphs(document: &IddFile, about: Option<&str>, file: &Path) -> Vec<String> {
+    let place = format!("Defined in {}", code(&slashed(file, &document.project)));
+    about.map(|text| markdown(&shortened(text, 300))).into_iter().chain([place]).collect()
+}
+
+pub(super) fn in_composition(document: &IddFile, offset: usize) -> Option<Hover> {
     let resolved = document.composition_at(offset)?;
     let (span, index) = agent_at(resolved, offset)?;
     Some(Hover { span, markdown: paragraphs_on(document, resolved, index).join("\n\n") })
@@ -26,7 +48,7 @@ fn agent_at(resolved: &ResolvedComposition, offset: usize) -> Option<(Span, Agen
 }
 
 fn paragraphs_on(
-    document: &CompositionFile,
+    document: &IddFile,
     resolved: &ResolvedComposition,
     index: AgentIndex,
 ) -> Vec<String> {
@@ -35,8 +57,7 @@ fn paragraphs_on(
     let mut paragraphs =
         vec![format!("Agent {}{}", code(resolved.roster.id(index)), role.unwrap_or_default())];
     if let Some(profile) = profile {
-        paragraphs.extend(profile.description.iter().map(|text| markdown(&shortened(text, 300))));
-        paragraphs.push(format!("Defined in {}", code(&slashed(&profile.path, &document.project))));
+        paragraphs.extend(file_paragraphs(document, profile.description.as_deref(), &profile.path));
     }
     let behaviors = resolved.effective_behaviors(index).into_iter().map(|effective| {
         let overridden = effective.overrode.iter().rev().map(|(behavior, level)| {

@@ -133,3 +133,89 @@ fn a_rename_warns_of_a_composition_that_cannot_be_read() {
     assert!(rename("checker").unwrap().warning.unwrap().contains("b.idd.yaml` could not be read"));
     assert!(rename("off").unwrap_err().contains("YAML does not read it as text"));
 }
+
+const RECIPE: &str = "//- a.yaml
+name: release
+context: {tag: v1}
+steps:
+  - {id: collect, agent: press:tester, prompt: Go, output: changes}
+  - id: draft
+    output: notes
+";
+
+#[test]
+fn a_recipe_completes_agents_earlier_steps_and_variables() {
+    let check =
+        |rest: &str, expected: &[&str]| check_completion(&format!("{RECIPE}{rest}"), expected);
+    check("    agent: $0", &["press:tester", "press:writer", "self"]);
+    check("    depends_on: [$0", &["collect"]);
+    check("    depends_on:\n      - $0", &["collect"]);
+    check("    prompt: |\n      Use {{ch$0}}", &["changes"]);
+    check("    prompt: Use {{no$0", &[]);
+    check("    break_when: '{{no$0}}'", &["notes"]);
+    check_completion(
+        "//- behaviors/a.yaml\nagents:\n  include:\n    - press:w$0",
+        &["press:writer"],
+    );
+}
+
+#[test]
+fn a_name_in_a_recipe_leads_to_its_definition() {
+    let start = "//- bundle.yaml\n//- a.yaml\nname: a\nsteps:\n";
+    check_definition(&format!("{start}- id: ab\n#     ^^\n- depends_on: [a$0b]"));
+    check_definition(&format!(
+        "{start}- output: ab\n#         ^^\n- prompt: |\n    {{{{a$0b.c}}}}"
+    ));
+    check_definition(&format!(
+        "//- agents/a.md\n---\nname: a\n#     ^\n---\n{start}- agent: ag$0ents/a"
+    ));
+}
+
+#[test]
+fn variables_agents_and_keys_have_a_hover() {
+    let in_recipe = |rest: &str| hover(&format!("{BUNDLE}{RECIPE}{rest}"));
+    assert!(in_recipe("    prompt: Use {{cha$0nges}}").ends_with("From the step collect."));
+    assert!(in_recipe("    prompt: Use {{t$0ag}}").ends_with("Its default is `v1`."));
+    assert!(in_recipe("    agent: pr$0ess:writer").contains("Drafts"));
+    assert!(in_recipe("    fore$0ach: x").contains("once for each"));
+    assert!(hover(&format!("{START}  trigger: {{confirm$0ation: auto}}")).contains("`human`"));
+}
+
+#[test]
+fn every_key_of_a_composition_is_described() {
+    use crate::idd::{Form, Kind, keys_under};
+    for form in [Form::Yaml, Form::Json] {
+        for &parent in ["composition"].iter().chain(keys_under("composition", form)) {
+            for key in keys_under(parent, form) {
+                assert!(super::keys::describe(Kind::Composition, parent, key).is_some(), "{key}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_composition_is_outlined_by_its_parts_and_agents() {
+    let world = world(&Fixture::new(&format!("{BUNDLE}{START}  name: release")));
+    let symbols = crate::ide::document_symbols(&world, &crate::testing::path("a.idd.yaml"));
+    let names: Vec<_> = symbols.iter().map(|symbol| symbol.name.as_str()).collect();
+    assert_eq!(names, ["release", "intent", "agents", "tester", "writer"]);
+}
+
+#[test]
+fn an_empty_file_is_offered_a_skeleton_that_lacks_only_its_intent() {
+    for name in ["a.idd.yaml", "a.idd.md", "a.idd.json"] {
+        let (fixture, path) = (Fixture::new(&format!("//- {name}\n")), crate::testing::path(name));
+        let empty = world(&fixture);
+        assert!(super::skeleton(&empty, &path).is_some());
+        let items = super::complete(&empty, &path, 0).unwrap().items;
+        fixture.files.write(&path, crate::text::expanded_snippet(items[0].text(), ""));
+        let filled = world(&fixture);
+        let codes: Vec<_> = filled.findings(&path).iter().map(|(_, it)| it.rule.code).collect();
+        assert_eq!(
+            codes,
+            ["missing-intent", "missing-scope", "missing-success-criteria"],
+            "{name}"
+        );
+        assert!(super::skeleton(&filled, &path).is_none());
+    }
+}

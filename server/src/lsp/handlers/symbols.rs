@@ -21,6 +21,9 @@ fn symbol_kind(kind: Kind) -> SymbolKind {
         Kind::Namespace => SymbolKind::NAMESPACE,
         Kind::Item | Kind::Bead => SymbolKind::OBJECT,
         Kind::Duty => SymbolKind::EVENT,
+        Kind::Step => SymbolKind::FUNCTION,
+        Kind::Variable => SymbolKind::VARIABLE,
+        Kind::Section => SymbolKind::KEY,
         _ => SymbolKind::ENUM_MEMBER,
     }
 }

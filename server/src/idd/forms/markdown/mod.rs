@@ -24,7 +24,7 @@ use crate::text::Span;
 use outline::{Block, Kind, blocks};
 use section::{Contents, Field, Item};
 pub(crate) use vocabulary::Section;
-use vocabulary::{Label, label, says_none, sections, split_at_colon, without_markup};
+use vocabulary::{Label, comma_list, label, says_none, sections, split_at_colon, without_markup};
 
 /// Whether the text is a composition, for a file whose name does not say so.
 pub(in crate::idd) fn looks_like_composition(text: &str) -> bool {
@@ -67,10 +67,22 @@ impl SiblingHeadings<'_, '_> {
         self.members.iter().flat_map(|member| sections(member[0].text)).copied().collect()
     }
 
+    /// Whether this is a decomposition as IDD's `summary()` prints it.
+    fn is_summary(&self) -> bool {
+        let has_status =
+            |body: &[Block]| body.iter().any(|block| block.text.starts_with("Status:"));
+        self.members.iter().any(|member| is_progress(member[0].text) && has_status(member))
+    }
+
     fn is_complete(&self) -> bool {
         let found = self.sections();
         found.len() >= 3 && found.contains(&Section::Intent) && found.contains(&Section::Agents)
     }
+}
+
+/// The last section of a summary, which holds the confidence.
+fn is_progress(heading: &str) -> bool {
+    heading.eq_ignore_ascii_case("progress")
 }
 
 fn sibling_groups<'b, 'a>(blocks: &'b [Block<'a>]) -> Vec<SiblingHeadings<'b, 'a>> {
@@ -149,16 +161,21 @@ impl<'a> Reader<'a> {
     fn siblings(&mut self, siblings: &SiblingHeadings<'_, 'a>) {
         let (mut sequences, mut sibling_fields) = (Vec::new(), Vec::new());
         Contents::of(siblings.preamble).fields.iter().for_each(|field| self.confidence(field));
+        let is_summary = siblings.is_summary();
         for member in &siblings.members {
             let heading = member[0].text;
             let mut contents = Contents::of(&member[1..]);
             match sections(heading) {
+                [] if is_progress(heading) => {}
                 [] if label(heading).is_none() => continue,
                 [] => contents = Contents::of(member),
                 [Section::Intent] => self.intent(heading, &contents),
                 [Section::Trigger] => self.triggers(heading, &contents),
                 [Section::Agents, ..] => self.agents(heading, &contents.items),
                 [Section::Context] => member[1..].iter().for_each(|block| self.flows(block.text)),
+                [Section::Behaviors] if is_summary && contents.items.is_empty() => {
+                    self.behaviors_in_a_line(&contents.paragraphs);
+                }
                 [Section::Behaviors] => self.behaviors(&contents.items),
                 [..] => {}
             }
@@ -180,6 +197,10 @@ impl<'a> Reader<'a> {
         }
         self.sibling_fields(&sibling_fields);
         self.sequences(&sequences);
+        let Composition { agents, sequence, sequence_prose, .. } = &mut self.into;
+        if is_summary && sequence.is_empty() && sequence_prose.is_none() {
+            sequence.extend(agents.iter().map(|agent| Ordering::Step(vec![agent.id.clone()])));
+        }
     }
 
     /// Reads headings such as `Success criteria` that are siblings of `Intent`, not its children.
@@ -342,6 +363,13 @@ impl<'a> Reader<'a> {
     fn behaviors(&mut self, items: &[Item]) {
         for text in items.iter().map(|item| item.block.text).filter(|text| !says_none(text)) {
             let name = without_markup(split_at_colon(text).map_or(text, |(name, _)| name));
+            self.into.behaviors.push(Behavior::from_text(self.spanned(name)));
+        }
+    }
+
+    fn behaviors_in_a_line(&mut self, paragraphs: &[&str]) {
+        let lists = paragraphs.iter().filter(|text| !says_none(text) && **text != "(default)");
+        for name in lists.flat_map(|list| comma_list(list)) {
             self.into.behaviors.push(Behavior::from_text(self.spanned(name)));
         }
     }

@@ -69,6 +69,8 @@ fn block_of(line: &str) -> Option<Block<'_>> {
     let (kind, text) = match marker {
         "" => return None,
         "-" | "*" | "+" => (Kind::Bullet, without_checkbox(rest)),
+        // IDD's summary marks each success criterion like this, with no bullet.
+        _ if without_checkbox(content) != content => (Kind::Bullet, without_checkbox(content)),
         _ if indent < 4 && marker.len() <= 6 && marker.bytes().all(|byte| byte == b'#') => (
             Kind::Heading(marker.len()),
             rest.strip_suffix('#').map_or(rest, without_closing_marks),
@@ -83,7 +85,10 @@ fn block_of(line: &str) -> Option<Block<'_>> {
 
 fn without_checkbox(item: &str) -> &str {
     let item = item.trim_start();
-    ["[ ] ", "[x] ", "[X] "].iter().find_map(|mark| item.strip_prefix(mark)).unwrap_or(item)
+    ["[ ] ", "[x] ", "[X] ", "[-] ", "[?] "]
+        .iter()
+        .find_map(|mark| item.strip_prefix(mark))
+        .unwrap_or(item)
 }
 
 fn without_closing_marks(heading: &str) -> &str {
