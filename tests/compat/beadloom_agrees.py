@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from beadloom.onboarding import composer, config_sync, flow_config, role_composer, role_duties
+from beadloom.onboarding import composer, config_sync, flow_config, role_composer, role_duties, role_map
 
 import pages
 
@@ -22,6 +22,8 @@ Verdict = tuple[str, str, str | None, str]
 
 # beadloom gives drift no code, only a sentence. The first phrase that occurs decides.
 DRIFT = {
+    "auto-managed section(s) stale": "auto-region-stale",
+    "IDE adapter content is stale": "boilerplate-stale",
     "flow manifest is absent": "manifest-unusable",
     "composed body is stale": "artifact-stale",
     "hand-edited:": "artifact-hand-edited",
@@ -31,7 +33,8 @@ DRIFT = {
     "expired on": "suppression-expired",
     "matches no rule": "suppression-unmatched",
 }
-UNNAMED = {"manifest-unusable", "suppression-expired", "suppression-unmatched"}
+UNNAMED = {"auto-region-stale", "manifest-unusable", "suppression-expired", "suppression-unmatched"}
+ROLE_MAP = {"unmapped": "role-unmapped", "partial": "role-unmapped", "unbacked": "role-invented"}
 
 CONFIGS = {
     "plain": "tools: [claude]\narchitecture: ddd\nstack: [python]\n",
@@ -53,7 +56,7 @@ def beadloom_verdicts(root: Path) -> set[Verdict]:
 
 def flowline_verdicts(root: Path, *flags: str) -> set[Verdict]:
     return {
-        (one["code"], one["subject"] or "", one.get("role"), one["severity"])
+        (one["code"], "" if one["code"] in UNNAMED else one["subject"] or "", one.get("role"), one["severity"])
         for one in pages.flowline_findings(root, *flags)
         if one["code"].startswith("duty-") or one["code"] in DRIFT.values()
     }
@@ -87,6 +90,11 @@ def page_agrees(page: Path, root: Path) -> None:
     pages.lay_out(page, root)
     with using_templates(root / "templates"):
         require_equal(beadloom_verdicts(root), flowline_verdicts(root), "verdicts")
+        if page.stem in ROLE_MAP.values():
+            found = role_map.role_map_report(root).findings
+            expected = {(ROLE_MAP[one.kind], one.role, one.severity) for one in found}
+            ours = {(one["code"], one["subject"], one["severity"]) for one in pages.flowline_findings(root)}
+            require_equal(expected, ours, "the role map")
 
 
 def real_templates_agree(config: str, root: Path) -> None:

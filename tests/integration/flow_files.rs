@@ -55,6 +55,23 @@ fn diff_writes_nothing_and_applying_it_leaves_nothing_to_write() {
 }
 
 #[test]
+fn templates_that_may_be_older_are_written_only_after_a_warning() {
+    let (sandbox, install) = (Sandbox::example("adopted-flow"), Sandbox::example("flow"));
+    install.replace("templates/roles/core/dev.md.txt", "# Developer", "# Coder");
+    let templates = install.path("templates");
+    let run = |words: &[&str]| {
+        sandbox.run(&[words, &["--templates", templates.to_str().unwrap()]].concat())
+    };
+    assert!(run(&["check", "--fix"]).stdout.contains("made from other templates"));
+    assert!(sandbox.read(DEV_FILE).contains("# Developer"));
+    for flag in ["--diff", "--write"] {
+        let said = run(&["compose", flag]).stderr;
+        assert!(said.starts_with("warning: ") && said.contains("may be older"), "{said}");
+    }
+    assert!(sandbox.read(DEV_FILE).contains("# Coder"));
+}
+
+#[test]
 fn a_file_that_cannot_be_written_keeps_its_old_digest() {
     let sandbox = Sandbox::example("adopted-flow");
     let digest = || {

@@ -96,6 +96,7 @@ pub(crate) struct WritePreview {
     pub(crate) files: Vec<String>,
     /// A unified diff that applies at the root.
     pub(crate) diff: String,
+    pub(crate) warning: Option<String>,
     pub(crate) errors: Vec<String>,
     pub(crate) notes: Vec<String>,
 }
@@ -117,7 +118,13 @@ pub(crate) fn preview_writes(world: &World, path: &Path) -> Result<WritePreview>
     if let Some((path, text)) = flow.manifest_with(plan.digests) {
         add(flow.relative(path), flow.manifest_text(), &text);
     }
-    Ok(WritePreview { errors: plan.kept, notes: plan.notes, ..preview })
+    let warning = flow.drift.warning.clone();
+    Ok(WritePreview { warning, errors: plan.kept, notes: plan.notes, ..preview })
+}
+
+/// What to tell the user before [`write_artifacts`]: that the templates may be older than the files.
+pub(crate) fn write_warning(world: &World, path: &Path) -> Result<Option<String>> {
+    Ok(the_flow(world, path)?.drift.warning.clone())
 }
 
 /// What became of a flow's generated files.
@@ -126,6 +133,7 @@ pub(crate) struct WriteReport {
     root: PathBuf,
     /// Paths from the root.
     pub(crate) written: Vec<String>,
+    warning: Option<String>,
     /// Why each file that is still out of step was left alone, or why nothing was written.
     pub(crate) errors: Vec<String>,
     pub(crate) notes: Vec<String>,
@@ -168,12 +176,12 @@ fn write_saved(flow: &Project) -> WriteReport {
         report.write(&flow.relative(path), path, flow.manifest_text(), &text);
     }
     report.errors.extend(plan.kept);
-    WriteReport { notes: plan.notes, ..report }
+    WriteReport { warning: flow.drift.warning.clone(), notes: plan.notes, ..report }
 }
 
 impl WriteReport {
     pub(crate) fn summary(&self) -> String {
-        match (self.written.len(), self.errors.is_empty()) {
+        match (self.written.len(), self.errors.is_empty() && self.notes.is_empty()) {
             (0, true) => "The generated files are up to date.".to_owned(),
             (0, false) => "Nothing was written.".to_owned(),
             (count, _) => format!("Wrote {}.", counted(count, "file")),

@@ -1,5 +1,6 @@
 //! `flowline compose`: prints one artifact of an agent flow, or writes all its generated files.
 
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -39,9 +40,27 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
         print_preview(&preview, arguments.format)?;
         return Ok(output::exit_code(!preview.files.is_empty() || !preview.errors.is_empty()));
     }
+    if let Some(warning) = flow::write_warning(&world, &invocation.folder)? {
+        output::remark(&format!("warning: {warning}"));
+        if !may_go_on()? {
+            output::remark("Nothing was written.");
+            return Ok(ExitCode::FAILURE);
+        }
+    }
     let report = flow::write_artifacts(&mut world, &invocation.folder)?;
     print_written(&report, arguments.format)?;
     Ok(output::exit_code(!report.errors.is_empty()))
+}
+
+/// Asks a person at a terminal. A script has been warned, and goes on.
+fn may_go_on() -> Result<bool> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return Ok(true);
+    }
+    write!(io::stderr(), "Write anyway? [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 fn print_composition(composition: &Composition, format: Format) -> Result<()> {
@@ -58,6 +77,9 @@ fn print_preview(preview: &WritePreview, format: Format) -> Result<()> {
         return output::print_json(preview);
     }
     output::print_users_text(&preview.diff)?;
+    if let Some(warning) = &preview.warning {
+        output::remark(&format!("warning: {warning}"));
+    }
     output::errors(&preview.errors);
     output::notes(&preview.notes);
     output::remark(&format!("Would write {}.", counted(preview.files.len(), "file")));

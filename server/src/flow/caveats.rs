@@ -1,8 +1,9 @@
 //! Explains why a flow cannot be composed, and what was not checked in it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Artifact, CONFIG_FILE, Config, Generated, Project};
+use super::{Artifact, CONFIG_FILE, Config, Generated, Kind, Project, duties};
 use crate::text::{LineIndex, listed};
 
 pub(crate) const FALLBACK_NOTICE_NOTE: &str = "the suppression notice is in flowline's words, since \
@@ -50,10 +51,7 @@ impl Project {
         if self.templates.is_err() {
             return vec!["duties were not checked: beadloom's templates were not found".to_owned()];
         }
-        let mut notes = vec![
-            "duties are checked in composed files; a launch prompt is checked only by `flowline hook`"
-                .to_owned(),
-        ];
+        let mut notes = self.duty_notes();
         let config_path = self.config_path();
         if self.config.text.is_none() && !self.unread().any(|path| config_path.starts_with(path)) {
             let Config { tools, architecture, stack, .. } = &self.config;
@@ -78,6 +76,8 @@ impl Project {
                     .into(),
             );
         }
+        notes.extend(self.regions_note());
+        notes.extend(self.other_notes.iter().cloned());
         if self.has_fallback_notice() {
             notes.push(FALLBACK_NOTICE_NOTE.to_owned());
         }
@@ -91,6 +91,38 @@ impl Project {
             notes.push(format!(
                 "{file} is too long or too complex, so advice on its markers may be missing"
             ));
+        }
+        notes
+    }
+
+    /// The limits of the verdict on duties. There are none to tell if no duty is declared.
+    fn duty_notes(&self) -> Vec<String> {
+        let declared = || self.duties.iter().filter(|(_, duty)| !duty.declarations.is_empty());
+        if declared().next().is_none() {
+            return Vec::new();
+        }
+        let mut notes = vec![
+            "duties are checked in composed files; a launch prompt is checked only by `flowline hook`"
+                .to_owned(),
+        ];
+        let uninspected: Vec<_> = self.uninspected().map(|fragment| &fragment.label).collect();
+        if !uninspected.is_empty() {
+            notes.push(format!(
+                "the duty markers in {} were not inspected, since no role, command or CLAUDE.md of \
+                 this flow includes them",
+                listed(uninspected)
+            ));
+        }
+        let role_files =
+            self.drift.generated.iter().filter(|f| f.artifact(self).kind == Kind::Roles);
+        let texts = role_files.filter_map(|file| file.read.as_ref().ok());
+        let on_disk: BTreeSet<_> = texts.flat_map(|text| duties::carried(text)).collect();
+        let unread: Vec<_> =
+            declared().map(|(id, _)| id).filter(|id| !on_disk.contains(id.as_str())).collect();
+        if !unread.is_empty() {
+            let subject =
+                if unread.len() == 1 { "this duty reaches" } else { "these duties reach" };
+            notes.push(format!("{subject} no role file yet: {}", listed(unread)));
         }
         notes
     }

@@ -12,9 +12,12 @@ use crate::syntax::{Entry, Node, python, yaml};
 use crate::text::{Span, Text, line_at, listed, shortened};
 
 pub(super) const ENGLISH: &str = "en";
-pub(crate) const KEYS: [&str; 6] =
-    ["tools", "architecture", "stack", "quality", "language", "overlays"];
+pub(crate) const KEYS: [&str; 7] =
+    ["tools", "architecture", "stack", "quality", "language", "overlays", "guards"];
 pub(crate) const SUPPRESSION_KEYS: [&str; 3] = ["rule", "reason", "until"];
+pub(crate) const GUARD_KEYS: [&str; 3] = ["strictness", "exclusions", "options"];
+pub(crate) const EXCLUSION_KEYS: [&str; 3] = ["path", "reason", "until"];
+pub(crate) const STRICTNESS_VALUES: [&str; 3] = ["off", "warn", "block"];
 
 /// The settings of `flow.yml`, without the invalid ones.
 #[derive(Debug, Default)]

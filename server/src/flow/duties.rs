@@ -9,7 +9,7 @@ use super::compose::{Artifact, Kind};
 use super::fragment::Fragment;
 use super::{Project, codes};
 use crate::model::{Finding, Location, Rule};
-use crate::syntax::marker::{Marker, Verb};
+use crate::syntax::marker::{self, Marker, Verb};
 use crate::text::{Span, listed};
 
 /// A marker in a fragment.
@@ -89,6 +89,12 @@ pub(super) fn sites(artifacts: &[Artifact]) -> impl Iterator<Item = (&Artifact, 
         let sites = artifact.layers.iter().flat_map(|layer| MarkerSite::all_in(&layer.fragment));
         sites.map(move |site| (artifact, site))
     })
+}
+
+/// The ids of the duties that a text carries.
+pub(super) fn carried(text: &str) -> BTreeSet<String> {
+    let carriers = marker::scan(text).into_iter().filter(|marker| marker.verb == Verb::Carries);
+    carriers.map(|marker| marker.id.of(text).to_owned()).collect()
 }
 
 pub(super) fn gather(artifacts: &[Artifact]) -> BTreeMap<SmolStr, Duty> {

@@ -2,9 +2,9 @@
 
 use super::duties::Verdict;
 use super::{Artifact, Kind, MarkerSite, Project, codes};
-use crate::model::{Change, Finding, Fix};
+use crate::model::{Change, Finding, Fix, Location};
 use crate::syntax::marker::{CLOSE, OPEN, ROLES};
-use crate::text::{TextEdit, did_you_mean, has_one_near_name, nearest, with_line_ending};
+use crate::text::{TextEdit, did_you_mean, has_one_near_name, listed, nearest, with_line_ending};
 
 /// How many duty findings get fixes. Finding a fix compares every duty, so a huge flow gets fewer.
 pub(super) fn max_findings_with_fixes(project: &Project) -> usize {
@@ -69,26 +69,63 @@ pub(super) fn is_appendable(artifact: &Artifact) -> bool {
 fn fix_undelivered(project: &Project, site: &MarkerSite, finding: &mut Finding) {
     let Some(role) = finding.role.as_ref().and_then(|name| project.role(name)) else { return };
     let id = site.id();
+    if let Some(carrier) = mistyped_carrier(project, role, id) {
+        let label = format!("`{}` is told `{}` instead", role.name, carrier.id());
+        finding.related.push((carrier.location(), label));
+    }
+    finding.fixes = ways_to_tell(project, site, role);
+
+    let duty = &project.duties[id];
+    let is_untold = |role: &&Artifact| {
+        duty.owed_by.contains(role.reader()) && !duty.carriers.contains_key(role.reader())
+    };
+    let (mut told, mut changes) = (Vec::new(), Vec::<Change>::new());
+    for role in project.roles().filter(is_untold) {
+        let Some(best) = ways_to_tell(project, site, role).into_iter().next() else { continue };
+        told.push(&role.name);
+        for change in best.changes {
+            // A shared template's carrier is corrected once.
+            if changes.iter().all(|other| other.path() != change.path()) {
+                changes.push(change);
+            }
+        }
+    }
+    if told.len() > 1 {
+        let title = format!("Tell every role that owes `{id}`: {}", listed(told));
+        finding.fixes.push(Fix::new(title, changes));
+    }
+}
+
+/// The role's carrier of an undeclared duty whose id is nearly `id`.
+fn mistyped_carrier<'a>(project: &'a Project, role: &Artifact, id: &str) -> Option<&'a MarkerSite> {
     let undeclared_here = project.duties.iter().filter(|(_, duty)| {
         duty.declarations.is_empty() && duty.carriers.contains_key(role.reader())
     });
-    if let Some(typed) = nearest(id, undeclared_here.map(|(id, _)| id)) {
-        let carrier = project.duties[typed].carriers[role.reader()].location();
-        let edit = TextEdit::replace(carrier.span, id);
-        let title = format!("Change `{typed}` to `{id}` in {}", project.relative(&carrier.path));
-        finding.fixes.push(Fix::edit(title, &carrier.path, edit));
-        finding.related.push((carrier, format!("`{}` is told `{typed}` instead", role.name)));
+    let typed = nearest(id, undeclared_here.map(|(id, _)| id))?;
+    project.duties[typed].carriers.get(role.reader())
+}
+
+/// The fixes that tell one role a duty, the likeliest first.
+fn ways_to_tell(project: &Project, declaration: &MarkerSite, role: &Artifact) -> Vec<Fix> {
+    let (id, mut fixes) = (declaration.id(), Vec::new());
+    if let Some(carrier) = mistyped_carrier(project, role, id)
+        && !project.is_installed(&carrier.fragment.path)
+    {
+        let Location { path, span } = carrier.location();
+        let title = format!("Change `{}` to `{id}` in {}", carrier.id(), project.relative(&path));
+        fixes.push(Fix::edit(title, &path, TextEdit::replace(span, id)));
     }
     if is_appendable(role) {
-        let prose = text_to_copy(project, site);
+        let prose = text_to_copy(project, declaration);
         let (change, _) = append(role, &format!("{OPEN} beadloom:carries={id} {CLOSE}\n{prose}"));
         let title = format!(
             "Tell `{}` this duty in {}",
             role.name,
             project.relative(&role.project_fragment_path)
         );
-        finding.fixes.push(Fix::new(title, vec![change]));
+        fixes.push(Fix::new(title, vec![change]));
     }
+    fixes
 }
 
 /// The duty's text for a new carrier: its first paragraph, or all of it if that is a heading or code.

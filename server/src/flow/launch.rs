@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Project;
+use super::{Project, duties};
 use crate::syntax::marker::{self, Verb};
 
 /// Duties are declared by markers, and never inferred from prose.
@@ -21,8 +21,7 @@ impl Project {
         let name = format!(".claude/agents/{role}.md");
         let file = self.drift.generated.iter().find(|file| file.name == name);
         let text = file.and_then(|file| file.read.as_deref().ok()).unwrap_or_default();
-        let carries = marker::scan(text).into_iter().filter(|marker| marker.verb == Verb::Carries);
-        let carried: BTreeSet<_> = carries.map(|marker| marker.id.of(text)).collect();
+        let carried = duties::carried(text);
 
         let owed =
             self.duties.iter().filter(|(_, duty)| file.is_some() && duty.owed_by.contains(role));

@@ -13,6 +13,7 @@ mod compose;
 mod config;
 mod drift;
 mod duties;
+mod facts;
 mod findings;
 mod fixes;
 mod fragment;
@@ -20,8 +21,10 @@ mod headings;
 mod install;
 mod launch;
 mod occurrences;
+mod other_files;
 mod package;
 mod report;
+mod role_map;
 mod stack;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -36,7 +39,7 @@ pub(crate) use caveats::FALLBACK_NOTICE_NOTE;
 use compose::Composer;
 pub(crate) use compose::{Artifact, Kind};
 use config::Config;
-pub(crate) use config::{KEYS, SUPPRESSION_KEYS};
+pub(crate) use config::{EXCLUSION_KEYS, GUARD_KEYS, KEYS, STRICTNESS_VALUES, SUPPRESSION_KEYS};
 use drift::Drift;
 pub(crate) use drift::{Generated, State, may_be_generated};
 use duties::Verdict;
@@ -68,6 +71,8 @@ pub(crate) struct Project {
     unreadable: Vec<Unreadable>,
     /// The files that passed a limit, so that some advice on their markers may be missing.
     partly_checked: Vec<String>,
+    /// What was not checked in the files beside the flow.
+    other_notes: Vec<String>,
     pub(crate) findings: BTreeMap<PathBuf, Vec<Finding>>,
 }
 
@@ -98,11 +103,19 @@ impl Project {
             project.config.is_uncertain = true;
             project.drift = Drift::read(files, &project);
         }
+        // Composition needs none of these files, so a failure to read one does not stop it.
+        project.explain_drift(disk);
+        let other_files = other_files::check(&project, disk);
+        project.other_notes = other_files.notes;
         project.report_refusals(files, settings);
         project.report_verdicts();
         let advice = advice::gather(&project, files, settings.environment.today);
         project.partly_checked = advice.partly_checked;
-        for (path, finding) in drift::findings(&project, files).into_iter().chain(advice.findings) {
+        let (drift, role_map) =
+            (drift::findings(&project, files), role_map::findings(&project, files));
+        for (path, finding) in
+            [drift, role_map, other_files.findings, advice.findings].into_iter().flatten()
+        {
             project.report(&path, finding);
         }
         project
@@ -135,6 +148,7 @@ impl Project {
             drift: Drift::default(),
             unreadable: Vec::new(),
             partly_checked: Vec::new(),
+            other_notes: Vec::new(),
             findings: BTreeMap::new(),
         }
     }
@@ -178,6 +192,10 @@ impl Project {
                 && !fragment.markers.is_empty()
                 && !self.inspects(&fragment.path)
         })
+    }
+
+    fn has_installed_templates(&self) -> bool {
+        self.templates.as_ref().is_ok_and(|folder| self.is_installed(folder))
     }
 
     /// Whether the file is a template in an installed beadloom. Fixes never edit those.

@@ -1,6 +1,9 @@
 //! Reads the constants that beadloom keeps in the Python files beside its templates.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::model::Files;
 use crate::text::with_lf;
@@ -19,13 +22,32 @@ pub(crate) struct Package {
     pub(crate) qualities: Vec<String>,
     /// The heading and the paragraph of the suppression notice.
     pub(super) notice: Option<(String, String)>,
+    pub(crate) guards: Vec<Guard>,
+    /// `None` if there are only templates, with no code beside them.
+    pub(super) checks_role_map: Option<bool>,
+    /// Whether `config-check` reads `.beadloom/config.yml`.
+    pub(super) checks_settings: bool,
+    /// The text of `.beadloom/AGENTS.md`, with `{names}` for its generated parts.
+    pub(super) agents_template: Option<String>,
+    /// The text of `.cursorrules` and its like.
+    pub(super) rules_template: Option<String>,
+    /// The source of the module that fills the auto-regions. Empty if it cannot be read.
+    regions_source: String,
+}
+
+/// A check that beadloom makes before an agent edits a file.
+#[derive(Debug)]
+pub(crate) struct Guard {
+    pub(crate) name: String,
+    /// The keys that it reads from `options`.
+    pub(crate) options: Vec<String>,
 }
 
 impl Package {
     pub(super) fn read(files: &dyn Files, templates: Option<&Path>) -> Self {
+        let folder = |up: usize| templates.and_then(|templates| templates.ancestors().nth(up));
         let source = |up: usize, name: &str| {
-            let folder = templates.and_then(|templates| templates.ancestors().nth(up));
-            let text = folder.and_then(|folder| files.read(&folder.join(name)).ok());
+            let text = folder(up).and_then(|folder| files.read(&folder.join(name)).ok());
             text.map(|text| with_lf(&text).into_owned()).unwrap_or_default()
         };
         let list = |source: &str, name: &str, known: &str| {
@@ -33,7 +55,17 @@ impl Package {
         };
         let (setup, config) = (source(1, "agentic_flow_setup.py"), source(1, "flow_config.py"));
         let composer = source(1, "composer.py");
+        let has = |up: usize, name: &str| folder(up).is_some_and(|f| files.is_file(&f.join(name)));
+        let agents = source(1, "scanner/agents_md.py");
         Self {
+            guards: folder(2)
+                .and_then(|package| guards(files, package))
+                .unwrap_or_else(known_guards),
+            checks_role_map: (!composer.is_empty()).then(|| has(1, "role_map.py")),
+            checks_settings: has(2, "application/site/site_config.py"),
+            agents_template: long_string(&agents, "_AGENTS_MD_TEMPLATE_V2"),
+            rules_template: long_string(&agents, "_RULES_ADAPTER_TEMPLATE"),
+            regions_source: source(1, "scanner/claude_md.py"),
             version: assigned(&source(2, "__init__.py"), "__version__").map(|parts| parts.concat()),
             commands: list(&setup, "COMMAND_FILES", "coordinator task-init checkpoint templates"),
             shared: list(&composer, "SHARED_ROLE_FRAGMENTS", "_writing _rooms _landing _tracker"),
@@ -44,6 +76,58 @@ impl Package {
             notice: notice(&source(1, "flow_suppression.py")),
         }
     }
+
+    /// Whether the auto-regions have a bullet with this label. Without the source, that is assumed.
+    pub(super) fn writes_bullet(&self, label: &str) -> bool {
+        self.regions_source.is_empty() || self.regions_source.contains(&format!("- **{label}:** "))
+    }
+
+    /// The sentence of an auto-region that starts so, with its placeholders filled.
+    pub(super) fn region_sentence(&self, start: &str, values: &[(&str, &str)]) -> Option<String> {
+        let mut rest = &self.regions_source[self.regions_source.find(&format!("\"{start}"))?..];
+        let mut sentence = String::new();
+        while let Some(literal) = rest.trim_start().trim_start_matches('f').strip_prefix('"') {
+            let (text, after) = literal.split_once('"')?;
+            sentence += text.trim_end_matches("\\n");
+            rest = after;
+        }
+        let filled = values.iter().fold(sentence, |text, (name, value)| text.replace(name, value));
+        (!filled.contains(['{', '\\'])).then_some(filled)
+    }
+}
+
+/// Each module in the folder of checks defines one guard.
+fn guards(files: &dyn Files, package: &Path) -> Option<Vec<Guard>> {
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\nGUARD = Guard\([ \r\n]*name="([^"]+)""#).unwrap());
+    let folder = package.join("application/guards/checks");
+    let mut found = Vec::new();
+    for entry in files.list(&folder).ok()?.0 {
+        let name = entry.name.to_string_lossy();
+        if name.ends_with(".py") && !name.starts_with(['_', '.']) {
+            let source = files.read(&folder.join(&entry.name)).ok()?;
+            let options =
+                source.split("options.get(\"").skip(1).filter_map(|s| s.split('"').next());
+            let options = options.map(str::to_owned).collect();
+            found
+                .extend(NAME.captures(&source).map(|name| Guard { name: name[1].into(), options }));
+        }
+    }
+    (!found.is_empty()).then_some(found)
+}
+
+fn known_guards() -> Vec<Guard> {
+    vec![
+        Guard { name: "bead-claimed".into(), options: Vec::new() },
+        Guard { name: "working-branch".into(), options: vec!["trunk".into()] },
+    ]
+}
+
+/// The text in triple quotes that a module assigns to `name`.
+fn long_string(source: &str, name: &str) -> Option<String> {
+    let (_, rest) = source.split_once(&format!("{name} = \"\"\"\\\n"))?;
+    let (text, _) = rest.split_once("\"\"\"")?;
+    (!text.contains('\\')).then(|| text.to_owned())
 }
 
 fn notice(source: &str) -> Option<(String, String)> {

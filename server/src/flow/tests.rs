@@ -307,6 +307,28 @@ fn an_undelivered_duty_is_added_to_the_roles_fragment_with_its_text() {
 }
 
 #[test]
+fn one_fix_tells_every_role_that_owes_a_duty() {
+    let declared = DECLARED.replace("=dev", "=dev,review");
+    let fixture = fixture(&format!("{declared}{}", CARRIED.replace("=log", "=lgo")));
+    apply(&fixture, first(&fixture, "duty-undelivered").fixes.last().unwrap());
+    assert_eq!(own_text(&fixture, "roles/dev.md"), "<!-- beadloom:carries=log -->\nLog it.\n");
+    assert!(own_text(&fixture, "roles/review.md").ends_with("=log -->\nKeep a log.\n"));
+    assert_eq!(findings(&fixture), [""; 0]);
+}
+
+#[test]
+fn the_notes_speak_of_duties_only_if_one_is_declared() {
+    let notes = |files: &str| load(&fixture(files)).notes().join("\n");
+    assert!(!notes("").contains("dut"));
+    let declared = format!("{DECLARED}{CARRIED}{}", CARRIED.replace("dev.md", "qa.md"));
+    for part in ["launch prompt", "roles/qa.md` were not inspected", "no role file yet: `log`"] {
+        assert!(notes(&declared).contains(part), "{part}");
+    }
+    let written = CARRIED.replace("~/roles", "app/.claude/agents");
+    assert!(!notes(&format!("{declared}{written}")).contains("no role file"));
+}
+
+#[test]
 fn a_mistyped_id_is_mended_from_either_end() {
     let files = format!("{DECLARED}{}", CARRIED.replace("=log", "=lgo"));
     for code in ["duty-undelivered", "duty-undeclared"] {

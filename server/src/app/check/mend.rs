@@ -101,7 +101,9 @@ impl Mending {
     /// Rewrites the stale and missing generated files of these flows. Says whether there were any.
     fn regenerate(&mut self, world: &mut World, roots: &[&Path]) -> bool {
         let mut texts = Vec::new();
-        for flow in world.flows().filter(|flow| roots.contains(&&*flow.root)) {
+        // Writing from templates that may be older is left to `compose --write`, which warns first.
+        let flows = world.flows().filter(|flow| flow.drift.warning.is_none());
+        for flow in flows.filter(|flow| roots.contains(&&*flow.root)) {
             let Some(plan) = flow.repairs().ok().filter(|plan| !plan.writes.is_empty()) else {
                 continue;
             };

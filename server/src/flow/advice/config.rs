@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
-use super::Advice;
+use super::{Advice, guards};
 use crate::flow::compose::Layer;
 use crate::flow::config::{Field, KEYS};
 use crate::flow::{Project, codes};
@@ -15,7 +15,7 @@ use crate::syntax::marker::is_word;
 use crate::text::{listed, nearest, shortened};
 
 /// Keys that other parts of beadloom read from the same file.
-const FOREIGN_KEYS: [&str; 3] = ["guards", "waves", "mutation"];
+const FOREIGN_KEYS: [&str; 2] = ["waves", "mutation"];
 
 pub(super) fn advise(project: &Project, today: Date, advice: &mut Advice) {
     let (path, config) = (project.config_path(), &project.config);
@@ -26,6 +26,7 @@ pub(super) fn advise(project: &Project, today: Date, advice: &mut Advice) {
     );
     found.extend(config.suppressions.iter().filter_map(|entry| expired(&entry.until, today)));
     found.extend(language_fallback(project));
+    found.extend(guards::advise(project, today));
     if !config.suppressions.is_empty() && project.templates.is_ok() && !config.is_uncertain {
         let headings =
             project.headings().iter().map(|heading| words(&heading.title)).collect::<Vec<_>>();
@@ -58,7 +59,14 @@ fn ignored_key(project: &Project, entry: &Entry) -> Option<Finding> {
 }
 
 fn expired(until: &Field, today: Date) -> Option<Finding> {
-    let (date, rest) = until.text.split_at_checked("2000-01-01".len())?;
+    let date = passed_deadline(&until.text, today)?;
+    let message = format!("this suppression expired on {date}, but every role's text still has it");
+    Some(Finding::new(codes::SUPPRESSION_EXPIRED, until.span, message))
+}
+
+/// The date that an `until` starts with, if that day is over.
+pub(super) fn passed_deadline(until: &str, today: Date) -> Option<Date> {
+    let (date, rest) = until.split_at_checked("2000-01-01".len())?;
     let is_iso_date = date.bytes().enumerate().all(|(at, byte)| match at {
         4 | 7 => byte == b'-',
         _ => byte.is_ascii_digit(),
@@ -67,10 +75,8 @@ fn expired(until: &Field, today: Date) -> Option<Finding> {
         return None;
     }
     let date: Date = date.parse().ok()?;
-    let message = format!("this suppression expired on {date}, but every role's text still has it");
     // Python has no year 0.
-    (date < today && date.year() > 0)
-        .then(|| Finding::new(codes::SUPPRESSION_EXPIRED, until.span, message))
+    (date < today && date.year() > 0).then_some(date)
 }
 
 /// Reports a rule that matches no heading, or only part of a word in one.

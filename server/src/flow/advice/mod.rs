@@ -1,7 +1,9 @@
 //! Advice on what beadloom silently accepts, although it is probably a mistake.
 
 mod config;
+mod copies;
 mod fragments;
+mod guards;
 mod markers;
 mod mistakes;
 #[cfg(test)]
@@ -30,6 +32,7 @@ pub(super) fn gather(project: &Project, files: &Audit<'_>, today: jiff::civil::D
     config::advise(project, today, &mut advice);
     if project.templates.is_ok() {
         fragments::advise(project, files, &mut advice);
+        copies::advise(project, &mut advice);
     }
     // The user cannot change an installed template, so advice on one would be noise.
     for fragment in project.fragments.values().filter(|f| !project.is_installed(&f.path)) {

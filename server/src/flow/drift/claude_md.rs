@@ -14,21 +14,27 @@ pub(super) const NAME_PLACEHOLDER: &str = "__BEADLOOM_PROJECT_NAME__";
 /// A comment that shows that beadloom wrote the file, even without a manifest.
 pub(super) const STAMP: &str = "<!-- beadloom:composed";
 
+pub(super) const PROJECT_INFO: &str = "project-info";
+pub(super) const DOC_LANGUAGE: &str = "doc-language";
+
+static START: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"<!--\s*beadloom:auto-start\s+([\w-]+)\s*-->").unwrap());
+
 /// An auto-region: whole lines that beadloom fills from facts about the project.
 pub(crate) struct Region<'a> {
-    name: &'a str,
+    pub(super) name: &'a str,
     pub(crate) span: Span,
+    /// What lies between the two markers.
+    pub(super) body: Span,
 }
 
 impl Region<'_> {
     pub(crate) fn is_regenerated(&self) -> bool {
-        matches!(self.name, "project-info" | "doc-language")
+        matches!(self.name, PROJECT_INFO | DOC_LANGUAGE)
     }
 }
 
 pub(crate) fn regions(text: &str) -> Vec<Region<'_>> {
-    static START: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"<!--\s*beadloom:auto-start\s+([\w-]+)\s*-->").unwrap());
     static END: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"<!--\s*beadloom:auto-end\s*-->\n?").unwrap());
     let (mut found, mut from) = (Vec::new(), 0);
@@ -37,10 +43,15 @@ pub(crate) fn regions(text: &str) -> Vec<Region<'_>> {
         && let Some(end) = END.find_at(text, opening.end())
     {
         let line = from + text[from..opening.start()].rfind('\n').map_or(0, |at| at + 1);
-        found.push(Region { name: name.as_str(), span: Span::new(line, end.end()) });
+        let (span, body) = (Span::new(line, end.end()), Span::new(opening.end(), end.start()));
+        found.push(Region { name: name.as_str(), span, body });
         from = end.end();
     }
     found
+}
+
+pub(super) fn has_start_marker(text: &str) -> bool {
+    START.is_match(text)
 }
 
 /// The text with each region replaced by a placeholder. CLAUDE.md is compared and hashed in this

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cause::Cause;
 use super::manifest::MANIFEST_FILE;
-use super::{Generated, State, agents_folder, origin, repair};
+use super::{Generated, State, agents_folder, auto_regions, cause, origin, repair};
+use crate::flow::compose::Layer;
 use crate::flow::{Project, codes};
-use crate::model::{Audit, Files, Finding, Severity};
+use crate::model::{Audit, Files, Finding, ReadError, Severity};
 use crate::text::{Span, line_at};
 
 const WRITE_COMMAND: &str = "`flowline compose --write`";
@@ -20,6 +22,16 @@ pub(crate) fn findings(project: &Project, files: &Audit<'_>) -> Vec<(PathBuf, Fi
         } else if let Some(finding) = differing(project, file) {
             found.push((file.path.clone(), finding.about(&file.name)));
         }
+    }
+    if let Some(file) = drift.claude_md(project) {
+        let mut own = auto_regions::findings(project, file);
+        // beadloom looks for regions even in a CLAUDE.md that is not its own, and crashes on this.
+        if let Err(error @ ReadError::Misencoded(_)) = &file.read
+            && !file.is_checked
+        {
+            own.push(error.finding().about(&file.name));
+        }
+        found.extend(own.into_iter().map(|finding| (file.path.clone(), finding)));
     }
     if drift.is_adopted && !drift.manifest.is_usable {
         let (fault, (path, span)) = match &drift.manifest.read {
@@ -53,6 +65,24 @@ fn missing(project: &Project, file: &Generated, span: Span) -> Finding {
     }
 }
 
+fn stale(project: &Project, file: &Generated, span: Span) -> Finding {
+    let remedy = if project.drift.warning.is_some() && file.causes.contains(&Cause::Templates) {
+        format!("if those were newer, upgrade beadloom, and otherwise run {WRITE_COMMAND}")
+    } else {
+        format!("{WRITE_COMMAND} updates it")
+    };
+    let message =
+        format!("this file is stale because {}; {remedy}", cause::describe(project, file));
+    let mut finding = Finding::new(codes::ARTIFACT_STALE, span, message);
+    if let Some(Layer { fragment, .. }) = file.artifact(project).project_layer()
+        && file.causes.contains(&Cause::Fragment)
+    {
+        let start = fragment.location(line_at(&fragment.text, 0));
+        finding = finding.with_related(start, "the fragment that has changed");
+    }
+    Finding { fixes: repair::regenerate_fix(project, file).into_iter().collect(), ..finding }
+}
+
 fn differing(project: &Project, file: &Generated) -> Option<Finding> {
     let text = match &file.read {
         Ok(text) => text,
@@ -61,16 +91,7 @@ fn differing(project: &Project, file: &Generated) -> Option<Finding> {
     let artifact = file.artifact(project);
     let fragment = project.relative(&artifact.project_fragment_path);
     let (rule, message) = match file.state {
-        State::Stale => {
-            let message = format!(
-                "the composition of `{}` has changed since this file was generated; {WRITE_COMMAND} \
-                 updates it",
-                artifact.label
-            );
-            let finding = Finding::new(codes::ARTIFACT_STALE, line_at(text, 0), message);
-            let fixes = repair::regenerate_fix(project, file).into_iter().collect();
-            return Some(Finding { fixes, ..finding });
-        }
+        State::Stale => return Some(stale(project, file, line_at(text, 0))),
         State::HandEdited => (
             codes::ARTIFACT_HAND_EDITED,
             format!(

@@ -1,6 +1,8 @@
 //! Compares the generated files on disk with their compositions, and classifies them as beadloom
 //! does.
 
+mod auto_regions;
+mod cause;
 mod claude_md;
 mod findings;
 mod manifest;
@@ -9,6 +11,7 @@ mod repair;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub(super) use claude_md::{Region, regions};
@@ -30,6 +33,10 @@ pub(crate) struct Drift {
     pub(super) role_files: Vec<String>,
     manifest: Manifest,
     project_name: String,
+    /// What CLAUDE.md's auto-regions should state, or why that is not known.
+    regions: Option<Result<auto_regions::Expected, String>>,
+    /// Why writing may be a step back.
+    pub(crate) warning: Option<String>,
 }
 
 /// A file that an artifact is written to, whether or not it exists.
@@ -42,6 +49,8 @@ pub(crate) struct Generated {
     artifact: usize,
     pub(crate) read: Result<Text, ReadError>,
     pub(crate) state: State,
+    /// Why it is stale, if it is.
+    causes: BTreeSet<cause::Cause>,
     /// A tool in `flow.yml` reads it.
     is_for_declared_tool: bool,
     /// beadloom reports on it.
@@ -69,7 +78,7 @@ impl Drift {
             project_name: claude_md::project_name(files, &project.root),
             role_files: role_files(files, project),
             generated: generated_files(files, project),
-            is_adopted: false,
+            ..Self::default()
         };
         drift.is_adopted = drift.has_been_adopted(project);
         for index in 0..drift.generated.len() {
@@ -77,6 +86,10 @@ impl Drift {
             drift.generated[index].is_checked = drift.is_checked(project, &drift.generated[index]);
         }
         drift
+    }
+
+    fn claude_md(&self, project: &Project) -> Option<&Generated> {
+        self.generated.iter().find(|file| file.artifact(project).kind == Kind::Claude)
     }
 
     /// Fills in the project's name, which only CLAUDE.md gets.
@@ -181,6 +194,18 @@ impl Generated {
 }
 
 impl Project {
+    /// Works out why each stale file is stale, and what the auto-regions should state.
+    pub(super) fn explain_drift(&mut self, files: &dyn Files) {
+        for index in 0..self.drift.generated.len() {
+            let file = &self.drift.generated[index];
+            if file.state == State::Stale {
+                self.drift.generated[index].causes = cause::causes(self, file);
+            }
+        }
+        self.drift.warning = cause::downgrade_warning(self);
+        self.drift.regions = Some(auto_regions::Expected::read(files, self));
+    }
+
     /// The generated file at this path. `None` if beadloom would treat the file as the user's own.
     pub(crate) fn generated(&self, path: &Path) -> Option<&Generated> {
         self.drift.generated.iter().find(|file| file.path == path && file.is_checked)
@@ -222,6 +247,7 @@ fn generated_files(files: &Audit<'_>, project: &Project) -> Vec<Generated> {
                 artifact: index,
                 read,
                 state: State::Unknown,
+                causes: BTreeSet::new(),
                 is_for_declared_tool,
                 is_checked: false,
             });

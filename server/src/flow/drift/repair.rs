@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::manifest::{MANIFEST_FILE, Manifest, digest};
-use super::{Drift, Generated, State, claude_md, comparable};
+use super::{Drift, Generated, State, auto_regions, claude_md, comparable};
 use crate::flow::compose::Layer;
 use crate::flow::{FALLBACK_NOTICE_NOTE, Kind, Project, fixes};
 use crate::model::{Change, Fix};
@@ -43,7 +43,7 @@ impl Project {
                 plan.writes.push((file, with_line_ending(&text, old)));
             }
             // A change of language outdates a region, though the file around it stays clean.
-            plan.notes.extend(regions_note(self, file, &text));
+            plan.notes.extend(auto_regions::reminder(self, file, &text));
             // A clean file is recorded too, or its next change would read as a hand edit.
             plan.digests.extend([manifest_entry(self, file, text)]);
         }
@@ -129,29 +129,21 @@ fn why_kept(project: &Project, file: &Generated) -> Option<String> {
     }
 }
 
-fn regions_note(project: &Project, file: &Generated, text: &str) -> Option<String> {
-    let has_regions = claude_md::regions(text).iter().any(claude_md::Region::is_regenerated);
-    let what = if file.exists() {
-        "keeps its auto-regions as they were"
-    } else {
-        "has the template's auto-regions"
-    };
-    (file.artifact(project).kind == Kind::Claude && has_regions).then(|| {
-        format!("{} {what}; run `beadloom config-check --fix` to bring them up to date", file.name)
-    })
-}
-
 fn manifest_entry(project: &Project, file: &Generated, text: String) -> (String, String) {
     (file.name.clone(), digest(&comparable(file.artifact(project), text)))
 }
 
-/// Rewrites one stale or missing file. This is safe, because the file has no text of the user's.
+/// Rewrites one stale or missing file. It has no text of the user's, so this is safe unless the
+/// templates may be older than the file.
 pub(super) fn regenerate_fix(project: &Project, file: &Generated) -> Option<Fix> {
     if !project.drift.is_maintained(file) || why_kept(project, file).is_some() {
         return None;
     }
     let changes = rewrite_changes(project, file, file.artifact(project).text())?;
-    Some(Fix::new(format!("Regenerate {}", file.name), changes).safe())
+    Some(
+        Fix::new(format!("Regenerate {}", file.name), changes)
+            .safe_if(project.drift.warning.is_none()),
+    )
 }
 
 /// Moves what was added by hand to the project's fragment, and regenerates the file with it.

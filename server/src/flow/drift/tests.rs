@@ -6,8 +6,8 @@ const DEV: &str = "app/.claude/agents/dev.md";
 const CLAUDE: &str = "app/.claude/CLAUDE.md";
 const MANIFEST: &str = "app/.beadloom/flow-manifest.json";
 const OWN_DEV: &str = "app/.beadloom/flow/roles/dev.md";
-const REGION: &str =
-    "<!-- beadloom:auto-start project-info -->\nTo come.\n<!-- beadloom:auto-end -->\n";
+const FLOW: &str = "app/.beadloom/flow.yml";
+const REGION: &str = "<!-- beadloom:auto-start ours -->\nTo come.\n<!-- beadloom:auto-end -->\n";
 
 fn repair(fixture: &Fixture) {
     let project = load(fixture);
@@ -87,12 +87,127 @@ fn claude_md_gets_the_name_and_keeps_its_regions() {
     );
 }
 
+/// A flow whose CLAUDE.md has both of beadloom's regions, up to date.
+fn with_regions() -> Fixture {
+    let regions =
+        ["project-info", "doc-language"].map(|name| REGION.replace("ours", name)).concat();
+    let fixture = scaffolded(&format!(
+        "//- ~/claude/CLAUDE.md\n{regions}//- app/pyproject.toml\n[project]\nversion = '1.0'
+//- scanner/claude_md.py
+'- **Stack:** - **Tests:** - **Linter/formatter:** - **Type checking:** - **Architecture:** '
+'- **Current version:** '
+(f\"**Document language:** {{name}}, \"\n f\"as `language: {{language}}` says.\\n\")"
+    ));
+    assert!(load(&fixture).repairs().unwrap().notes[0].contains("config-check --fix"));
+    for _ in 0..2 {
+        let fix = &first(&fixture, "auto-region-stale").fixes[0];
+        assert_eq!(fix.applicability, Applicability::Safe);
+        apply(&fixture, fix);
+    }
+    check_drift(&fixture, &[]);
+    assert_eq!(load(&fixture).repairs().unwrap().notes, [""; 0]);
+    fixture
+}
+
 #[test]
-fn a_clean_claude_md_is_not_said_to_have_current_regions() {
-    let project = load(&scaffolded(&format!("{CONFIG}language: de\n")));
-    let plan = project.repairs().unwrap();
-    assert_eq!((plan.writes.len(), plan.notes.len()), (0, 1));
-    assert!(plan.notes[0].starts_with(".claude/CLAUDE.md keeps its auto-regions as they were"));
+fn a_stale_region_names_the_fact_that_it_should_state() {
+    let pyproject = "app/pyproject.toml";
+    for (file, old, new, fact) in [
+        (FLOW, "[python]", "[python, vuejs]", "should state `Stack: Python, Vue.js`"),
+        (FLOW, "tools", "language: de-AT\ntools", "should state the language `de-AT`"),
+        (pyproject, "1.0", "1.1", "should state `Current version: 1.1`"),
+        (pyproject, "[project]", "[project]\n# pytest", "should state `Tests: pytest`"),
+        (pyproject, "version", "release", "states a fact that no longer holds"),
+    ] {
+        let fixture = with_regions();
+        edit(&fixture, CLAUDE, "\n", "\r\n");
+        edit(&fixture, file, old, new);
+        let finding = first(&fixture, "auto-region-stale");
+        assert!(finding.message.contains(fact), "{}", finding.message);
+        assert_eq!(finding.fixes[0].applicability, Applicability::Safe, "{fact}");
+        apply(&fixture, &finding.fixes[0]);
+        assert!(!findings(&fixture).concat().contains("stale"));
+        assert!(!read(&fixture, CLAUDE).replace("\r\n", "").contains('\n'));
+    }
+}
+
+#[test]
+fn only_a_person_may_discard_what_was_typed_in_a_region() {
+    for (old, new, line) in [
+        ("- **Current", "- Be brief.\n- **Current", "- Be brief."),
+        ("1.0", "1.0, and frozen", "- **Current version:** 1.0, and frozen"),
+        ("Python", "Python (no async)", "- **Stack:** Python (no async)"),
+        ("says.", "hints.", "**Document language:** English, as `language: en` hints."),
+    ] {
+        let fixture = with_regions();
+        edit(&fixture, CLAUDE, old, new);
+        repair(&fixture);
+        check_drift(&fixture, &[&format!("CLAUDE.md auto-region-stale {line}")]);
+        assert_eq!(applicabilities(&fixture, "auto-region-stale"), [Applicability::Judgement]);
+    }
+}
+
+#[test]
+fn without_beadloom_s_sentence_a_region_is_judged_by_its_facts_and_a_note_says_so() {
+    let fixture = with_regions();
+    fixture.files.remove(&path("scanner"));
+    check_drift(&fixture, &[]);
+    assert!(load(&fixture).notes().concat().contains("checked only for their facts"));
+    edit(&fixture, FLOW, "tools", "language: de\ntools");
+    assert_eq!(first(&fixture, "auto-region-stale").fixes, []);
+}
+
+#[test]
+fn bullets_under_the_project_heading_count_as_a_region() {
+    let file = "//- app/.claude/CLAUDE.md\n## 0.1 Project\n\n- **Stack:** Python\n";
+    check(file, &[]);
+    check(&format!("{file}- Ours\n\n- More\n"), &["CLAUDE.md auto-region-stale - Ours"]);
+}
+
+const OVERLAYS: &str = "
+//- tpl/roles/stack/python/dev.md.txt\n## Python\nUse types.
+//- tpl/roles/stack/vuejs/dev.md.txt\n## Vue
+//- tpl/roles/core/_writing.ru.md.txt\n## Просто
+//- flow_suppression.py
+_NOTICE_HEADING = '## Off'\ndef render_suppression_notice(): [_NOTICE_HEADING, 'So.']
+//- ~/roles/dev.md\nOurs\n";
+
+#[test]
+fn a_stale_file_says_why() {
+    let (selection, templates) = ("the language, architecture or stack", "it was made from other");
+    let suppression = "overlays: {suppress: [{rule: Dev, reason: a, until: b}]}\ntools";
+    for (file, old, new, cause) in [
+        (OWN_DEV, "Ours", "Mine", ".beadloom/flow/roles/dev.md has changed;"),
+        (FLOW, "[python]", "[python, vuejs]", selection),
+        (FLOW, "[python]", "[vuejs]", selection),
+        (FLOW, "[python]", "[fastapi]", selection),
+        (FLOW, "tools", "language: ru\ntools", selection),
+        (FLOW, "tools", suppression, "the suppressions"),
+        ("tpl/roles/core/dev.md.txt", "# Dev", "# Developer", templates),
+        ("tpl/roles/stack/python/dev.md.txt", "types", "ruff", templates),
+    ] {
+        let fixture = scaffolded(OVERLAYS);
+        edit(&fixture, file, old, new);
+        let message = &load(&fixture).findings[&path(DEV)][0].message;
+        let because = message.strip_prefix("this file is stale because ").unwrap();
+        let is_only_cause = !because.split(';').next().unwrap().contains(", and");
+        assert!(because.starts_with(cause) && is_only_cause, "{new}: {message}");
+    }
+    let fixture = scaffolded("");
+    fixture.files.write(&path("app/go.mod"), "module till\n");
+    assert!(first(&fixture, "artifact-stale").message.contains("because the project's name has"));
+}
+
+#[test]
+fn other_templates_get_a_warning_unless_they_only_add_duties() {
+    let (shared, carrier) = ("tpl/roles/core/_writing.md.txt", "<!-- beadloom:carries=log -->\n##");
+    let fixture = scaffolded("");
+    edit(&fixture, shared, "##", carrier);
+    assert_eq!(load(&fixture).drift.warning, None);
+    repair(&fixture);
+    edit(&fixture, shared, carrier, "##");
+    assert!(load(&fixture).drift.warning.unwrap().contains("drop the duty `log`"));
+    assert_eq!(applicabilities(&fixture, "artifact-stale"), [Applicability::Guess]);
 }
 
 #[test]

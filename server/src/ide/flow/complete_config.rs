@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::flow::{KEYS, Project, SUPPRESSION_KEYS};
+use crate::flow::{EXCLUSION_KEYS, GUARD_KEYS, KEYS, Project, STRICTNESS_VALUES, SUPPRESSION_KEYS};
 use crate::ide::slot::{Role, Scalar, Syntax, YamlPlace};
 use crate::model::{Completion, CompletionKind, Completions};
 use crate::text::lines;
@@ -17,6 +17,7 @@ pub(crate) fn in_config(project: &Project, offset: usize) -> Option<Completions>
         (Role::Item, ["overlays", "suppress"]) if place.is_in_brackets() => return None,
         (Role::Key | Role::Item, ["overlays", "suppress"]) => SUPPRESSION_KEYS.map(key).into(),
         (Role::Value, ["overlays", "suppress", "rule"]) => return Some(rule(project, &scalar)),
+        (_, ["guards", keys @ ..]) => in_guards(project, &place, keys),
         (_, [key]) => values(project, key),
         _ => return None,
     };
@@ -25,6 +26,28 @@ pub(crate) fn in_config(project: &Project, offset: usize) -> Option<Completions>
 
 fn key(name: &str) -> Completion {
     Completion::new(CompletionKind::Key, name)
+}
+
+/// `keys` lead from `guards` to the cursor.
+fn in_guards(project: &Project, place: &YamlPlace, keys: &[&str]) -> Vec<Completion> {
+    let guards = project.package.guards.iter();
+    match (place.role, keys) {
+        (Role::Key, []) => guards.map(|guard| key(&guard.name)).collect(),
+        (Role::Key, [_]) => GUARD_KEYS.map(key).into(),
+        (Role::Key, [_, "strictness"]) => vec![key("default")],
+        // beadloom takes a bare `off`, although YAML reads it as a boolean.
+        (Role::Value, [_, "strictness", _]) => {
+            STRICTNESS_VALUES.map(|level| Completion::new(CompletionKind::Literal, level)).into()
+        }
+        (Role::Key, [name, "options"]) => {
+            let options =
+                guards.filter(|guard| guard.name == *name).flat_map(|guard| &guard.options);
+            options.map(|option| key(option)).collect()
+        }
+        (Role::Item, [_, "exclusions"]) if place.is_in_brackets() => Vec::new(),
+        (Role::Key | Role::Item, [_, "exclusions"]) => EXCLUSION_KEYS.map(key).into(),
+        _ => Vec::new(),
+    }
 }
 
 fn top_keys(text: &str) -> Vec<Completion> {

@@ -169,6 +169,16 @@ fn keys_and_values_of_flow_yml_are_offered_while_it_does_not_parse() {
 }
 
 #[test]
+fn guards_and_their_settings_are_offered() {
+    check_config("guards:\n  w$0", &["  working-branch: "]);
+    let guard = |body: &str| format!("guards:\n  working-branch:\n    {body}");
+    check_config(&guard("st$0"), &["    strictness: "]);
+    check_config(&guard("strictness: {epic: of$0}"), &["    strictness: {epic: off}"]);
+    check_config(&guard("options:\n      $0"), &["      trunk: "]);
+    check_config(&guard("exclusions:\n    - pa$0"), &["    - path: "]);
+}
+
+#[test]
 fn a_rule_is_completed_from_the_composed_headings() {
     let entry = |rule: &str| format!("overlays:\n  suppress:\n  - rule: {rule}");
     check_config(&entry("plain w$0"), &["  - rule: Plain words"]);

@@ -69,6 +69,9 @@ pub(super) fn duties(session: &mut Session, arguments: &[Value]) -> Result<Value
 pub(super) fn write_artifacts(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let mut reports = Vec::new();
     for root in roots(session, arguments)? {
+        if let Some(warning) = flow::write_warning(&session.world, &root)? {
+            session.peer.show(MessageType::WARNING, format!("Warning: {warning}"));
+        }
         let report = flow::write_artifacts(&mut session.world, &root)?;
         let level = if report.errors.is_empty() { MessageType::INFO } else { MessageType::WARNING };
         let lines = [&[report.summary()], &report.errors[..], &report.notes[..]].concat();
