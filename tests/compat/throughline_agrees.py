@@ -23,7 +23,7 @@ REFUSALS = {"syntax", "invalid-item", "invalid-config", "invalid-source", "sourc
 ADVICE = {
     "citation-changed", "dangling-mention", "format-outdated", "hidden-item", "idle-coverage", "ignored-directive",
     "ignored-key", "invalid-directive", "misread-value", "repeated-key", "stale-region", "truncated-text",
-    "unchecked-link", "unloaded-item", "unused-alias", "idle-directive", "retired-mention",
+    "unchecked-link", "unloaded-item", "unused-alias", "idle-directive", "retired-mention", "uid-taken",
     *(page.stem for page in RULES.glob("code-*.md")),
 }  # fmt: skip
 # These examples are about flowline's own limits and its own configuration file.

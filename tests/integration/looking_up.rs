@@ -63,39 +63,19 @@ fn a_namespace_is_renamed_everywhere_or_nowhere() {
 }
 
 #[test]
-fn diff_says_what_changed_in_meaning_and_what_rests_on_it() {
+fn columns_give_an_auditor_fields_and_attributes_as_text() {
     let sandbox = Sandbox::example("requirements");
-    sandbox.replace("sr/SR-0001.yml", "implements}", "implements, stamp: old}");
-    sandbox.write("sr/SR-0002.yml", "uid: SR-0002\ntype: requirement\n");
-    sandbox.write("sr/SR-0003.yml", "uid: SR-0003\ntype: requirement\n");
-    sandbox.commit(".", "old");
-    sandbox.replace("sr/SR-0001.yml", "status: draft", "# Only laid out anew.\nstatus: 'draft'");
-    assert_eq!(sandbox.run(&["diff"]).stdout, "Nothing changed in meaning.\n");
-
-    sandbox.replace("int/INT-0001.yml", "stay", "shall stay");
-    sandbox.append("sr/SR-0002.yml", "status: deleted\n");
-    sandbox.remove("sr/SR-0003.yml");
-    sandbox.write("sr/SR-0004.yml", "uid: SR-0004\ntype: requirement\n");
-    let changes = |arguments: &[&str]| {
-        let diff = json(&sandbox, &[&["diff"], arguments].concat());
-        let items = diff["items"].as_array().unwrap().iter();
-        items
-            .map(|one| {
-                format!("{} {} {}", one["uid"], one["change"], one["stale_stamps"]).replace('"', "")
-            })
-            .collect::<Vec<_>>()
-    };
-    let expected = [
-        "INT-0001 changed [SR-0001]",
-        "SR-0002 retired []",
-        "SR-0003 removed []",
-        "SR-0004 added []",
-    ];
-    assert_eq!(changes(&[]), expected);
-    assert!(sandbox.run(&["diff"]).stdout.contains("Accounts {+shall+} stay"));
-
-    sandbox.commit(".", "new");
-    sandbox.remove("sr");
-    assert_eq!(changes(&["old", "new"]), expected);
-    assert_eq!(changes(&["old...new"]), expected);
+    sandbox.append("sr/SR-0001.yml", "title: '=SUM(1), née \"x\"'\nattrs: {level: 2, type: odd}\n");
+    let query = |columns, format| sandbox.run(&["query", "--columns", columns, "--format", format]);
+    assert_eq!(
+        query("uid,title,level,attrs.type,incoming", "csv").stdout,
+        "\u{feff}uid,title,level,attrs.type,incoming\nINT-0001,,,,SR-0001 implements\n\
+         SR-0001,\"'=SUM(1), née \"\"x\"\"\",2,odd,\n"
+    );
+    assert_eq!(
+        query("level,links", "json").json()[1],
+        json!({"level": 2, "links": ["implements INT-0001"]})
+    );
+    let misspelt = query("uid,levle", "text");
+    assert!(misspelt.code == 2 && misspelt.stderr.contains("did you mean `level`"), "{misspelt:?}");
 }

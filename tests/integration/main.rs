@@ -18,11 +18,13 @@ mod layers;
 mod limits;
 mod load;
 mod looking_up;
+mod moving;
 #[cfg(unix)]
 mod probe;
 #[cfg(unix)]
 mod probe_editor;
 mod reports;
+mod review;
 mod rule_pages;
 mod server;
 #[cfg(unix)]

@@ -36,7 +36,7 @@ fn every_example_has_exactly_the_findings_that_its_page_lists() {
     check_each(&pages::folder(), |page| {
         let sandbox = Sandbox::new("");
         let expected = pages::lay_out(page, &sandbox)?;
-        let found = sandbox.check(".", &[]);
+        let found = sandbox.check(".", &pages::flags(&std::fs::read_to_string(page).unwrap()));
         let is_own = |line: &String| line.split(' ').nth(2) == Some(&name_of(page));
         if found != expected {
             return Some(format!("the page lists {expected:#?}, and flowline finds {found:#?}"));

@@ -1,14 +1,14 @@
-//! `flowline source`, and moving a pin in the editor.
+//! `flowline source`: declaring sources, and what moving one reports.
 
 use serde_json::json;
 
 use crate::support::{Editor, Sandbox};
 
-const CONFIG: &str = "app/throughline.toml";
-const ITEM: &str = "app/sr/SR-0001.yml";
+pub const CONFIG: &str = "app/throughline.toml";
+pub const ITEM: &str = "app/sr/SR-0001.yml";
 
 /// A committed project that cites three clauses of `v1`. In `v2` one stays, one moves and one goes.
-fn pinned() -> Sandbox {
+pub fn pinned() -> Sandbox {
     let sandbox = Sandbox::example("borrowing");
     let clause = |number: u8, text: &str| {
         sandbox.write(
@@ -37,7 +37,7 @@ fn pinned() -> Sandbox {
     sandbox
 }
 
-fn source(sandbox: &Sandbox, arguments: &[&str]) -> crate::support::Run {
+pub fn source(sandbox: &Sandbox, arguments: &[&str]) -> crate::support::Run {
     sandbox.run(&[&["-C", "app", "source"], arguments].concat())
 }
 
@@ -171,58 +171,24 @@ fn the_list_shows_aliases_and_folds() {
     );
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn retargeting_rewrites_only_the_links_that_were_accepted() {
-    use std::io::Write;
+fn a_source_is_removed_with_its_own_lines_only_once_no_link_needs_it() {
     let sandbox = pinned();
-    sandbox.replace(ITEM, "std:CL-0002}", "'std:CL-0002', stamp: \"old\"} # kept");
-    let before = format!("\u{feff}{}", sandbox.read(ITEM).replace('\n', "\r\n"));
-    sandbox.write(ITEM, &before);
-    // `script` lends the command a terminal.
-    let line = format!(
-        "'{}' -C app source update std --ref v2 --retarget",
-        env!("CARGO_BIN_EXE_flowline")
-    );
-    let mut command = sandbox.command("script");
-    command
-        .args(["--quiet", "--return", "--command", &line, "/dev/null"])
-        .stdin(std::process::Stdio::piped());
-    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
-    let mut keys = child.stdin.take().unwrap();
-    keys.write_all(b"x\n1\n\n").unwrap();
-    assert!(child.wait_with_output().unwrap().status.success());
-    let stamp = regex::Regex::new("sha256:[0-9a-f]{64}").unwrap();
-    assert_eq!(stamp.replace(&sandbox.read(ITEM), "old"), before.replace("CL-0002", "CL-0004"));
-    assert_eq!(
-        sandbox.check("app", &[]),
-        [
-            "sr/SR-0001.yml:9 warning citation-changed `std:CL-0003`",
-            "sr/SR-0001.yml:9 error dangling-link `std:CL-0003`"
-        ]
-    );
-}
+    assert!(source(&sandbox, &["remove", "std"]).stderr.contains("SR-0001.yml:7"));
+    let before = sandbox.read(CONFIG);
+    let spare =
+        "namespace = 'spare'\n# Why.\npath = '../standard' # gone\n[sources.alias]\na = 'b'";
+    let after = "\n# The rules.\n[rules]\n";
+    sandbox.write(CONFIG, format!("{before}\n[[sources]]\n{spare}\n{after}").replace('\n', "\r\n"));
+    assert_eq!(source(&sandbox, &["remove", "spare"]).code, 0);
+    assert_eq!(sandbox.read(CONFIG), format!("{before}# Why.\n{after}").replace('\n', "\r\n"));
 
-#[test]
-fn a_moved_pin_marks_each_changed_citation_until_it_is_dealt_with() {
-    let sandbox = pinned();
-    let mut editor = Editor::start(&sandbox, "app");
-    let tags = editor.at("completion", CONFIG, "'v1");
-    assert_eq!((&tags[0]["label"], &tags[1]["label"]), (&json!("v2"), &json!("v1")));
-    editor.close(CONFIG);
-    sandbox.replace(CONFIG, "'v1'", "'v2'");
-    let message = editor.diagnostic(ITEM, "citation-changed")["message"].to_string();
-    assert!(
-        message.contains("Leaked passwords") && message.contains("Output is encoded"),
-        "{message}"
-    );
-    let successor = editor.actions(ITEM, "citation-changed")[0]["edit"].clone();
-    editor.apply(&successor);
-    assert!(editor.text(ITEM).contains("std:CL-0004"));
-    editor.expect(&[
-        "app/sr/SR-0001.yml citation-changed `std:CL-0003`",
-        "app/sr/SR-0001.yml dangling-link `std:CL-0003`",
-    ]);
+    let (own, _) = before.split_once("[[sources]]").unwrap();
+    let [std, spare] =
+        ["std", "spare"].map(|name| format!("{{namespace = '{name}', path = '../standard'}}"));
+    sandbox.write(CONFIG, format!("sources = [{spare}, {std}]\n{own}"));
+    assert_eq!(source(&sandbox, &["remove", "spare"]).code, 0);
+    assert_eq!(sandbox.read(CONFIG), format!("sources = [{std}]\n{own}"));
 }
 
 #[test]

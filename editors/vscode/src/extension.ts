@@ -6,6 +6,7 @@ import { registerMcp } from "./mcp";
 import { showReferences } from "./places";
 import { Server } from "./server";
 import { registerStatus } from "./status";
+import { registerChanges } from "./views/changes";
 import { registerDuties } from "./views/duties";
 import { registerItems } from "./views/items";
 import { registerPreview } from "./views/preview";
@@ -22,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerStatus(server),
     registerSources(server),
     registerItems(server),
+    registerChanges(server),
     registerDuties(server, context.extensionUri),
     registerPreview(server),
     registerMcp(context.extensionUri),

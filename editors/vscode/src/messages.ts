@@ -32,6 +32,7 @@ export interface Commands {
   "flowline.items": (root: string, prefix: string, source: string | null) => protocol.Item[] | null;
   "flowline.trace": (at: DocumentPosition) => protocol.Trace | null;
   "flowline.composition": (...of: [file: string] | [root: string, label: string]) => Composition[];
+  "flowline.changes": (folder: string, base: string | null) => protocol.ChangeRow[];
   "flowline.duties": () => DutyReport[];
 }
 

@@ -3,6 +3,17 @@
 
 export type Cell = { role: string, owes: boolean, told: FlowPlace | null, };
 
+export type ChangeKind = "section" | "entry" | "group" | "reference" | "remark" | "added" | "removed";
+
+/**
+ * A row of the tree that `flowline.changes` answers with.
+ */
+export type ChangeRow = { kind: ChangeKind, label: string, description: string,
+/**
+ * A word diff, with the words around each change.
+ */
+markdown: string | null, place: Place | null, children: Array<ChangeRow>, };
+
 export type Citation = {
 /**
  * Its link type, file and line, and whether it is stale.

@@ -114,10 +114,16 @@ fn open_over(
         fetch_all(&mut world, progress);
     }
     if let Selection::ProjectAndCode(folder) = selection {
-        world.set_folders(vec![repository_of(folder).unwrap_or(folder).to_owned()]);
-        world.settle();
+        include_repository(&mut world, folder);
     }
     Ok(world)
+}
+
+/// Brings the prose and code of a folder's repository into view. The sources of any further
+/// projects there are not fetched.
+pub(super) fn include_repository(world: &mut World, folder: &Path) {
+    world.set_folders(vec![repository_of(folder).unwrap_or(folder).to_owned()]);
+    world.settle();
 }
 
 fn discover(world: &mut World, paths: &[PathBuf]) {

@@ -11,7 +11,7 @@ use crate::app::citations::{self, Citations, CitedItem};
 use crate::app::views::Purpose;
 use crate::app::{Needs, Selection};
 use crate::text::counted;
-use crate::text::escape::{markdown, one_line, spreadsheet};
+use crate::text::escape::{markdown, one_line};
 
 const COLUMNS: [&str; 9] = [
     "Graph",
@@ -60,7 +60,7 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
         Format::Json => output::print_json(&found)?,
         Format::Text => output::print(&items.iter().map(describe).collect::<String>())?,
         Format::Markdown => output::print(&markdown_table(items))?,
-        Format::Csv => output::print_exactly(&csv_table(items)?)?,
+        Format::Csv => output::print_csv(&COLUMNS, items.iter().map(|item| cells(item).into()))?,
     }
     if arguments.format != Format::Json {
         report.entries().for_each(|(file, entry)| output::remark(&file.short_line(entry)));
@@ -115,13 +115,4 @@ fn markdown_table(items: &[CitedItem]) -> String {
         items.iter().map(|item| cells(item).map(|cell| markdown(&one_line(&cell))).join(" | "));
     let head = [COLUMNS.join(" | "), COLUMNS.map(|_| "---").join(" | ")];
     head.into_iter().chain(rows).map(|row| format!("| {row} |\n")).collect()
-}
-
-fn csv_table(items: &[CitedItem]) -> Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
-    table.write_record(COLUMNS)?;
-    for item in items {
-        table.write_record(cells(item).map(|cell| spreadsheet(&cell)))?;
-    }
-    Ok(table.into_inner()?)
 }

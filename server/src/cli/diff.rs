@@ -5,11 +5,17 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::invocation::Invocation;
-use super::output::{self, BOLD, GREEN, RED};
-use crate::app::diff::{self, ArtifactDiff, Diff, FieldChange, ItemDiff};
-use crate::app::source::{Change, Impact};
+use super::output::{self, BOLD};
+use crate::app::diff::outline::{Detail, Entry, Named};
+use crate::app::diff::{self, Diff};
+use crate::text::DiffKind;
 use crate::text::escape::{code, fenced, markdown, one_line, terminal};
-use crate::text::{DiffKind, word_diff};
+
+/// A longer list ends in a count. JSON has all of it.
+const LONGEST_LIST: usize = 12;
+
+/// GitHub refuses a comment of more than 65,536 characters.
+const LONGEST_COMMENT: usize = 60_000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -50,100 +56,102 @@ pub(super) fn run(
 
 impl Format {
     fn describe(self, diff: &Diff) -> String {
-        let (urgent, others): (Vec<_>, Vec<_>) =
-            diff.items.iter().partition(|item| item.needs_a_person());
-        let moved = diff.citations.iter().filter(|impact| impact.change != Change::Same);
-        let sections = [
-            ("Needs a person", urgent.into_iter().map(|item| self.item(item)).collect::<String>()),
-            (
-                "Citations that a moved pin changes",
-                moved.map(|impact| self.citation(impact)).collect(),
-            ),
-            ("Items", others.into_iter().map(|item| self.item(item)).collect()),
-            ("What agents are told", diff.artifacts.iter().map(|one| self.artifact(one)).collect()),
-            (
-                "Not compared",
-                diff.notes.iter().map(|note| format!("- {}\n", self.prose(note))).collect(),
-            ),
-        ];
-        let mut out = if diff.is_empty() {
-            "Nothing changed in meaning.\n\n".to_owned()
-        } else {
-            String::new()
+        let sections = diff.outline();
+        let mut out = match (sections.is_empty(), diff.notes.is_empty()) {
+            (true, true) => "Nothing changed in meaning.\n".to_owned(),
+            (true, false) => {
+                "Nothing changed in meaning, as far as it could be compared.\n".to_owned()
+            }
+            (false, _) => String::new(),
         };
-        for (heading, body) in sections.iter().filter(|(_, body)| !body.is_empty()) {
-            out += &match self {
-                Self::Markdown => format!("### {heading}\n\n{body}\n"),
-                _ => format!("{BOLD}{heading}{BOLD:#}\n{body}\n"),
-            };
+        let mut left_out = 0;
+        for section in &sections {
+            out += &self.heading(section.heading);
+            for entry in section.entries.iter().map(|entry| self.entry(entry)) {
+                if self == Self::Markdown && out.len() + entry.len() > LONGEST_COMMENT {
+                    left_out += 1;
+                } else {
+                    out += &entry;
+                }
+            }
         }
-        out.trim_end().to_owned() + "\n"
+        if left_out > 0 {
+            out += &format!(
+                "\nA comment has no room for {left_out} more. `flowline diff` shows all.\n"
+            );
+        }
+        if !diff.notes.is_empty() {
+            out += &self.heading("Not compared");
+            out += &self.capped(&diff.notes, "", |note| self.prose(note));
+        }
+        out.trim_start().to_owned()
     }
 
-    fn item(self, item: &ItemDiff) -> String {
-        let project = if item.project == "." {
-            String::new()
-        } else {
-            format!(" in {}", self.name(&item.project))
+    fn heading(self, heading: &str) -> String {
+        match self {
+            Self::Markdown => format!("\n### {heading}\n\n"),
+            _ => format!("\n{BOLD}{heading}{BOLD:#}\n"),
+        }
+    }
+
+    fn entry(self, Entry { subject, details }: &Entry) -> String {
+        let details = details.iter().map(|detail| match detail {
+            Detail::Words { label, runs } => {
+                format!("  - {}: {}\n", self.prose(label), self.words(runs))
+            }
+            Detail::Remark(remark) => format!("  - {}\n", self.prose(remark)),
+            Detail::List { label, members } => match &members[..] {
+                [only] => format!("  - {label}: {}\n", self.named(only)),
+                _ => {
+                    format!("  - {label}:\n{}", self.capped(members, "    ", |one| self.named(one)))
+                }
+            },
+            Detail::Patch(patch) => self.patch(patch),
+        });
+        format!("- {}\n{}", self.named(subject), details.collect::<String>())
+    }
+
+    /// A list, with a line for each of its first members.
+    fn capped<T>(self, members: &[T], indent: &str, describe: impl Fn(&T) -> String) -> String {
+        let more = members.len().saturating_sub(LONGEST_LIST);
+        let more = (more > 0).then(|| format!("and {more} more"));
+        let lines = members.iter().take(LONGEST_LIST).map(describe).chain(more);
+        lines.map(|line| format!("{indent}- {line}\n")).collect()
+    }
+
+    fn patch(self, patch: &str) -> String {
+        let block = match self {
+            Self::Markdown => format!("\n{}\n", fenced("diff", patch)),
+            _ => terminal(patch).into_owned(),
         };
-        let mut out = format!(
-            "- {}{project} {}: {}\n",
-            self.name(&item.uid),
-            item.change.name(),
-            self.prose(&item.title)
-        );
-        for (field, FieldChange { old, new }) in item.fields.iter().zip(&item.values) {
-            out += &format!("  - {}: {}\n", self.prose(field), self.words(old, new));
-        }
-        if item.is_signature_stale {
-            out += "  - Its signature is stale.\n";
-        }
-        out + &self.names("Stamps gone stale in", &item.stale_stamps)
-            + &self.names("Linked from", &item.affects)
-            + &self.names("In code", &item.code.iter().map(ToString::to_string).collect::<Vec<_>>())
+        block.lines().map(|line| format!("  {line}").trim_end().to_owned() + "\n").collect()
     }
 
-    fn citation(self, impact: &Impact) -> String {
-        let [old, new] =
-            [&impact.old, &impact.new].map(|one| one.as_ref().map_or("", |wording| &wording.text));
-        let candidates: Vec<_> = impact.candidates.iter().map(|one| one.uid.clone()).collect();
-        format!("- {}: {}\n", self.name(&impact.target), self.words(old, new))
-            + &self.names("Cited by", &impact.cited_by)
-            + &self.names("Likeliest successors", &candidates)
-    }
-
-    fn artifact(self, artifact: &ArtifactDiff) -> String {
-        let lines = match self {
-            Self::Markdown => format!("\n{}\n", fenced("diff", artifact.diff.trim_end())),
-            _ => terminal(&artifact.diff).into_owned(),
+    fn named(self, Named { name, caption, .. }: &Named) -> String {
+        let name = match self {
+            Self::Markdown => code(name),
+            _ => format!("{BOLD}{}{BOLD:#}", one_line(name)),
         };
-        format!("- {}\n", self.name(&artifact.label))
-            + &self.names("Duties gained", &artifact.duties_gained)
-            + &self.names("Duties lost", &artifact.duties_lost)
-            + &lines
-    }
-
-    fn names(self, what: &str, names: &[String]) -> String {
-        let names: Vec<_> = names.iter().map(|name| self.name(name)).collect();
-        if names.is_empty() { String::new() } else { format!("  - {what}: {}\n", names.join(", ")) }
-    }
-
-    fn name(self, name: &str) -> String {
-        if self == Self::Markdown { code(name) } else { one_line(name) }
+        format!("{name} {}", self.prose(caption)).trim_end().to_owned()
     }
 
     fn prose(self, text: &str) -> String {
-        if self == Self::Markdown { markdown(&one_line(text)) } else { one_line(text) }
+        match self {
+            // A backslash does not keep GitHub from notifying whoever has that name.
+            Self::Markdown => markdown(text).replace('@', "@<!-- -->"),
+            _ => one_line(text),
+        }
     }
 
-    fn words(self, old: &str, new: &str) -> String {
-        let mark = |(kind, words): (DiffKind, String)| match (self, kind, self.prose(&words)) {
-            (_, DiffKind::Kept, words) => words,
-            (Self::Markdown, DiffKind::Removed, words) => format!("<del>{words}</del>"),
-            (Self::Markdown, DiffKind::Added, words) => format!("<ins>{words}</ins>"),
-            (_, DiffKind::Removed, words) => format!("{RED}[-{words}-]{RED:#}"),
-            (_, DiffKind::Added, words) => format!("{GREEN}{{+{words}+}}{GREEN:#}"),
+    fn words(self, runs: &[(DiffKind, String)]) -> String {
+        if self != Self::Markdown {
+            return output::marked_words(runs);
+        }
+        let mark = |(kind, words): &(DiffKind, String)| match kind {
+            DiffKind::Kept => self.prose(words),
+            DiffKind::Removed => format!("<del>{}</del>", self.prose(words)),
+            DiffKind::Added => format!("<ins>{}</ins>", self.prose(words)),
         };
-        word_diff(old, new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
+        runs.iter().map(mark).collect::<Vec<_>>().join(" ")
     }
 }

@@ -95,7 +95,7 @@ enum Command {
     Mcp,
     /// Show what an item links to, and what links to it
     Trace(trace::Arguments),
-    /// List, fetch, add and move a project's sources
+    /// List, fetch, add, move and remove a project's sources
     Source(source::Arguments),
     /// Unpack an example workspace and show its findings
     Demo(demo::Arguments),

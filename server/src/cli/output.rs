@@ -11,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish};
 
-use crate::text::escape;
+use crate::text::{DiffKind, escape};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -105,24 +105,52 @@ pub(super) fn spinner() -> ProgressBar {
 }
 
 /// Lines up cells in columns. They are escaped here.
-pub(super) fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> String {
+pub(super) fn table(header: &[impl AsRef<str>], rows: impl Iterator<Item = Vec<String>>) -> String {
     const WIDEST_COLUMN: usize = 40;
-    let escaped = rows.map(|row| row.map(|cell| escape::one_line(&cell)));
-    let rows: Vec<_> = std::iter::once(header.map(str::to_owned)).chain(escaped).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
+    let header = header.iter().map(|name| name.as_ref().to_owned()).collect();
+    let escaped = |row: Vec<String>| row.iter().map(|cell| escape::one_line(cell)).collect();
+    let rows: Vec<Vec<String>> = std::iter::once(header).chain(rows).map(escaped).collect();
+    let width = |column: usize| {
         let widest = rows.iter().map(|row| row[column].chars().count()).max();
         widest.unwrap_or(0).min(WIDEST_COLUMN)
-    });
+    };
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
     let mut out = String::new();
     for row in &rows {
-        let padded = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
         out += padded.collect::<String>().trim_end();
         out.push('\n');
     }
     out
+}
+
+/// Prints a table as CSV, in which no cell is a formula.
+pub(super) fn print_csv(
+    header: &[impl AsRef<str>],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> Result<()> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(header.iter().map(|name| escape::spreadsheet(name.as_ref())))?;
+    for row in rows {
+        table.write_record(row.iter().map(|cell| escape::spreadsheet(cell)))?;
+    }
+    let bytes = table.into_inner()?;
+    // Without the mark, Excel reads the file in the system's old encoding.
+    let mark = if bytes.is_ascii() { "" } else { "\u{feff}" };
+    print_exactly(&[mark.as_bytes(), &bytes].concat())
+}
+
+/// A word diff on one line, in colour. The words are escaped here.
+pub(super) fn marked_words(runs: &[(DiffKind, String)]) -> String {
+    let mark = |(kind, words): &(DiffKind, String)| {
+        let colour = match kind {
+            DiffKind::Kept => Style::new(),
+            DiffKind::Removed => RED,
+            DiffKind::Added => GREEN,
+        };
+        format!("{colour}{}{colour:#}", kind.mark(&escape::one_line(words)))
+    };
+    runs.iter().map(mark).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) struct TreeLine {

@@ -22,7 +22,8 @@ pub(crate) use navigate::{definition, highlights, references};
 pub(crate) use probe::{RUN_PROBE, SHOW_PROMPT};
 pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
-    Node, calls, incoming_counts, inlay_hints, prepare_hierarchy, ref_at, suspect_link, traced_item,
+    NewTarget, Node, Relink, calls, incoming_counts, inlay_hints, prepare_hierarchy, ref_at,
+    relink, suspect_link, traced_item,
 };
 pub(crate) use slot::Scalar;
 pub(crate) use symbols::{SymbolInfo, TokenKind, document_symbols, tokens, workspace_symbols};

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::git::{Git, GitError};
-use crate::model::{MAX_FILE_BYTES, Settings};
-use crate::requirements::{Baseline, BlobId, CONFIG_FILE, History, Record};
+use crate::model::{MAX_FILE_BYTES, Settings, slashed};
+use crate::requirements::{Baseline, BlobId, CONFIG_FILE, Fork, History, Record, uid};
 use crate::text::Text;
 
 /// How many bytes of committed files are held at once.
@@ -23,6 +24,8 @@ pub(crate) enum Revision {
     Commit {
         root: PathBuf,
         id: String,
+        /// The last commit that it shares with `HEAD`, if git knows one.
+        shared: Option<String>,
         is_offline: bool,
     },
     /// A repository without commits.
@@ -59,7 +62,13 @@ impl Revision {
             "--end-of-options",
             &format!("{base}^{{commit}}"),
         ]) {
-            Ok(id) => Self::Commit { root: root.to_owned(), id, is_offline: settings.is_offline },
+            Ok(id) => {
+                let shared = match base.as_str() {
+                    "HEAD" => Some(id.clone()),
+                    _ => git.text(["merge-base", &id, "HEAD"]).ok(),
+                };
+                Self::Commit { root: root.to_owned(), id, shared, is_offline: settings.is_offline }
+            }
             Err(_) => match git.text(["rev-list", "--max-count=1", "--all"]) {
                 Ok(any) if any.is_empty() => Self::Unborn,
                 Ok(_) => unavailable(&format!("git knows no revision `{base}`")),
@@ -71,8 +80,13 @@ impl Revision {
     /// `known` gives the records of the project's current items.
     pub(crate) fn read(&self, known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send) -> History {
         match self {
-            Self::Commit { root, id, is_offline } => {
-                match read_commit(git_in(root, *is_offline), root, id, known) {
+            Self::Commit { root, id, shared, is_offline } => {
+                let git = git_in(root, *is_offline);
+                let read = read_commit(git, root, id, known).and_then(|mut baseline| {
+                    baseline.fork = fork(git, shared.as_deref(), id)?;
+                    Ok(baseline)
+                });
+                match read {
                     Ok(baseline) => History::Read(Arc::new(baseline)),
                     Err(error) => History::Unavailable(error.to_string()),
                 }
@@ -104,6 +118,36 @@ fn ref_folders(git: Git<'_>, root: &Path, base: &str) -> Vec<PathBuf> {
     folders.extend(named.ok().and_then(|name| Some(common.join(name.rsplit_once('/')?.0))));
     folders.extend(["refs/heads", "reftable"].map(|name| common.join(name)));
     folders
+}
+
+/// What a commit has gained since the one that it shares with `HEAD`.
+fn fork(git: Git<'_>, shared: Option<&str>, commit: &str) -> Result<Fork, GitError> {
+    let shared = match shared {
+        None => return Ok(Fork::Unknown),
+        Some(shared) if shared == commit => return Ok(Fork::None),
+        Some(shared) => shared,
+    };
+    let names = |filter: &str| {
+        let options = ["diff-tree", "-r", "-z", "--name-only", "--relative", filter];
+        let listing = git.text(options.into_iter().chain([shared, commit]))?;
+        let mut files: Vec<_> = listing.split('\0').map(|name| (PathBuf::from(name), ())).collect();
+        Baseline::retain_own(&mut files);
+        let files =
+            files.into_iter().filter_map(|(path, ())| Some((uid::of_file(&path)?.into(), path)));
+        Ok::<FxHashMap<SmolStr, PathBuf>, GitError>(files.collect())
+    };
+    let (mut added, deleted) = (names("--diff-filter=A")?, names("--diff-filter=D")?);
+    // An item that was only moved to another folder is both added and deleted.
+    added.retain(|uid, _| !deleted.contains_key(uid));
+    let objects = added.values().map(|path| format!("{commit}:./{}", slashed(path, Path::new(""))));
+    let objects: Vec<_> = objects.collect();
+    let entries: Vec<_> = added.into_values().zip(objects.iter().map(String::as_str)).collect();
+    let mut files = Vec::new();
+    for batch in batches(git, &Vec::from_iter(&entries))?.batches {
+        let contents = contents(git, batch.iter().map(|(_, name)| *name))?;
+        files.extend(batch.iter().zip(contents).map(|((path, _), bytes)| (path.as_path(), bytes)));
+    }
+    Ok(Fork::gained(files))
 }
 
 fn read_commit(

@@ -53,7 +53,42 @@ pub(crate) struct Baseline {
     /// The committed files whose objects git lacks, as in a damaged or a partial clone.
     pub(crate) lost: Vec<PathBuf>,
     /// The committed `throughline.toml`.
-    pub(super) config: Option<Text>,
+    pub(crate) config: Option<Text>,
+    pub(crate) fork: Fork,
+}
+
+/// What the revision has gained since the checked-out branch left it.
+#[derive(Debug, Default)]
+pub(crate) enum Fork {
+    /// The branch holds all of the revision's history.
+    #[default]
+    None,
+    /// The items that came, by UID.
+    Gained(FxHashMap<SmolStr, Item>),
+    /// git knows no commit that the two share, as in a shallow clone.
+    Unknown,
+}
+
+impl Fork {
+    pub(crate) fn gained(files: Vec<(&Path, Vec<u8>)>) -> Self {
+        let read = |(path, bytes): (&Path, Vec<u8>)| {
+            let text = Text::new(&String::from_utf8_lossy(&bytes));
+            let item = Item::read(path.into(), Ok(text), Behaviour::V4);
+            (item.uid.clone(), item)
+        };
+        Self::Gained(files.into_iter().map(read).collect())
+    }
+
+    /// By UID.
+    pub(crate) fn items(&self) -> Option<&FxHashMap<SmolStr, Item>> {
+        if let Self::Gained(items) = self { Some(items) } else { None }
+    }
+
+    pub(super) fn note(&self) -> Option<String> {
+        let note = "new UIDs were not compared with the base's: git has no commit here that it \
+                    shares with this branch";
+        matches!(self, Self::Unknown).then(|| note.to_owned())
+    }
 }
 
 impl Baseline {

@@ -66,6 +66,7 @@ crate::model::rules! {
     RETIRED_MENTION = "retired-mention", Advice, Information;
     STALE_REGION = "stale-region", Advice, Warning;
     TRUNCATED_TEXT = "truncated-text", Advice, Warning;
+    UID_TAKEN = "uid-taken", Advice, Warning;
     UNCHECKED_LINK = "unchecked-link", Advice, Warning;
     UNLOADED_ITEM = "unloaded-item", Advice, Warning;
     UNUSED_ALIAS = "unused-alias", Advice, Warning;

@@ -14,11 +14,10 @@ use smol_str::SmolStr;
 use super::baseline::{Baseline, Record};
 use super::behaviour::Choice;
 use super::binding::{Bindings, Store};
-use super::committed_editions::CommittedEditions;
 use super::documents::{Documents, Published};
 use super::filter::Selection;
 use super::graph::{Edge, Graph, Invalidation, LOCAL, Member, MemberId, ScopeId};
-use super::item::Item;
+use super::moved::MovedSources;
 use super::rules;
 use super::singles::Singles;
 use super::tree::{Changes, ItemChange};
@@ -42,7 +41,8 @@ pub(crate) struct Project {
     pub(crate) documents: Documents,
     pub(super) is_strict: bool,
     pub(super) history: History,
-    pub(super) committed_editions: CommittedEditions,
+    /// Those whose pins differ from the baseline's.
+    pub(crate) moved: MovedSources,
     /// One for each coverage rule.
     pub(super) coverage: Vec<Selection>,
     pub(super) published: Published,
@@ -95,7 +95,7 @@ impl Project {
                 .map(|rule| Selection::new(&graph, rule.filter.clone(), false))
                 .collect(),
             singles: Singles::new(&graph),
-            committed_editions: CommittedEditions::default(),
+            moved: MovedSources::default(),
             published: Published::default(),
             publishing: Vec::new(),
             borrowed_findings: FxHashMap::default(),
@@ -128,9 +128,13 @@ impl Project {
             self.graph.scopes.iter().filter_map(|(scope, _)| of_scope(scope)).collect();
         let is_applicable = |&(scope, changes): &(ScopeId, &Changes)| {
             !changes.needs_rebuild
+                && self.moved.edition(&self.graph.scopes[scope].name).is_none()
                 && changes.items.iter().all(|change| self.graph.keeps_prefixes(scope, change))
         };
+        let is_earlier_edition = |root| !self.graph.bindings.consulted.contains(root);
+        let mut consulted = self.moved.bindings.consulted.iter();
         if !own.iter().all(is_applicable)
+            || consulted.any(|root| changes.contains_key(root) && is_earlier_edition(root))
             || !self.rebind_if_needed(files, store, changes, changed, stale)
         {
             return false;
@@ -155,12 +159,7 @@ impl Project {
         if !invalidated.touched.is_empty() {
             self.documents.forget_renderings();
         }
-        let is_committed_edition_changed =
-            self.committed_editions.bindings.consulted.iter().any(|root| {
-                changes.contains_key(root) && !self.graph.bindings.consulted.contains(root)
-            });
-        let mut is_all_stale =
-            is_committed_edition_changed && self.bind_committed_pins(files, store);
+        let mut is_all_stale = false;
         if are_singles_changed {
             let before = std::mem::replace(&mut self.singles, Singles::new(&self.graph));
             is_all_stale |= before != self.singles;
@@ -221,14 +220,14 @@ impl Project {
     /// Binds the committed pins, where they differ. Says whether that may change any finding.
     pub(super) fn bind_committed_pins(&mut self, files: &dyn Files, store: &mut Store) -> bool {
         let committed = self.baseline().and_then(|baseline| baseline.config.as_ref());
-        let committed_editions = CommittedEditions::new(files, store, &self.graph, committed);
-        let before = std::mem::replace(&mut self.committed_editions, committed_editions);
-        !before.is_empty() || !self.committed_editions.is_empty()
+        let moved = MovedSources::since(files, store, &self.graph, committed);
+        let before = std::mem::replace(&mut self.moved, moved);
+        !before.is_empty() || !self.moved.is_empty()
     }
 
     /// The bindings in force, and those of the committed pins.
     pub(super) fn all_bindings(&self) -> [&Bindings; 2] {
-        [&self.graph.bindings, &self.committed_editions.bindings]
+        [&self.graph.bindings, &self.moved.bindings]
     }
 
     fn note_own_change(&mut self, change: &ItemChange, stale: &mut Stale) {
@@ -368,13 +367,6 @@ impl Project {
             .or_else(|| Some(baseline.vacated(&member.item.uid, |path| self.is_occupied(path))?.1))
     }
 
-    /// What a link meant when it was committed, if a new pin has changed that.
-    pub(crate) fn committed_target(&self, edge: Edge<'_>) -> Option<&Item> {
-        let old = self.committed_editions.changed_target(&self.graph, edge)?;
-        let mut committed_links = self.committed(edge.from)?.item.written_links();
-        committed_links.any(|link| link.target == edge.link.target).then_some(old)
-    }
-
     fn manifests(&self) -> impl Iterator<Item = &Path> {
         let own = &self.graph.scopes[LOCAL];
         own.all_registers().map(|register| &*register.manifest)
@@ -435,7 +427,8 @@ impl Project {
             }
             History::Read(_) | History::Unread => {}
         }
-        notes.extend(self.committed_editions.notes.iter().cloned());
+        notes.extend(self.baseline().and_then(|baseline| baseline.fork.note()));
+        notes.extend(self.moved.notes());
         notes.extend(self.graph.scopes[LOCAL].unreadable.notes(&self.root));
         let of_documents = self.documents.unreadable.notes(&self.root);
         notes.extend(of_documents.filter(|note| !notes.contains(note)).collect::<Vec<_>>());

@@ -11,8 +11,8 @@ use super::graph::{Content, Graph, Member, NamedFile};
 use super::item::Item;
 use super::time::{NoTime, Utc};
 use crate::model::Behaviour;
-use crate::syntax::{Node, Value};
-use crate::text::counted;
+use crate::syntax::{Entry, Node, Value};
+use crate::text::{Span, counted};
 
 /// An item, with the configurations that its signatures are read under.
 #[derive(Clone, Copy)]
@@ -37,6 +37,11 @@ type Links<'a> = BTreeSet<(&'a str, &'a str)>;
 impl<'a> Signature<'a> {
     pub(super) fn field(self, key: &str) -> Option<&'a Node> {
         self.0.get(key).filter(|value| value.is_truthy())
+    }
+
+    /// A key's value if it is written, else the first value.
+    pub(super) fn span_of(self, key: &str) -> Span {
+        self.0.entry(key).or(self.0.entries().first()).map_or(self.0.span, Entry::value_span)
     }
 
     pub(super) fn is_signed(self) -> bool {
@@ -214,6 +219,16 @@ impl Graph {
     pub(super) fn is_retired_only_in_source(&self, member: &Member) -> bool {
         let own = &self.scopes[member.scope].config;
         is_retired(&member.item, own, own) && !self.is_retired(member)
+    }
+
+    /// The fingerprint of each signature whose wording has changed since.
+    pub(crate) fn outdated_fingerprints<'a>(
+        &'a self,
+        member: &'a Member,
+    ) -> impl Iterator<Item = &'a Node> {
+        let signed = self.signed(member);
+        let outdated = signed.applicable().filter(move |&entry| signed.has_content_moved(entry));
+        outdated.filter_map(|entry| entry.field("fingerprint"))
     }
 
     pub(crate) fn has_stale_signature(&self, member: &Member) -> bool {

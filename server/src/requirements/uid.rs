@@ -46,6 +46,11 @@ pub(crate) fn is_uid(text: &str) -> bool {
     split(text).is_some()
 }
 
+/// The UID that a file is named for, as `SR-0001.yml` is.
+pub(crate) fn of_file(path: &std::path::Path) -> Option<&str> {
+    path.file_name()?.to_str()?.strip_suffix(".yml").filter(|name| is_uid(name))
+}
+
 pub(crate) fn without_namespace(reference: &str) -> &str {
     reference.split_once(':').map_or(reference, |(_, uid)| uid)
 }

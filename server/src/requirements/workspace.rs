@@ -113,7 +113,7 @@ impl Workspace {
             if is_used && !project.rebind(files, store, stale) {
                 outdated.push(root.clone());
             } else if was_used && project.bind_committed_pins(files, store) {
-                stale.extend(project.files());
+                stale.extend(project.files().chain(self.texts.paths().cloned()));
             }
         }
         self.rebuild(files, &outdated, stale);
@@ -132,7 +132,9 @@ impl Workspace {
         if let Some(project) = self.projects.get_mut(root) {
             let had_baseline = project.baseline().is_some();
             project.history = history;
-            project.bind_committed_pins(files, &mut self.stores[project.store()]);
+            if project.bind_committed_pins(files, &mut self.stores[project.store()]) {
+                stale.extend(self.texts.paths().cloned());
+            }
             if had_baseline || project.baseline().is_some() {
                 stale.extend(project.files());
             }

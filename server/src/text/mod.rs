@@ -13,7 +13,7 @@ mod words;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use decode::{Misencoded, Text};
-pub(crate) use diff::{DiffKind, unified_diff, word_diff};
+pub(crate) use diff::{DiffKind, abridged, markdown_diff, unified_diff, word_diff};
 pub(crate) use edit::{TextEdit, line_ending, with_lf, with_line_ending};
 pub(crate) use lines::{Encoding, LineIndex, Position, line_at, lines};
 pub(crate) use snippet::expanded_snippet;

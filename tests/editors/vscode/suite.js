@@ -273,6 +273,31 @@ await test("the trace calls a URL external, and only a missing item not found", 
   write(item, text);
 });
 
+await test("the Changes view tells what a saved edit means, and opens its item", async () => {
+  const git = (...words) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=t@example.invalid", ...words], {
+      cwd: workspace,
+    });
+  const item = join(workspace, "requirements/SR-0002.yml");
+  const text = readFileSync(item, "utf8");
+  git("init", "--quiet");
+  git("add", "--all");
+  git("commit", "--quiet", "--message", "Start");
+  await code.run("flowline: Focus on Changes View");
+  await code.run("flowline: Refresh Changes");
+  await code.see(".sidebar .message", "Nothing changed in meaning.");
+  write(item, text.replace("text: ", "text: Unfailingly "));
+  await code.click(".sidebar .monaco-list-row", /SR-0002\s*changed/);
+  await code.shows("SR-0002.yml");
+  await code.run("flowline: Focus on Changes View");
+  await code.keyboard.press("ArrowRight");
+  await code.row("Unfailingly");
+  await code.photograph("changes");
+  write(item, text);
+  await code.see(".sidebar .message", "Nothing changed in meaning.");
+  rmSync(join(workspace, ".git"), { recursive: true });
+});
+
 await test("the status item says when flowline is offline, and when a source has failed", async () => {
   const config = join(workspace, "throughline.toml");
   configure({ "flowline.offline": true });

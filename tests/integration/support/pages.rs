@@ -1,4 +1,4 @@
-//! Reads the examples in `docs/rules`, whose notation `docs/architecture.md` describes.
+//! Reads the examples in `docs/rules`, whose notation `docs/contributing.md` describes.
 
 use std::path::{Path, PathBuf};
 
@@ -24,6 +24,16 @@ pub fn lay_out(page: &Path, sandbox: &Sandbox) -> Option<Vec<String>> {
             ["In ", file, ", ", old, " becomes ", new, "."] => sandbox.replace(file, old, new),
             ["All of this is committed."] => sandbox.commit(".", "example"),
             ["All of this is committed as ", tag, "."] => sandbox.commit(".", tag),
+            [
+                "All of this is committed to the branch ",
+                branch,
+                ", which is then given as ",
+                ..,
+            ] => {
+                sandbox.git(".", &["switch", "--quiet", "--create", branch]);
+                sandbox.commit(".", "on-the-base");
+                sandbox.git(".", &["switch", "--quiet", "-"]);
+            }
             ["Findings:"] => {
                 expected = Some(fenced_block(&mut lines).lines().map(str::to_owned).collect())
             }
@@ -37,6 +47,12 @@ pub fn lay_out(page: &Path, sandbox: &Sandbox) -> Option<Vec<String>> {
         }
     }
     expected
+}
+
+/// The flags of the check that a page's example is for.
+pub fn flags(page: &str) -> Vec<&str> {
+    let line = page.lines().find(|line| line.ends_with("which is then given as `--base`."));
+    line.into_iter().flat_map(|line| ["--base", line.split('`').nth(1).unwrap()]).collect()
 }
 
 fn fenced_block(lines: &mut std::str::Lines<'_>) -> String {

@@ -44,7 +44,7 @@ export function registerTree(
 }
 
 /** VS Code refuses a tree with two rows of one id, and a faulty project can repeat any name. */
-function identified(rows: Row[], parent?: Row): Row[] {
+export function identified(rows: Row[], parent?: Row): Row[] {
   const seen = new Map<string, number>();
   return rows.map((row) => {
     const repeats = seen.get(row.key) ?? 0;

@@ -1,12 +1,26 @@
-//! Compares a project's own items in two graphs, by UID and by value, so that layout never counts.
+//! Compares a project's own items in two revisions, by UID, and finds what rests on each change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::fields::{self, ValueChange, Version};
 use crate::app::views::CodePlace;
+use crate::model::{Location, Rule};
+use crate::requirements::codes::*;
 use crate::requirements::graph::{Graph, LOCAL, Member};
-use crate::requirements::item::Item;
+use crate::world::World;
+
+/// The findings on an item that only a person's review or signature clears.
+static FOR_A_REVIEWER: [&Rule; 7] = [
+    AMBIGUOUS,
+    AWAITING_ACCEPTANCE,
+    AWAITING_SIGNATURES,
+    RATIFIED_CONTENT_MISMATCH,
+    RATIFIED_STALE,
+    UNRATIFIED,
+    UNREVIEWED,
+];
 
 #[derive(Serialize)]
 pub(crate) struct ItemDiff {
@@ -14,17 +28,33 @@ pub(crate) struct ItemDiff {
     pub(crate) uid: String,
     pub(crate) title: String,
     pub(crate) change: ItemChange,
+    /// The keys of the item whose values differ.
     pub(crate) fields: Vec<String>,
-    /// One for each of `fields`.
-    pub(crate) values: Vec<FieldChange>,
+    pub(crate) values: Vec<ValueChange>,
     /// The live items that link to it.
-    pub(crate) affects: Vec<String>,
+    pub(crate) affects: Vec<Neighbour>,
     /// Those of them whose stamps no longer match it.
-    pub(crate) stale_stamps: Vec<String>,
+    pub(crate) stale_stamps: Vec<Neighbour>,
     /// The code that cites it.
     pub(crate) code: Vec<CodePlace>,
-    /// A signature on it has gone stale.
-    pub(crate) is_signature_stale: bool,
+    #[serde(rename = "stale_signature")]
+    pub(crate) has_stale_signature: bool,
+    /// The reviews and signatures that it needs because of the change.
+    pub(crate) awaits: Vec<String>,
+    /// Nothing for an item that was removed.
+    #[serde(skip)]
+    pub(crate) location: Option<Location>,
+}
+
+/// An item that links to a changed one. JSON has its UID alone.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Neighbour {
+    pub(crate) uid: String,
+    #[serde(skip)]
+    pub(crate) caption: String,
+    #[serde(skip)]
+    pub(crate) location: Option<Location>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -37,12 +67,6 @@ pub(crate) enum ItemChange {
     /// Its fingerprint changed.
     Changed,
     Edited,
-}
-
-#[derive(Serialize)]
-pub(crate) struct FieldChange {
-    pub(crate) old: String,
-    pub(crate) new: String,
 }
 
 impl ItemChange {
@@ -59,141 +83,132 @@ impl ItemChange {
 
 impl ItemDiff {
     pub(crate) fn needs_a_person(&self) -> bool {
-        let is_gone = matches!(self.change, ItemChange::Removed | ItemChange::Retired);
-        self.is_signature_stale
+        let is_relied_on = !self.affects.is_empty() || !self.code.is_empty();
+        !self.awaits.is_empty()
             || !self.stale_stamps.is_empty()
-            || is_gone && !self.affects.is_empty()
+            || match self.change {
+                ItemChange::Removed | ItemChange::Retired => is_relied_on,
+                ItemChange::Changed => self.code.iter().any(|place| place.is_stale),
+                ItemChange::Added | ItemChange::Edited => false,
+            }
     }
 }
 
-/// An item in one of the two graphs.
-#[derive(Clone, Copy)]
-struct Version<'a> {
-    graph: &'a Graph,
-    member: &'a Member,
+impl Neighbour {
+    pub(super) fn of(graph: &Graph, member: &Member) -> Self {
+        let (uid, item) = (graph.label(member).into(), &member.item);
+        Self { uid, caption: item.caption(), location: Some(item.location_of("uid")) }
+    }
 }
 
-/// A graph is nothing at a revision that lacks the project.
-pub(super) fn compare(project: &str, old: Option<&Graph>, new: Option<&Graph>) -> Vec<ItemDiff> {
-    let [before, after] = [old, new].map(versions);
-    let uids: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
-    let compare = |uid: &str| {
-        let (before, after) = (before.get(uid).copied(), after.get(uid).copied());
-        // A file that does not parse is among the notes.
-        if before.iter().chain(&after).any(|version| version.member.item.is_broken) {
-            return None;
+/// A project at one revision. It has no graph if that revision lacks the project.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub(super) world: &'a World,
+    pub(super) graph: Option<&'a Graph>,
+}
+
+pub(super) fn compare(project: &str, old: Side<'_>, new: Side<'_>) -> Vec<ItemDiff> {
+    let mut by_uid = BTreeMap::<&str, [Option<Version<'_>>; 2]>::new();
+    for (side, graph) in [old.graph, new.graph].into_iter().enumerate() {
+        let Some(graph) = graph else { continue };
+        for member in graph.items().filter(|member| member.scope == LOCAL) {
+            by_uid.entry(&member.item.uid).or_default()[side] = Some(Version { graph, member });
         }
-        let changes =
-            before.zip(after).map(|(old, new)| changed_fields(&old.member.item, &new.member.item));
-        let (fields, values): (Vec<_>, Vec<_>) = changes.into_iter().flatten().unzip();
-        let change = match (before, after) {
-            (None, _) => ItemChange::Added,
-            (_, None) => ItemChange::Removed,
-            (Some(old), Some(new)) if old.is_live() && !new.is_live() => ItemChange::Retired,
-            (Some(old), Some(new))
-                if old.graph.fingerprint(old.member) != new.graph.fingerprint(new.member) =>
-            {
-                ItemChange::Changed
-            }
-            _ if fields.is_empty() => return None,
-            _ => ItemChange::Edited,
-        };
-        let (mut affects, mut stale_stamps) = (BTreeSet::new(), BTreeSet::new());
-        for (graph, edge) in
-            new.iter().flat_map(|graph| graph.links_to(uid).map(move |edge| (graph, edge)))
-        {
-            if (Version { graph, member: edge.from }).is_live() {
-                affects.insert(graph.label(edge.from).to_string());
-                let stamp =
-                    edge.link.stamp.as_ref().zip(after).filter(|_| change == ItemChange::Changed);
-                if stamp.is_some_and(|(stamp, now)| !graph.fingerprint(now.member).matches(stamp)) {
-                    stale_stamps.insert(graph.label(edge.from).to_string());
-                }
-            }
+    }
+    let compare = |(uid, [before, after]): (&str, [Option<Version<'_>>; 2])| {
+        let (change, values) = classify(before, after)?;
+        let mut fields: Vec<String> = Vec::new();
+        if before.is_some() && after.is_some() {
+            fields.extend(
+                values.iter().filter_map(|one| one.field.split('.').next()).map(str::to_owned),
+            );
+            fields.dedup();
         }
-        let is_stale = |version: Version<'_>| version.graph.has_stale_signature(version.member);
+        let (affects, stale_stamps) =
+            new.referrers(uid, after.filter(|_| change == ItemChange::Changed));
+        let mut awaits = new.reviews_awaited(after);
+        if change == ItemChange::Edited {
+            awaits = &awaits - &old.reviews_awaited(before);
+        }
+        // The code that cited a removed item can only be found in the earlier revision.
+        let (world, shown) = after.map(|it| (new.world, it)).or(before.map(|it| (old.world, it)))?;
         Some(ItemDiff {
             project: project.to_owned(),
             uid: uid.to_owned(),
-            title: after.or(before)?.member.item.caption(),
+            title: shown.member.item.caption(),
             change,
             fields,
             values,
-            affects: affects.into_iter().collect(),
-            stale_stamps: stale_stamps.into_iter().collect(),
-            code: Vec::new(),
-            is_signature_stale: after.is_some_and(is_stale),
+            affects,
+            stale_stamps,
+            code: CodePlace::all(world, shown.graph, shown.member),
+            has_stale_signature: after.is_some_and(Version::has_stale_signature),
+            awaits: awaits.into_iter().collect(),
+            location: after.map(|now| now.member.item.location_of("uid")),
         })
     };
-    uids.into_iter().filter_map(compare).collect()
+    by_uid.into_iter().filter_map(compare).collect()
 }
 
-fn versions(graph: Option<&Graph>) -> BTreeMap<&str, Version<'_>> {
-    let all = graph
-        .into_iter()
-        .flat_map(|graph| graph.items().map(move |member| Version { graph, member }));
-    let own = all.filter(|version| version.member.scope == LOCAL);
-    own.map(|version| (version.member.item.uid.as_str(), version)).collect()
+/// Nothing if the item is the same, or if its file does not parse, which is among the notes.
+fn classify(
+    before: Option<Version<'_>>,
+    after: Option<Version<'_>>,
+) -> Option<(ItemChange, Vec<ValueChange>)> {
+    if before.iter().chain(&after).any(|version| version.member.item.is_broken) {
+        return None;
+    }
+    let Some((old, new)) = before.zip(after) else {
+        let change = if before.is_none() { ItemChange::Added } else { ItemChange::Removed };
+        return Some((change, fields::whole([before, after])));
+    };
+    let is_same_file = old.member.item.blob == new.member.item.blob;
+    let values = if is_same_file { Vec::new() } else { fields::changes(old, new) };
+    let change = if new.graph.is_dead(new.member) && !old.graph.is_dead(old.member) {
+        ItemChange::Retired
+    } else if old.graph.fingerprint(old.member) != new.graph.fingerprint(new.member) {
+        ItemChange::Changed
+    } else if !values.is_empty() || new.has_stale_signature() && !old.has_stale_signature() {
+        // A signature also covers the files that the item names.
+        ItemChange::Edited
+    } else {
+        return None;
+    };
+    Some((change, values))
 }
 
 impl Version<'_> {
-    fn is_live(self) -> bool {
-        !self.member.is_tombstone && !self.graph.config.is_dead(&self.member.item.status)
+    fn has_stale_signature(self) -> bool {
+        self.graph.has_stale_signature(self.member)
     }
 }
 
-fn changed_fields(old: &Item, new: &Item) -> Vec<(String, FieldChange)> {
-    let keys: BTreeSet<&str> = old.fields.keys().chain(new.fields.keys()).collect();
-    let mut changes = Vec::new();
-    for key in keys {
-        let is_same = match key {
-            "links" => describe(old, key) == describe(new, key),
-            "ratifications" => old.ratifications == new.ratifications,
-            _ => {
-                old.field(key) == new.field(key)
-                    || !old.field(key).is_truthy() && describe(old, key) == describe(new, key)
+impl Side<'_> {
+    /// The live items that link to a UID, and those of them whose stamps do not match `reworded`.
+    fn referrers(
+        self,
+        uid: &str,
+        reworded: Option<Version<'_>>,
+    ) -> (Vec<Neighbour>, Vec<Neighbour>) {
+        let Some(graph) = self.graph else { return Default::default() };
+        let (mut all, mut stale) = (BTreeSet::new(), BTreeSet::new());
+        for edge in graph.links_to(uid).filter(|edge| !graph.is_dead(edge.from)) {
+            let referrer = Neighbour::of(graph, edge.from);
+            let stamped = edge.link.stamp.as_ref().zip(reworded);
+            if stamped.is_some_and(|(stamp, now)| !graph.fingerprint(now.member).matches(stamp)) {
+                stale.insert(referrer.clone());
             }
-        };
-        if !is_same {
-            changes.push((
-                key.to_owned(),
-                FieldChange { old: describe(old, key), new: describe(new, key) },
-            ));
+            all.insert(referrer);
         }
+        (Vec::from_iter(all), Vec::from_iter(stale))
     }
-    changes
-}
 
-/// A field as words that can be compared one by one.
-fn describe(item: &Item, key: &str) -> String {
-    let parts: BTreeSet<String> = match key {
-        "links" => {
-            let stamp = |stamp: &crate::syntax::Node| {
-                format!(" stamped {}", crate::text::shortened(&stamp.text(), 16))
-            };
-            let links = item.written_links();
-            links
-                .map(|link| {
-                    format!(
-                        "{} {}{}",
-                        link.kind,
-                        link.target,
-                        link.stamp.as_ref().map(stamp).unwrap_or_default()
-                    )
-                })
-                .collect()
-        }
-        "attrs" => item
-            .attributes()
-            .iter()
-            .map(|entry| format!("{}: {}", entry.key.value, entry.value.value))
-            .collect(),
-        "ratifications" => {
-            let signers = item.ratifications.iter().filter_map(|entry| entry.get("by"));
-            signers.map(|signer| format!("signed by {}", signer.value)).collect()
-        }
-        _ if item.field(key).is_null() => BTreeSet::new(),
-        _ => [item.field(key).to_string()].into(),
-    };
-    Vec::from_iter(parts).join(" ; ")
+    fn reviews_awaited(self, version: Option<Version<'_>>) -> BTreeSet<String> {
+        let findings = version.into_iter().flat_map(|it| self.world.findings(&it.member.item.path));
+        let awaited = findings.filter(|(_, finding)| FOR_A_REVIEWER.contains(&finding.rule));
+        awaited
+            .filter_map(|(_, finding)| finding.message.lines().next().map(str::to_owned))
+            .collect()
+    }
 }

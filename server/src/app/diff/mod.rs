@@ -1,50 +1,64 @@
 //! What changed in meaning between two revisions, and what follows from it.
 
+mod fields;
+mod flows;
 mod items;
+pub(crate) mod outline;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-pub(crate) use self::items::{FieldChange, ItemDiff};
+use self::fields::ValueChange;
+use self::flows::ArtifactDiff;
+use self::items::{ItemDiff, Neighbour, Side};
 use super::error::{Error, Result};
 use super::fetch::Progress;
-use super::open::{Needs, Selection, open, open_at};
+use super::open::{Needs, Selection, include_repository, open, open_at};
 use super::refusal;
-use super::source::{self, Impact};
-use crate::app::views::CodePlace;
-use crate::flow::{Artifact, Project as Flow};
+use super::source::{Change, Impact, Move};
 use crate::load::snapshot::merge_base;
 use crate::model::{Settings, slashed};
-use crate::requirements::graph::LOCAL;
-use crate::text::unified_diff;
+use crate::requirements::graph::{Graph, LOCAL};
+use crate::requirements::{MovedSources, Project};
+use crate::syntax::{Entry, Node, Value};
+use crate::text::credentials;
 use crate::world::World;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Diff {
     /// Those that need a person come first.
     pub(crate) items: Vec<ItemDiff>,
-    /// For each pin that moved, what became of the items that were cited.
-    pub(crate) citations: Vec<Impact>,
+    /// For each pin that moved, what became of the items that are cited.
+    pub(crate) citations: Vec<CitationDiff>,
     pub(crate) artifacts: Vec<ArtifactDiff>,
+    pub(crate) settings: Vec<SettingsDiff>,
     /// What could not be compared.
     pub(crate) notes: Vec<String>,
 }
 
-/// What a role, a command or CLAUDE.md is told differently.
 #[derive(Serialize)]
-pub(crate) struct ArtifactDiff {
-    pub(crate) project: String,
-    pub(crate) label: String,
-    pub(crate) duties_gained: Vec<String>,
-    pub(crate) duties_lost: Vec<String>,
-    pub(crate) diff: String,
+pub(crate) struct CitationDiff {
+    project: String,
+    #[serde(flatten)]
+    impact: Impact,
+    /// One for each of `cited_by`.
+    #[serde(skip)]
+    citers: Vec<Neighbour>,
+}
+
+/// The values of one `throughline.toml` that differ.
+#[derive(Serialize)]
+pub(crate) struct SettingsDiff {
+    project: String,
+    values: Vec<ValueChange>,
 }
 
 /// Compares the projects around `folder` at `base` and at `head`, or else in the work tree.
 ///
-/// A `base` that ends in `...` stands for the commit at which `head` left it.
+/// As in git, `base` may be `A..B`, or `A...B` for the commit at which `B` left `A`.
 pub(crate) fn diff(
     settings: &Settings,
     folder: &Path,
@@ -52,95 +66,127 @@ pub(crate) fn diff(
     head: Option<&str>,
     progress: Progress<'_>,
 ) -> Result<Diff> {
-    let (base, head) = match base.split_once("...") {
-        Some((base, named)) => {
-            let head = head.or(Some(named).filter(|named| !named.is_empty()));
-            (merge_base(folder, base, head.unwrap_or("HEAD")).map_err(Error::Usage)?, head)
-        }
-        None => (base.to_owned(), head),
-    };
+    let (base, head) = revisions(folder, base, head)?;
     let (selection, no_roots) = (Selection::Around(folder), BTreeSet::new());
-    let old = open_at(&base, settings, selection, &no_roots, progress)?;
-    let new = match head {
+    let mut old = open_at(&base, settings, selection, &no_roots, progress)?;
+    let mut new = match head {
         Some(head) => open_at(head, settings, selection, &no_roots, progress)?,
         None => open(settings.clone(), selection, Needs::Sources, progress)?,
     };
-    if old.roots().is_empty() && new.roots().is_empty() {
+    let roots = &old.roots() | &new.roots();
+    if roots.is_empty() {
         return Err(Error::usage("nothing to compare: neither revision has a project here"));
     }
+    include_repository(&mut old, folder);
+    include_repository(&mut new, folder);
     let mut diff = Diff::default();
-    diff.compare_requirements(&old, &new, folder);
-    diff.compare_flows(&old, &new, folder);
+    for root in &roots {
+        diff.compare_requirements([&old, &new], root, folder);
+        diff.compare_flows([&old, &new], root, folder);
+    }
     diff.items.sort_by_key(|item| !item.needs_a_person());
     Ok(diff)
 }
 
+fn revisions<'a>(
+    folder: &Path,
+    base: &'a str,
+    head: Option<&'a str>,
+) -> Result<(String, Option<&'a str>)> {
+    let Some((base, rest)) = base.split_once("..") else { return Ok((base.to_owned(), head)) };
+    let base = if base.is_empty() { "HEAD" } else { base };
+    let head = head.or(Some(rest.trim_start_matches('.')).filter(|named| !named.is_empty()));
+    match rest.starts_with('.') {
+        true => Ok((merge_base(folder, base, head.unwrap_or("HEAD")).map_err(Error::Usage)?, head)),
+        false => Ok((base.to_owned(), head)),
+    }
+}
+
 impl Diff {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.items.is_empty() && self.citations.is_empty() && self.artifacts.is_empty()
+    fn compare_requirements(&mut self, worlds: [&World; 2], root: &Arc<Path>, base: &Path) {
+        let name = slashed(root, base);
+        let projects = worlds.map(|world| world.requirements().project(root));
+        let [old, new] = [0, 1].map(|side| Side {
+            world: worlds[side],
+            graph: projects[side].map(|project| &project.graph),
+        });
+        self.items.extend(items::compare(&name, old, new));
+        if let [Some(before), Some(after)] = projects {
+            self.compare_citations(&name, new.world, before, after);
+            let values = fields::nested("", [&settings(&before.graph), &settings(&after.graph)]);
+            if !values.is_empty() {
+                self.settings.push(SettingsDiff { project: name, values });
+            }
+        }
+        let [before, after] = [old, new].map(|Side { world, graph }| {
+            let refusals = graph.into_iter().flat_map(|graph| refusal::of_graph(world, graph));
+            let word = |one: refusal::Refusal| {
+                format!("{}: {}", slashed(one.file.as_ref(), base), one.message)
+            };
+            refusals.map(word).collect::<BTreeSet<_>>()
+        });
+        self.notes.extend(&before & &after);
+        self.notes
+            .extend(before.difference(&after).map(|note| format!("before the change, {note}")));
+        self.notes
+            .extend(after.difference(&before).map(|note| format!("after the change, {note}")));
     }
 
-    fn compare_requirements(&mut self, old: &World, new: &World, base: &Path) {
-        let projects = old.requirements().projects().chain(new.requirements().projects());
-        for root in projects.map(|project| &project.root).collect::<BTreeSet<_>>() {
-            let [before, after] =
-                [old, new].map(|world| Some(&world.requirements().project(root)?.graph));
-            for mut item in items::compare(&slashed(root, base), before, after) {
-                // The code that cited a removed item can only be found in the earlier revision.
-                let cited = [(new, after), (old, before)].into_iter().find_map(|(world, graph)| {
-                    Some(CodePlace::all(world, graph?, graph?.find(LOCAL, &item.uid)?))
-                });
-                item.code = cited.unwrap_or_default();
-                self.items.push(item);
-            }
-            if let Some((before, after)) = before.zip(after) {
-                self.citations.extend(source::impacts_of_moved_pins(before, after));
-            }
-            for (when, world, graph) in [("before", old, before), ("after", new, after)] {
-                for refusal in graph.iter().flat_map(|graph| refusal::of_graph(world, graph)) {
-                    let file = slashed(refusal.file.as_ref(), base);
-                    self.notes.push(format!(
-                        "{when} the change, something in {file} was left out: {}",
-                        refusal.message
-                    ));
-                }
+    fn compare_citations(
+        &mut self,
+        name: &str,
+        world: &World,
+        before: &Project,
+        project: &Project,
+    ) {
+        let graph = &project.graph;
+        let moved = &MovedSources::between(&before.graph, graph);
+        // A source that cannot be had on either side is among the notes.
+        let can_be_compared = |namespace: &str| {
+            moved.edition(namespace).is_some_and(|edition| edition.source.root.is_some())
+                && graph.bindings.source(namespace).is_some_and(|source| source.root.is_some())
+        };
+        let is_pinned = |impact: &Impact| {
+            let edition = impact.target.split_once(':').and_then(|(name, _)| moved.edition(name));
+            edition.is_some_and(|edition| edition.source.declaration.pin().is_some())
+        };
+        for impact in (Move { world, project, moved }).impacts(can_be_compared) {
+            // A path source has no pin to move, so only what changed in it is of interest.
+            if is_pinned(&impact) || impact.change != Change::Same && impact.old.is_some() {
+                let citers = impact.cited_by.iter().filter_map(|uid| graph.find(LOCAL, uid));
+                let citers = citers.map(|member| Neighbour::of(graph, member)).collect();
+                self.citations.push(CitationDiff { project: name.to_owned(), impact, citers });
             }
         }
     }
 
-    fn compare_flows(&mut self, old: &World, new: &World, base: &Path) {
-        let roots: BTreeSet<_> = old.flows().chain(new.flows()).map(|flow| &flow.root).collect();
-        for root in roots {
-            let flows = [old, new].map(|world| world.flows().find(|flow| flow.root == *root));
-            let project = slashed(root, base);
-            if let Some(why) =
-                flows.iter().flatten().flat_map(|flow| flow.obstacles(&flow.artifacts)).next()
-            {
-                self.notes.push(format!("the flow in `{project}` was not compared: {why}"));
-                continue;
+    fn compare_flows(&mut self, worlds: [&World; 2], root: &Arc<Path>, base: &Path) {
+        let project = slashed(root, base);
+        let flows = worlds.map(|world| world.flows().find(|flow| flow.root == *root));
+        match flows.iter().flatten().flat_map(|flow| flow.obstacles(&flow.artifacts)).next() {
+            Some(why) => {
+                self.notes.push(format!("the flow in `{project}` was not compared: {why}"))
             }
-            let artifacts = flows.iter().flatten().flat_map(|flow| &flow.artifacts);
-            for label in artifacts.map(|artifact| &artifact.label).collect::<BTreeSet<_>>() {
-                let [before, after] = flows.map(|flow| flow?.artifact(label).map(Artifact::text));
-                if before != after {
-                    let [had, has] = flows.map(|flow| duties_told(flow, label));
-                    self.artifacts.push(ArtifactDiff {
-                        project: project.clone(),
-                        label: label.clone(),
-                        duties_gained: has.difference(&had).cloned().collect(),
-                        duties_lost: had.difference(&has).cloned().collect(),
-                        diff: unified_diff(label, before.as_deref(), &after.unwrap_or_default()),
-                    });
-                }
-            }
+            None => self.artifacts.extend(flows::compare(&project, flows)),
         }
     }
 }
 
-fn duties_told(flow: Option<&Flow>, label: &str) -> BTreeSet<String> {
-    let Some((flow, artifact)) = flow.and_then(|flow| Some((flow, flow.artifact(label)?))) else {
-        return BTreeSet::new();
-    };
-    let told = flow.duties.iter().filter(|(_, duty)| duty.carriers.contains_key(artifact.reader()));
-    told.map(|(id, _)| id.to_string()).collect()
+/// A project's configuration, with its sources by namespace and without their credentials.
+fn settings(graph: &Graph) -> Value {
+    let mut entries = graph.config.file.root.entries().to_vec();
+    for sources in entries.iter_mut().filter(|entry| entry.name() == "sources") {
+        let by_namespace = graph.config.sources.iter().map(|source| {
+            let mut keys = source.table.entries().to_vec();
+            keys.retain(|entry| entry.name() != "namespace");
+            for url in keys.iter_mut().filter(|entry| entry.name() == "url") {
+                url.value.value = Value::string(&credentials::removed(&url.value.text()));
+            }
+            let [key, value] = [Value::string(&source.namespace), Value::Map(keys.into())]
+                .map(|value| Node { value, ..Node::default() });
+            Entry { key, value }
+        });
+        sources.value.value = Value::Map(by_namespace.collect());
+    }
+    Value::Map(entries.into())
 }

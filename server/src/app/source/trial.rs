@@ -27,13 +27,13 @@ impl Trial {
         world: &mut World,
         path: &Path,
         read: Text,
-        edit: TextEdit,
+        edits: Vec<TextEdit>,
         progress: Progress<'_>,
     ) -> Result<Self> {
         let graph = &the_project(world, path)?.graph;
         let config = graph.config.path.clone();
         let unbound_before = unbound_links(graph);
-        world.set_buffer(&config, Some(TextEdit::apply(std::slice::from_ref(&edit), &read).into()));
+        world.set_buffer(&config, Some(TextEdit::apply(&edits, &read).into()));
         world.settle();
         fetch_all(world, progress);
 
@@ -55,7 +55,7 @@ impl Trial {
             }
         }
         let mut changes = ChangeSet::default();
-        changes.edit(&config, &read, [edit])?;
+        changes.edit(&config, &read, edits)?;
         Ok(Self { changes, broken_links, breaks_links: !unbound.is_empty() })
     }
 

@@ -33,7 +33,11 @@ pub(crate) struct ItemView {
 }
 
 /// The item that a UID, an `ns:UID` or a clause number such as `asvs:V2.1.7` names.
-pub(super) fn resolve<'a>(world: &World, graph: &'a Graph, reference: &str) -> Result<&'a Member> {
+pub(in crate::app) fn resolve<'a>(
+    world: &World,
+    graph: &'a Graph,
+    reference: &str,
+) -> Result<&'a Member> {
     if let Some(member) = graph.find(LOCAL, reference) {
         return Ok(member);
     }

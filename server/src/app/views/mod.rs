@@ -4,6 +4,7 @@
 //! renamed or removed. A view of a graph carries the refusals that make it incomplete.
 
 mod code;
+mod columns;
 mod item;
 mod overview;
 mod query;
@@ -13,6 +14,7 @@ mod trace;
 
 pub(crate) use code::{CodePlace, Purpose};
 pub(crate) use item::ItemView;
+pub(super) use item::resolve;
 pub(crate) use overview::{ProjectView, overview, register_items};
 pub(crate) use query::{Matches, query, search};
 pub(crate) use show::{ShownItem, show};

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::columns::Column;
 use super::item::ItemView;
 use crate::app::error::{Error, Result};
 use crate::app::open::the_project;
@@ -66,7 +67,7 @@ pub(crate) fn search<'a>(
     let graph = &the_project(world, path)?.graph;
     let words = words.to_lowercase();
     let ranked = Search::new(graph, LOCAL, &words).best(limit.saturating_add(1), |fit, member| {
-        let (uid, is_dead) = (&member.item.uid, graph.config.is_dead(&member.item.status));
+        let (uid, is_dead) = (&member.item.uid, graph.is_dead(member));
         Some((fit != Fit::Exact, is_dead, fit, member.scope, uid.len(), uid))
     });
     let more =
@@ -83,6 +84,14 @@ pub(crate) fn search<'a>(
 impl Matches<'_> {
     pub(crate) fn items(&self) -> impl ExactSizeIterator<Item = ItemView> {
         self.members.iter().map(|member| ItemView::new(self.graph, member))
+    }
+
+    /// One row for each item, with a value for each of the named fields and attributes.
+    pub(crate) fn rows(&self, columns: &[String]) -> Result<Vec<Vec<Value>>> {
+        let columns = columns.iter().map(|name| Column::named(self.graph, name));
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let row = |member| columns.iter().map(|one| one.value(self.graph, member)).collect();
+        Ok(self.members.iter().copied().map(row).collect())
     }
 
     pub(crate) fn details(&self) -> Vec<ItemDetails> {

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::nearest::{MOST_SUGGESTIONS, is_other_spelling, nearest_items};
-use super::{code, create, stamp, unlink};
+use super::{code, create, relink, renumber, retarget, stamp};
 use crate::model::{Finding, Fix, Part};
 use crate::requirements::codes::{
     CITATION_CHANGED, CODE_STALE, DANGLING_LINK, DELETED_LINK_TARGET, STALE_REGION, SUSPECT_LINK,
-    UNCHECKED_LINK, UNSERVED_ROOT,
+    UID_TAKEN, UNCHECKED_LINK, UNSERVED_ROOT,
 };
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
 use crate::requirements::{Project, Successors};
@@ -27,6 +27,9 @@ pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Ve
             let edge = member.edges().nth(*index);
             edge.map(|edge| file.link_fixes(finding, edge)).unwrap_or_default()
         }
+        (Some(Part::Mention(written)), _) if finding.rule == CITATION_CHANGED => {
+            retarget::text_fixes(world, project, path, finding.span, written)
+        }
         (Some(Part::Mention(written)), _) => file.dangling_fixes(written, finding.span, None),
         (Some(Part::ItemArgument(written)), _) => {
             let is_shown = |other: &Member| other.scope == LOCAL && !other.is_tombstone;
@@ -36,6 +39,9 @@ pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Ve
         (None, None) if finding.rule == STALE_REGION => Vec::from_iter(file.refresh_all()),
         (None, Some(member)) if finding.rule == UNSERVED_ROOT => {
             create::children(graph, member, &text)
+        }
+        (None, Some(member)) if finding.rule == UID_TAKEN => {
+            Vec::from_iter(renumber::fix(world, project, member))
         }
         _ => Vec::new(),
     }
@@ -84,18 +90,17 @@ struct File<'a> {
 
 impl<'a> File<'a> {
     fn link_fixes(self, finding: &Finding, edge: Edge<'_>) -> Vec<Fix> {
-        let confirm = || stamp::fix(self.graph, edge, self.text);
         if finding.rule == DANGLING_LINK {
             self.dangling_fixes(&edge.link.target, edge.link.target_span, Some(edge))
         } else if [DELETED_LINK_TARGET, UNCHECKED_LINK].contains(&finding.rule) {
             let retarget = |other| self.retarget(edge.link.target_span, other).judgement();
             let replacements = self.replacements(edge).into_iter().map(retarget);
-            replacements.chain(unlink::fix(edge, self.text)).collect()
+            let title = format!("Remove the link to `{}`", edge.link.target);
+            replacements.chain(relink::fix(title, edge, Vec::new(), self.text)).collect()
         } else if finding.rule == SUSPECT_LINK {
-            Vec::from_iter(confirm())
+            Vec::from_iter(stamp::fix(self.graph, edge, self.text))
         } else if finding.rule == CITATION_CHANGED {
-            let retarget = |other| self.retarget(edge.link.target_span, other).judgement();
-            self.successors(edge).into_iter().flatten().map(retarget).chain(confirm()).collect()
+            retarget::link_fixes(self.project, edge, self.text)
         } else {
             Vec::new()
         }
@@ -112,16 +117,6 @@ impl<'a> File<'a> {
         nearest.into_iter().map(retarget).chain(created).collect()
     }
 
-    /// The other items of the new edition that are most like what a link used to mean.
-    fn successors(self, edge: Edge<'_>) -> Option<Vec<&'a Member>> {
-        let scope = self.graph.scope_named(edge.link.target.split_once(':')?.0)?;
-        let old = self.project.committed_target(edge)?;
-        let ranked = Successors::new(self.graph, scope).of(old, MOST_SUGGESTIONS + 1);
-        let members = ranked.into_iter().map(|(member, _)| member);
-        let others = members.filter(|member| self.graph.label(member) != edge.link.target);
-        Some(others.take(MOST_SUGGESTIONS).collect())
-    }
-
     /// The live items that read most like a link's deleted target, and then those with a near UID.
     fn replacements(self, edge: Edge<'_>) -> Vec<&'a Member> {
         let Some(deleted) = stamp::target(self.graph, edge) else { return Vec::new() };
@@ -130,9 +125,12 @@ impl<'a> File<'a> {
                 && !other.is_tombstone
                 && self.graph.config.allows_link(&edge.link.kind, None, Some(&other.item.kind))
         };
-        let alike = Successors::new(self.graph, deleted.scope).of(&deleted.item, MOST_SUGGESTIONS);
-        let mut found: Vec<_> = alike.into_iter().map(|(other, _)| other).collect();
-        found.retain(|other| is_wanted(other));
+        let wanted = self.graph.items().filter(|one| one.scope == deleted.scope && is_wanted(one));
+        let alike =
+            Successors::between(vec![&deleted.item], wanted.map(|one| &*one.item).collect());
+        let alike = alike.of(&deleted.item.uid).iter();
+        let mut found: Vec<_> =
+            alike.filter_map(|other| self.graph.find(deleted.scope, &other.uid)).collect();
         let is_new = |other: &Member| is_wanted(other) && found.iter().all(|it| it.id != other.id);
         found.extend(nearest_items(self.graph, &edge.link.target, Some(edge), is_new));
         found.truncate(MOST_SUGGESTIONS);

@@ -9,12 +9,14 @@ mod hierarchy;
 mod hints;
 mod hover;
 mod nearest;
+mod relink;
 mod rename;
+mod renumber;
+mod retarget;
 mod stamp;
 mod suspect;
 #[cfg(test)]
 mod tests;
-mod unlink;
 
 pub(super) use complete::complete;
 pub(crate) use complete::ref_at;
@@ -23,5 +25,6 @@ pub(super) use fix::{actions, fixes};
 pub(crate) use hierarchy::{Node, calls, item_symbols, prepare_hierarchy, traced_item};
 pub(crate) use hints::{incoming_counts, inlay_hints};
 pub(super) use hover::hover;
+pub(crate) use relink::{NewTarget, Relink, relink};
 pub(super) use rename::check_namespace;
 pub(crate) use suspect::suspect_link;

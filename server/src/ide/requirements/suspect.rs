@@ -1,4 +1,5 @@
-//! What changed in the target of a suspect link since it was stamped.
+//! What changed in the target of a suspect link since it was stamped, or in an item since it was
+//! signed.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,16 +11,18 @@ use crate::requirements::graph::{Graph, Member};
 use crate::requirements::item::Item;
 use crate::requirements::{Fingerprint, Pin};
 use crate::text::escape::{code, markdown};
-use crate::text::{DiffKind, Span, Text, word_diff};
+use crate::text::{Span, Text, abridged, markdown_diff, word_diff};
 use crate::world::World;
 
-/// A link or a citation in code whose stamp is of some earlier text, and where that text may be found.
+/// A link, a citation in code or a signature whose stamp is of some earlier text, and where that text may be found.
 pub(crate) struct SuspectLink {
     pub(crate) span: Span,
     pub(crate) target: Arc<Item>,
     /// That of its source, if the target was fetched by url.
     pub(crate) pin: Option<Pin>,
     config: Arc<Config>,
+    /// "stamped" or "signed".
+    act: &'static str,
     is_stamped: Box<dyn Fn(Fingerprint) -> bool + Send>,
 }
 
@@ -31,6 +34,15 @@ pub(crate) fn suspect_link(world: &World, path: &Path, offset: usize) -> Option<
         return Some(SuspectLink::new(span, cited.graph, cited.member, is_stamped));
     }
     let (graph, member) = world.requirements().item_at(path)?;
+    let outdated = graph
+        .outdated_fingerprints(member)
+        .find(|stamp| stamp.span.touches(offset) || member.item.span_of("text").touches(offset));
+    if let Some(stamp) = outdated.cloned() {
+        let span =
+            if stamp.span.touches(offset) { stamp.span } else { member.item.span_of("text") };
+        let link = SuspectLink::new(span, graph, member, move |earlier| earlier.matches(&stamp));
+        return Some(SuspectLink { act: "signed", ..link });
+    }
     member.edges().find_map(|edge| {
         let stamp = edge.link.stamp.as_ref()?;
         let span =
@@ -54,23 +66,25 @@ impl SuspectLink {
             target: target.item.clone(),
             pin: graph.source(target.scope).and_then(|source| source.declaration.pin()).cloned(),
             config: graph.scopes[target.scope].config.clone(),
+            act: "stamped",
             is_stamped: Box::new(is_stamped),
         }
     }
 
     /// Markdown on what changed. `versions` are earlier states of the target, each with its place.
     pub(crate) fn explain(&self, versions: impl Iterator<Item = (String, Text)>) -> String {
+        let act = self.act;
         let read = |text| Item::read(self.target.path.clone(), Ok(text), self.config.behaviour);
         let mut versions = versions.map(|(place, text)| (place, read(text)));
         let Some((place, stamped)) =
             versions.find(|(_, item)| (self.is_stamped)(Fingerprint::of(item, &self.config)))
         else {
-            let why = "The stamped text is not in git or in a cached edition.";
-            return format!("**Changed since it was stamped.** {why}");
+            let why = format!("The {act} text is not in git or in a cached edition.");
+            return format!("**Changed since it was {act}.** {why}");
         };
-        let mut blocks = vec![format!("**Changed since it was stamped** in {}:", markdown(&place))];
+        let mut blocks = vec![format!("**Changed since it was {act}** in {}:", markdown(&place))];
         let (old, new) = (stamped.prose("text"), self.target.prose("text"));
-        blocks.extend((old != new).then(|| markdown_diff(&old, &new)));
+        blocks.extend((old != new).then(|| markdown_diff(&abridged(word_diff(&old, &new)))));
         let fields = ["type", "normative", "derived"]
             .map(|key| (key, stamped.field(key).text(), self.target.field(key).text()));
         let names = self
@@ -91,13 +105,4 @@ impl SuspectLink {
         );
         blocks.join("\n\n")
     }
-}
-
-fn markdown_diff(old: &str, new: &str) -> String {
-    let mark = |(run, words): (DiffKind, String)| match run {
-        DiffKind::Kept => markdown(&words),
-        DiffKind::Removed => format!("~~{}~~", markdown(&words)),
-        DiffKind::Added => format!("**{}**", markdown(&words)),
-    };
-    word_diff(old, new).into_iter().map(mark).collect::<Vec<_>>().join(" ")
 }

@@ -2,6 +2,7 @@
 //!
 //! A command reads its arguments, calls a use case in `app`, and adds URIs to the result.
 
+mod changes;
 mod flow;
 mod probe;
 mod views;
@@ -10,6 +11,7 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
+use self::changes::CHANGES;
 pub(super) use self::probe::cancel as cancel_probe;
 use super::engine::Engine;
 use super::session::Session;
@@ -19,7 +21,7 @@ use crate::ide::{RUN_PROBE, SHOW_PROMPT};
 
 type Handler = fn(&mut Session, &[Value]) -> Result<Value>;
 
-/// The commands that are answered on the engine's thread. Only `RUN_PROBE` is not.
+/// The commands that are answered on the engine's thread. `RUN_PROBE` and `CHANGES` are not.
 const COMMANDS: &[(&str, Handler)] = &[
     ("flowline.fetch", fetch),
     ("flowline.overview", views::overview),
@@ -36,7 +38,7 @@ const COMMANDS: &[(&str, Handler)] = &[
 ];
 
 pub(super) fn names() -> Vec<String> {
-    COMMANDS.iter().map(|(name, _)| *name).chain([RUN_PROBE]).map(str::to_owned).collect()
+    COMMANDS.iter().map(|(name, _)| *name).chain([RUN_PROBE, CHANGES]).map(str::to_owned).collect()
 }
 
 pub(super) async fn execute(
@@ -45,6 +47,8 @@ pub(super) async fn execute(
 ) -> Result<Option<Value>> {
     if params.command == RUN_PROBE {
         return probe::run(engine, params).await.map(Some);
+    } else if params.command == CHANGES {
+        return changes::run(engine, &params.arguments).await.map(Some);
     }
     let Some((_, handler)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
         return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));

@@ -99,7 +99,7 @@ fn citation(session: &Session, code: &CodePlace) -> Citation {
     Citation { label: code.to_string(), place: place(session, &code.location) }
 }
 
-fn place(session: &Session, Location { path, span }: &Location) -> Place {
+pub(super) fn place(session: &Session, Location { path, span }: &Location) -> Place {
     Place { uri: uri(session, path), line: session.converter().range(path, *span).start.line }
 }
 

@@ -54,6 +54,32 @@ pub(super) enum ServerState {
     Ready,
 }
 
+/// A row of the tree that `flowline.changes` answers with.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct ChangeRow {
+    pub(super) kind: ChangeKind,
+    pub(super) label: String,
+    pub(super) description: String,
+    /// A word diff, with the words around each change.
+    pub(super) markdown: Option<String>,
+    pub(super) place: Option<Place>,
+    pub(super) children: Vec<ChangeRow>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ChangeKind {
+    Section,
+    Entry,
+    Group,
+    Reference,
+    Remark,
+    Added,
+    Removed,
+}
+
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Place {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{Item, Overview, Place, Status, Trace};
+use super::{ChangeRow, Item, Overview, Place, Status, Trace};
 use crate::app::flow::{Composition, DutyReport};
 
 const HEADER: &str = "// Generated from the server's result types. Do not edit.\n\
@@ -35,6 +35,7 @@ fn generate() -> String {
     let mut declarations = Declarations::default();
     declarations.visit::<Status>();
     declarations.visit::<Place>();
+    declarations.visit::<ChangeRow>();
     declarations.visit::<Overview>();
     declarations.visit::<Item>();
     declarations.visit::<Trace>();

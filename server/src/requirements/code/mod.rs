@@ -10,4 +10,5 @@ mod rules;
 
 pub(crate) use codebase::{Codebase, IGNORE_FILE};
 pub(super) use coverage::Coverage;
+pub(super) use resolve::stamp_of;
 pub(crate) use resolve::{Cited, CodeLink, Purpose};

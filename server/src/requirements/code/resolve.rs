@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Codebase;
 use crate::requirements::graph::{Graph, LOCAL, Member};
-use crate::requirements::{Project, Workspace};
+use crate::requirements::{Project, Stamp, Workspace};
 use crate::syntax::citation::{Citation, Reference};
 use crate::text::Span;
 
@@ -18,7 +18,7 @@ pub(crate) enum Purpose {
 }
 
 /// Why a reference belongs to no graph.
-pub(super) enum NoGraph {
+pub(in crate::requirements) enum NoGraph {
     Unknown,
     Ambiguous,
     Unqualified,
@@ -37,6 +37,10 @@ pub(crate) struct Cited<'a> {
 pub(crate) struct CodeLink<'a> {
     pub(crate) path: &'a Arc<Path>,
     pub(crate) cited: Cited<'a>,
+}
+
+pub(in crate::requirements) fn stamp_of(reference: &Reference) -> Option<Stamp<'_>> {
+    reference.stamp.as_ref().map(|stamp| Stamp::Digits(&stamp.text))
 }
 
 impl Cited<'_> {
@@ -118,7 +122,7 @@ impl Workspace {
     }
 
     /// Each reference that counts in a file, with its line.
-    pub(super) fn references<'a>(
+    pub(in crate::requirements) fn references<'a>(
         &'a self,
         path: &Path,
     ) -> impl Iterator<Item = (&'a Citation, &'a Reference)> {
@@ -126,7 +130,11 @@ impl Workspace {
         lines.flat_map(|line| line.references.iter().flatten().map(move |one| (line, one)))
     }
 
-    pub(super) fn graph_of(&self, path: &Path, reference: &Reference) -> Result<&Project, NoGraph> {
+    pub(in crate::requirements) fn graph_of(
+        &self,
+        path: &Path,
+        reference: &Reference,
+    ) -> Result<&Project, NoGraph> {
         let name = reference.graph.as_ref().map(|name| &*name.text);
         let is_meant = |project: &&Project| name.is_none() || project.code_name() == name;
         let mut meant = self.graphs_around(path).filter(is_meant);
@@ -139,7 +147,7 @@ impl Workspace {
     }
 
     /// The reference of a citation that has its target at `span`.
-    fn reference_at(&self, path: &Path, span: Span) -> Option<&Reference> {
+    pub(crate) fn reference_at(&self, path: &Path, span: Span) -> Option<&Reference> {
         let lines = self.texts.citations(path);
         let line = lines[..lines.partition_point(|one| one.keyword < span)].last()?;
         let reference = line.references.iter().flatten().find(|one| one.target.span == span);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::resolve::NoGraph;
+use super::resolve::{NoGraph, stamp_of};
 use super::{Cited, Purpose};
 use crate::model::{CodeSettings, Finding, Fix, Part, slashed};
 use crate::requirements::codes::*;
@@ -83,13 +83,18 @@ impl Workspace {
         let target = &reference.target;
         let findings = match self.graph_of(path, reference) {
             Err(why) => Vec::from_iter(self.no_graph(path, reference, &why)),
-            Ok(project) => match project.graph.find(LOCAL, &target.text) {
-                None => Vec::from_iter(no_item(project, target)),
-                Some(member) => {
-                    let cited = Cited { citation, reference, graph: &project.graph, member };
-                    judge_cited(path, cited, self.code_settings(project))
-                }
-            },
+            Ok(project @ Project { graph, moved, .. }) => {
+                let mut findings = match graph.find(LOCAL, &target.text) {
+                    None => Vec::from_iter(no_item(project, target)),
+                    Some(member) => {
+                        let cited = Cited { citation, reference, graph, member };
+                        judge_cited(path, cited, self.code_settings(project))
+                    }
+                };
+                let changed = moved.judge(graph, &target.text, target.span, stamp_of(reference));
+                findings.extend(changed.map(|one| one.on(Part::Mention(target.text.clone()))));
+                findings
+            }
         };
         findings.into_iter().map(|finding| finding.about(target.text.clone())).collect()
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::{Report, file_name as name_of};
 use crate::model::{Behaviour, Change, Finding, Fix, Location, slashed};
+use crate::requirements::Project;
 use crate::requirements::behaviour::LATER_RELEASES_ADVICE;
 use crate::requirements::codes::{
     HIDDEN_ITEM, INVALID_ITEM, INVALID_SOURCE, KEY_COLLISION, UID_COLLISION, UID_FILENAME,
-    UID_GRAMMAR, UNKNOWN_KEY,
+    UID_GRAMMAR, UID_TAKEN, UNKNOWN_KEY,
 };
 use crate::requirements::graph::{Graph, LOCAL, Member, ScopeId};
 use crate::requirements::item::{Item, LATER_ITEM_KEYS, item_keys};
@@ -47,6 +48,24 @@ pub(super) fn collisions(graph: &Graph, member: &Member, report: &mut Report<'_>
         finding.with_related(Location::new(&*other.item.path, other.item.uid_span), "another copy")
     };
     report.add(others().take(COPIES_SHOWN).fold(finding, relate));
+}
+
+/// Two branches that each add an item give both the next free UID.
+pub(super) fn taken_in_base(project: &Project, member: &Member, report: &mut Report<'_>) {
+    let (item, baseline) = (&member.item, project.baseline().filter(|_| member.scope == LOCAL));
+    let Some(other) = baseline.and_then(|baseline| baseline.fork.items()?.get(&item.uid)) else {
+        return;
+    };
+    // The same item can reach both branches, as by a cherry-pick.
+    if ["title", "text"].iter().any(|key| other.field(key) != item.field(key)) {
+        let message = format!(
+            "the base has given `{}` to another item, “{}”; give this one a free UID before the \
+             merge",
+            item.uid,
+            other.caption()
+        );
+        report.say(UID_TAKEN, item.uid_span, message);
+    }
 }
 
 /// A `key` names the request that created an item, so two items with one key were created twice.

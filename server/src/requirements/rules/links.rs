@@ -2,15 +2,14 @@
 
 use super::Report;
 use crate::model::{Finding, Fix, Part};
-use crate::requirements::Project;
 use crate::requirements::codes::*;
 use crate::requirements::config::{Names, lookup};
 use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Along, Edge, Graph, LOCAL, Member, Target};
-use crate::requirements::item::Item;
 use crate::requirements::mentions;
 use crate::requirements::uid::{MAX_PREFIX, is_uid};
-use crate::text::{Span, did_you_mean, listed, nearest, shortened};
+use crate::requirements::{Project, Stamp};
+use crate::text::{Span, did_you_mean, listed, nearest};
 
 fn written(member: &Member) -> impl Iterator<Item = Edge<'_>> {
     member.edges().filter(|edge| !edge.link.is_guess)
@@ -220,26 +219,20 @@ pub(super) fn stamps(graph: &Graph, member: &Member, report: &mut Report<'_>) {
     }
 }
 
-/// Advice on each citation that a moved pin has given another meaning.
+/// Advice on each link and mention that a moved pin has given another meaning.
 pub(super) fn moved_pins(project: &Project, member: &Member, report: &mut Report<'_>) {
-    let quoted =
-        |item: &Item| format!("{}: “{}”", item.caption(), shortened(&item.prose("text"), 240));
-    for edge in written(member) {
-        let Some(old) = project.committed_target(edge) else { continue };
-        let now = sound_target(&project.graph, edge)
-            .map_or("nothing".to_owned(), |new| quoted(&new.item));
-        let message = format!(
-            "the new pin changes what `{}` means.\nIt was {}\nIt is now {now}",
-            edge.link.target,
-            quoted(old)
-        );
-        let committed = old.location_of("text");
-        report.add(
-            Finding::new(CITATION_CHANGED, edge.link.target_span, message)
-                .on(Part::Link(edge.index))
-                .with_related(committed, "at the committed pin"),
-        );
+    let Project { graph, moved, .. } = project;
+    if moved.is_empty() || member.scope != LOCAL {
+        return;
     }
+    for Edge { link, index, .. } in written(member) {
+        let stamp = link.stamp.as_ref().map(Stamp::Whole);
+        if let Some(finding) = moved.judge(graph, &link.target, link.target_span, stamp) {
+            report.add(finding.on(Part::Link(index)));
+        }
+    }
+    let found = member.item.mentions.iter().filter_map(|one| mentions::judge_move(project, one));
+    found.for_each(|finding| report.add(finding));
 }
 
 pub(super) fn grounding(graph: &Graph, member: &Member, report: &mut Report<'_>) {

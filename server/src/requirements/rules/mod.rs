@@ -8,6 +8,7 @@ mod links;
 mod project;
 mod review;
 mod schema;
+mod signed_wording;
 
 use std::path::Path;
 
@@ -164,6 +165,7 @@ pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
         // What a broken file lacks may be on the very line that is being typed.
         if !item.is_broken {
             identity::grammar_and_keys(item, report);
+            identity::taken_in_base(project, member, report);
             identity::key_collisions(graph, member, report);
             schema::status(project, member, report);
             schema::attributes(graph, item, report);
@@ -173,7 +175,7 @@ pub(super) fn judge_item(project: &Project, member: &Member) -> Vec<Finding> {
             links::moved_pins(project, member, report);
             links::grounding(graph, member, report);
             links::prose_and_paths(graph, member, report);
-            review::judge(graph, member, report);
+            review::judge(project, member, report);
             coverage::judge(project, member, report);
             coverage::publication(project, member, report);
             declared::item(project, member, report);

@@ -1,11 +1,10 @@
 //! What people have confirmed: reviews, flags and signatures. Nothing here offers a fix, since
 //! each is a person's judgement.
 
-use super::Report;
+use super::{Report, signed_wording};
 use crate::model::codes::{IGNORED_KEY, TOO_LARGE};
-use crate::model::{Behaviour, Finding, Severity};
+use crate::model::{Behaviour, Finding, Location, Severity};
 use crate::requirements::behaviour::LATER_RELEASES_ADVICE;
-use crate::requirements::built;
 use crate::requirements::codes::{
     AMBIGUOUS, AWAITING_ACCEPTANCE, AWAITING_SIGNATURES, INVALID_ITEM, RATIFIED_CONTENT_MISMATCH,
     RATIFIED_STALE, UNRATIFIED, UNREVIEWED,
@@ -15,10 +14,13 @@ use crate::requirements::fingerprint::Fingerprint;
 use crate::requirements::graph::{Content, Graph, Member};
 use crate::requirements::item::Item;
 use crate::requirements::signatures::{Signature, Signed};
-use crate::syntax::Entry;
+use crate::requirements::{Project, built};
 
-pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
-    let item = &member.item;
+/// How many of the changes since a signature its finding shows.
+const DIFFERENCES_SHOWN: usize = 8;
+
+pub(super) fn judge(project: &Project, member: &Member, report: &mut Report<'_>) {
+    let (graph, item) = (&project.graph, &member.item);
     if !member.is_tombstone {
         ambiguity(item, report);
     }
@@ -27,7 +29,7 @@ pub(super) fn judge(graph: &Graph, member: &Member, report: &mut Report<'_>) {
         acceptance(graph, member, report);
     }
     if !item.ratifications.is_empty() || member.is_tombstone {
-        signatures(graph.signed(member), report);
+        signatures(project, member, report);
     }
 }
 
@@ -87,7 +89,8 @@ fn unsigned(config: &Config, item: &Item, report: &mut Report<'_>) {
     }
 }
 
-fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
+fn signatures(project: &Project, member: &Member, report: &mut Report<'_>) {
+    let signed = project.graph.signed(member);
     let (config, item) = (signed.consumer, signed.item);
     if !config.signing_roles.is_empty()
         && let Some(role) = signed
@@ -121,7 +124,13 @@ fn signatures(signed: Signed<'_>, report: &mut Report<'_>) {
         );
     }
     if !signed.own.is_damaged("types") && !signed.own.is_damaged("ratify") {
-        signed.entries().for_each(|entry| judge_signature(signed, entry, report));
+        for entry in signed.entries() {
+            if let Some(finding) = stale_signature(project, member, entry) {
+                report.add(finding);
+            }
+            signed_files(signed, entry, report);
+            signed_record(signed, entry, report);
+        }
     }
 }
 
@@ -155,31 +164,46 @@ fn signed_files<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Repor
     }
 }
 
-fn judge_signature<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Report<'_>) {
-    let (item, signer) = (signed.item, entry.signer());
-    let span_of = |key| {
-        entry.0.entry(key).or(entry.0.entries().first()).map_or(entry.0.span, Entry::value_span)
-    };
-    let moved = match (signed.has_content_moved(entry), signed.have_links_moved(entry)) {
-        (true, true) => Some(("content and signed links have", "text")),
-        (true, false) => Some(("content has", "text")),
-        (false, true) => Some(("signed links have", "links")),
-        (false, false) => None,
-    };
-    if let Some((what, key)) = moved {
-        let message = format!(
-            "the {what} changed since {signer} ratified this; ratify it again with `tl ratify`, \
-             or undo the change"
-        );
-        let finding = Finding::new(RATIFIED_STALE, span_of("fingerprint"), message);
-        report.add(finding.with_related(item.location_of(key), "as it is now"));
+/// The finding stands on what changed, if the signed wording is known, and else on the signature.
+fn stale_signature(project: &Project, member: &Member, entry: Signature<'_>) -> Option<Finding> {
+    let (signed, item) = (project.graph.signed(member), &member.item);
+    let of_content = || signed_wording::of_content(project, member, signed, entry);
+    let of_links = || signed_wording::of_links(signed, entry);
+    let (what, differences) =
+        match (signed.has_content_moved(entry), signed.have_links_moved(entry)) {
+            (true, true) => (
+                "content and signed links have",
+                of_content().into_iter().chain(of_links()).collect(),
+            ),
+            (true, false) => ("content has", of_content()),
+            (false, true) => ("signed links have", of_links()),
+            (false, false) => return None,
+        };
+    let mut message = format!(
+        "the {what} changed since {} ratified this; ratify it again with `tl ratify`, or undo the \
+         change",
+        entry.signer()
+    );
+    for difference in differences.iter().take(DIFFERENCES_SHOWN) {
+        message += &format!("\n{}", difference.line);
     }
-    signed_files(signed, entry, report);
+    let signature = entry.span_of("fingerprint");
+    Some(match differences.first() {
+        Some(first) => Finding::new(RATIFIED_STALE, first.span, message)
+            .with_related(Location::new(&*item.path, signature), "the signature"),
+        None => Finding::new(RATIFIED_STALE, signature, message)
+            .with_related(item.location_of("text"), "as it is now"),
+    })
+}
+
+/// Reports a signature whose record of what was signed is misshapen, or has been edited.
+fn signed_record<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Report<'_>) {
+    let (item, signer) = (signed.item, entry.signer());
     if signed.is_stamped(entry) && entry.links().is_none() {
         let message = format!(
             "the links that {signer} signed are not recorded as a list of `type` and `target`"
         );
-        report.say(RATIFIED_CONTENT_MISMATCH, span_of("links"), message);
+        report.say(RATIFIED_CONTENT_MISMATCH, entry.span_of("links"), message);
     }
     let Some(content) = entry.0.get("content").filter(|content| !content.is_null()) else { return };
     let is_reproduced = match entry.field("fingerprint") {
@@ -192,6 +216,6 @@ fn judge_signature<'a>(signed: Signed<'a>, entry: Signature<'a>, report: &mut Re
             "this record does not give the fingerprint that {signer} signed; restore it from \
              version control"
         );
-        report.say(RATIFIED_CONTENT_MISMATCH, span_of("content"), message);
+        report.say(RATIFIED_CONTENT_MISMATCH, entry.span_of("content"), message);
     }
 }
