@@ -4,6 +4,7 @@ mod assist;
 #[cfg(unix)]
 mod broken_links;
 mod citations;
+mod clients;
 mod command_line;
 mod documents;
 #[cfg(unix)]
@@ -19,6 +20,7 @@ mod limits;
 mod load;
 mod looking_up;
 mod moving;
+mod outline;
 #[cfg(unix)]
 mod probe;
 #[cfg(unix)]

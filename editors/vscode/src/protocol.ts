@@ -1,7 +1,25 @@
 // Generated from the server's result types. Do not edit.
 // To refresh it: INSTA_UPDATE=always cargo test --lib protocol
 
-export type Cell = { role: string, owes: boolean, told: FlowPlace | null, };
+/**
+ * The links of one item in one direction, by type.
+ */
+export type Branch<End> = { uid: string, direction: Direction, groups: Array<LinkGroup<End>>, };
+
+/**
+ * Asks for the links of one item in one direction.
+ */
+export type BranchRequest = { uid: string, direction: Direction,
+/**
+ * How many links of each type to list.
+ */
+limit: number, };
+
+export type Cell = { role: string, owes: boolean, told: FlowPlace | null,
+/**
+ * The generated files that lack the duty although their composition has it. Agents read those.
+ */
+unwritten: Array<string>, };
 
 export type ChangeKind = "section" | "entry" | "group" | "reference" | "remark" | "added" | "removed";
 
@@ -44,6 +62,8 @@ source: string, path: string,
  */
 line: number, };
 
+export type Direction = "outgoing" | "incoming";
+
 export type DutyFinding = { kind: string, code: string, duty: string, role: string | null, message: string,
 /**
  * beadloom's label for the file.
@@ -74,6 +94,28 @@ source: string, path: string,
  */
 line: number, };
 
+export type FoundItem = { isDead: boolean,
+/**
+ * The part of its text where the words are.
+ */
+excerpt: string, isBorrowed: boolean,
+/**
+ * As the project would cite it.
+ */
+uid: string, type: string, status: string, title: string, text: string,
+/**
+ * The number that its standard gives it.
+ */
+clause: string | null,
+/**
+ * The namespace that it is borrowed from.
+ */
+source: string | null, file: string, uri: string,
+/**
+ * Counted from zero.
+ */
+line: number, };
+
 export type Item = { isBorrowed: boolean,
 /**
  * As the project would cite it.
@@ -92,6 +134,11 @@ source: string | null, file: string, uri: string,
  */
 line: number, };
 
+/**
+ * Names an item by its project, which stays right while files are edited.
+ */
+export type ItemId = { root: string, uid: string, };
+
 export type Layer = { label: string,
 /**
  * What beadloom's reports call the file.
@@ -103,11 +150,69 @@ source: string, path: string,
 line: number, text: string, };
 
 /**
+ * An end that is no item has the link's target as its `uid`, and its other item fields are empty.
+ */
+export type LinkEnd = { kind: NodeKind, isDead: boolean,
+/**
+ * How many links lead on from it in the same direction.
+ */
+onward: number, place: Place | null,
+/**
+ * As the project would cite it.
+ */
+uid: string, type: string, status: string, title: string, text: string,
+/**
+ * The number that its standard gives it.
+ */
+clause: string | null,
+/**
+ * The namespace that it is borrowed from.
+ */
+source: string | null, file: string, };
+
+export type LinkGroup<End> = { type: string,
+/**
+ * How many ends there are, whatever the filter.
+ */
+total: number,
+/**
+ * How many of them fit the filter.
+ */
+matching: number,
+/**
+ * How many of those are dead.
+ */
+dead: number,
+/**
+ * The first of those that fit, in the order of their UIDs.
+ */
+ends: Array<End>, };
+
+/**
  * What a link leads to.
  */
 export type NodeKind = "item" | "external" | "not-loaded" | "missing";
 
 export type NotInspected = { source: string, why: string, };
+
+export type Outline = { focus: LinkEnd,
+/**
+ * The items on the way to the roots, whose outgoing branches come unasked.
+ */
+ancestors: Array<string>, branches: Array<Branch<LinkEnd>>,
+/**
+ * The code that cites the focus.
+ */
+code: Array<Citation>, refusals: Array<Refusal>, };
+
+/**
+ * The argument of `flowline.outline`.
+ */
+export type OutlineRequest = { focus: ItemId,
+/**
+ * Words that the items which link to the focus must fit.
+ */
+filter: string, branches: Array<BranchRequest>, };
 
 export type Overview = {
 /**
@@ -156,6 +261,16 @@ export type Row = { duty: string, declared: Array<FlowPlace>,
  */
 cells: Array<Cell>, };
 
+export type SearchResult = {
+/**
+ * The best first.
+ */
+items: Array<FoundItem>, isTruncated: boolean,
+/**
+ * The sources that could not be searched.
+ */
+failedSources: Array<string>, };
+
 export type ServerState = "indexing" | "fetching" | "ready";
 
 export type Source = {
@@ -181,7 +296,11 @@ export type SourceState = "ready" | "loading" | "failed";
 /**
  * The `flowline/status` notification.
  */
-export type Status = { state: ServerState, projects: number, errors: number, warnings: number,
+export type Status = { state: ServerState, projects: number,
+/**
+ * Which kinds of thing the workspace has, so that a view with nothing to show can be hidden.
+ */
+hasRequirements: boolean, hasSources: boolean, hasFlows: boolean, errors: number, warnings: number,
 /**
  * How many files have findings that are not shown.
  */

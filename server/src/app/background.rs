@@ -3,7 +3,7 @@
 //! This decides what is due. The caller runs each [`Task`] on a thread of its own, and hands the
 //! result back to [`Background::finish`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,6 +22,8 @@ pub(crate) struct Background {
     pub(crate) is_network_paused: bool,
     /// Pins whose origin has been asked since their configuration was last saved.
     checked: BTreeSet<Pin>,
+    /// What those origins said. The world forgets a pin while it is typed over.
+    answers: BTreeMap<Pin, Fetch>,
     fetching: BTreeSet<Pin>,
     baselines: FxHashMap<Arc<Path>, BaselineState>,
     /// Folders of refs, which lie outside `.git` for a bare or separate repository.
@@ -98,6 +100,7 @@ impl Background {
     /// Has every ref looked up at its origin once more.
     pub(crate) fn recheck_sources(&mut self) {
         self.checked.clear();
+        self.answers.clear();
     }
 
     pub(crate) fn recheck_baselines(&mut self) {
@@ -109,8 +112,7 @@ impl Background {
     /// Returns the tasks that are due, and counts them as running.
     pub(crate) fn start(&mut self, world: &mut World) -> Vec<Task> {
         // What is in the cache is used at once, and checked against its origin afterwards.
-        while let Some((pin, fetch)) = next_known_without_git(world) {
-            self.checked.remove(&pin);
+        while let Some((pin, fetch)) = next_known_without_git(world, &self.answers) {
             world.set_fetch(pin, fetch);
         }
         let mut tasks = self.due_fetches(world);
@@ -123,6 +125,7 @@ impl Background {
         match result {
             TaskResult::Source(source) => {
                 self.fetching.remove(&source.pin);
+                self.answers.insert(source.pin.clone(), source.fetched.fetch.clone());
                 source.apply(world);
                 None
             }
@@ -137,7 +140,6 @@ impl Background {
 
     fn due_fetches(&mut self, world: &World) -> Vec<Task> {
         let requirements = world.requirements();
-        self.checked.retain(|pin| requirements.pins().any(|(used, _)| used == pin));
         let mut tasks = Vec::new();
         for (pin, config) in requirements.pins() {
             if self.is_network_paused || self.fetching.len() >= PARALLEL_FETCHES {
@@ -192,11 +194,14 @@ impl Background {
     }
 }
 
-/// A source that the world lacks, and that is either cached or must wait for its file to be saved.
-fn next_known_without_git(world: &World) -> Option<(Pin, Fetch)> {
+/// A source that the world lacks, and that is answered, cached, or waits for its file to be saved.
+fn next_known_without_git(world: &World, answers: &BTreeMap<Pin, Fetch>) -> Option<(Pin, Fetch)> {
     let requirements = world.requirements();
     let mut unfetched = requirements.pins().filter(|(pin, _)| requirements.fetch(pin).is_none());
     unfetched.find_map(|(pin, config)| {
+        if let Some(answer) = answers.get(pin) {
+            return Some((pin.clone(), answer.clone()));
+        }
         let fetch = match cache::look_up(world.settings(), pin) {
             Some(folder) => Fetch::Ready { folder, doubt: None },
             None if world.is_edited(config) => {

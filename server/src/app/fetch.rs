@@ -14,7 +14,7 @@ pub(crate) type Progress<'a> = &'a (dyn Fn(String) -> Box<dyn Any> + Sync);
 /// A source that was fetched, or could not be. The world does not know of it yet.
 pub(crate) struct FetchedSource {
     pub(super) pin: Pin,
-    fetched: Fetched,
+    pub(super) fetched: Fetched,
 }
 
 impl FetchedSource {

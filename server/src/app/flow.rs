@@ -150,14 +150,20 @@ pub(crate) fn write_artifacts(world: &mut World, path: &Path) -> Result<WriteRep
     } else {
         write_saved(flow)
     };
-    let config = flow.config_path();
-    for unsaved in flow.fragments.keys().chain([&config]).filter(|path| world.is_edited(path)) {
-        report.notes.push(format!("unsaved edits in {} were left out", flow.relative(unsaved)));
+    for unsaved in unsaved_inputs(world, path)? {
+        report.notes.push(format!("unsaved edits in {} were left out", flow.relative(&unsaved)));
     }
     for name in &report.written {
         world.touch(report.root.join(name));
     }
     Ok(report)
+}
+
+/// The fragments and the configuration of a flow that have unsaved edits.
+pub(crate) fn unsaved_inputs(world: &World, path: &Path) -> Result<Vec<PathBuf>> {
+    let flow = the_flow(world, path)?;
+    let inputs = flow.fragments.keys().cloned().chain([flow.config_path()]);
+    Ok(inputs.filter(|path| world.is_edited(path)).collect())
 }
 
 fn write_saved(flow: &Project) -> WriteReport {

@@ -25,6 +25,7 @@ pub(crate) mod rules;
 pub(crate) mod source;
 pub(crate) mod views;
 
+pub(crate) use edit::create_file;
 pub(crate) use error::{Error, Result};
 pub(crate) use open::{Needs, Selection, open};
 pub(crate) use refusal::Refusal;

@@ -21,6 +21,7 @@ pub(super) fn find(
     let search = Search { files, environment: &settings.environment };
     // A wrong setting is an error. Searching on would check against templates that nobody chose.
     if let Some(named) = settings.templates.as_ref().or(preferences.templates.as_ref()) {
+        let named = &settings.environment.expand_home(named);
         return search.templates(named).ok_or_else(|| {
             format!(
                 "there are no templates at {}, which has no `roles/core`; {HOW_TO_SET}",

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::duties::{self, Verdict};
 use super::{Artifact, Duty, Fragment, Kind, MarkerSite, Project};
-use crate::syntax::marker::Verb;
+use crate::syntax::marker::{self, Verb};
+use crate::text::Text;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -53,6 +54,8 @@ pub(crate) struct Cell {
     pub(crate) role: String,
     pub(crate) owes: bool,
     pub(crate) told: Option<Place>,
+    /// The generated files that lack the duty although their composition has it. Agents read those.
+    pub(crate) unwritten: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -116,11 +119,24 @@ impl Project {
             (artifact.kind == Kind::Roles || told.is_some()).then(|| Cell {
                 role: role.to_owned(),
                 owes: duty.owed_by.contains(role),
+                unwritten: told.iter().flat_map(|_| self.files_lacking(artifact, id)).collect(),
                 told,
             })
         };
         let cells = self.artifacts.iter().filter_map(cell).collect();
         Row { duty: id.to_owned(), declared: declared.map(place).collect(), cells }
+    }
+
+    fn files_lacking(&self, artifact: &Artifact, duty: &str) -> Vec<String> {
+        let carries = |text: &Text| {
+            let mut markers = marker::scan(text).into_iter();
+            markers.any(|marker| marker.verb == Verb::Carries && marker.id.of(text) == duty)
+        };
+        let files = self.drift.generated.iter().filter(|file| {
+            file.is_for_declared_tool && file.artifact(self).label == artifact.label
+        });
+        let lacking = files.filter(|file| !file.read.as_ref().is_ok_and(carries));
+        lacking.map(|file| file.name.clone()).collect()
     }
 
     fn not_inspected(&self) -> Vec<NotInspected> {

@@ -22,8 +22,8 @@ pub(crate) use navigate::{definition, highlights, references};
 pub(crate) use probe::{RUN_PROBE, SHOW_PROMPT};
 pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
-    NewTarget, Node, Relink, calls, incoming_counts, inlay_hints, prepare_hierarchy, ref_at,
-    relink, suspect_link, traced_item,
+    DiffStyle, NewTarget, Node, Relink, calls, incoming_counts, inlay_hints, matching_items,
+    prepare_hierarchy, ref_at, relink, suspect_link, traced_item,
 };
 pub(crate) use slot::Scalar;
 pub(crate) use symbols::{SymbolInfo, TokenKind, document_symbols, tokens, workspace_symbols};

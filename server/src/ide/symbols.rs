@@ -5,7 +5,8 @@ use std::path::Path;
 use super::requirements::{item_symbols, prepare_hierarchy};
 use crate::model::{Location, Occurrence, SymbolKind};
 use crate::syntax::directive;
-use crate::text::Span;
+use crate::text::escape::one_line;
+use crate::text::{Span, shortened};
 use crate::world::World;
 
 const MOST_SYMBOLS: usize = 200;
@@ -68,9 +69,23 @@ pub(crate) fn workspace_symbols(world: &World, query: &str) -> Vec<SymbolInfo> {
     });
     let mut symbols: Vec<SymbolInfo> =
         item_symbols(world, query, MOST_SYMBOLS).into_iter().map(SymbolInfo::from).collect();
+    for symbol in &mut symbols {
+        symbol.name = naming_query(&symbol.name, query);
+    }
     symbols.extend(others.take(MOST_SYMBOLS).map(|(path, found)| symbol_info(&path, found)));
     symbols.sort_by_key(|symbol| symbol.name != query);
     symbols
+}
+
+/// Clients filter symbols again by name, and would drop an item that was found by its text. So a
+/// name that lacks the query is given it, within the 128 characters that VS Code reads.
+fn naming_query(name: &str, query: &str) -> String {
+    let query = one_line(query);
+    if name.to_lowercase().contains(&query.to_lowercase()) {
+        return name.to_owned();
+    }
+    let room = 120_usize.saturating_sub(query.chars().count()).max(40);
+    format!("{} · “{query}”", shortened(name, room))
 }
 
 pub(crate) struct Token {

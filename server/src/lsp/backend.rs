@@ -37,6 +37,11 @@ impl Backend {
         self.engine.tell(|session| session.idle_requests.push(params));
     }
 
+    pub(super) async fn lost_change(&self, params: Value) {
+        let uri = params["uri"].as_str().and_then(|uri| uri.parse().ok());
+        self.engine.tell(move |session| session.lose_change(uri.as_ref()));
+    }
+
     fn answer<P, T>(
         &self,
         handler: fn(&Session, P) -> T,
@@ -53,17 +58,16 @@ impl Backend {
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let features = ClientFeatures::new(params.capabilities.clone());
+        // `normalize` has put all the capabilities there.
+        let capabilities = params.capabilities.experimental.as_ref();
+        let features = capabilities.map(ClientFeatures::new).unwrap_or_default();
         self.engine.tell(move |session| {
             session.peer.features = features;
             session.initialize(params);
         });
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         let server_info = Some(ServerInfo { name: "flowline".to_owned(), version });
-        Ok(InitializeResult {
-            capabilities: capabilities::of_server(features.encoding()),
-            server_info,
-        })
+        Ok(InitializeResult { capabilities: capabilities::of_server(features), server_info })
     }
 
     async fn initialized(&self, _: InitializedParams) {
@@ -108,13 +112,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        self.engine.tell(move |session| {
-            if params.settings.is_null() && session.peer.features.settings_requests {
-                session.request_settings();
-            } else {
-                session.configure(&params.settings);
-            }
-        });
+        self.engine.tell(move |session| session.change_settings(&params.settings));
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -2,10 +2,11 @@
 
 use tower_lsp::lsp_types::*;
 
+use super::features::{ClientFeatures, TOKEN_TYPES};
 use super::{commands, handlers};
 use crate::text::Encoding;
 
-pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
+pub(super) fn of_server(features: ClientFeatures) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -19,14 +20,23 @@ pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
     let commands = commands::names();
     let tokens = SemanticTokensOptions {
         legend: SemanticTokensLegend {
-            token_types: handlers::TOKEN_TYPES.into(),
+            token_types: TOKEN_TYPES.map(SemanticTokenType::new).into(),
             token_modifiers: vec![SemanticTokenModifier::DECLARATION],
         },
         full: Some(SemanticTokensFullOptions::Bool(true)),
         ..Default::default()
     };
+    let rename = RenameOptions {
+        prepare_provider: Some(true),
+        work_done_progress_options: Default::default(),
+    };
+    let fix_all = CodeActionKind::new(handlers::FIX_ALL);
+    let actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, fix_all]),
+        ..Default::default()
+    };
     ServerCapabilities {
-        position_encoding: Some(match encoding {
+        position_encoding: Some(match features.encoding() {
             Encoding::Utf8 => PositionEncodingKind::UTF8,
             Encoding::Utf16 => PositionEncodingKind::UTF16,
         }),
@@ -49,18 +59,17 @@ pub(super) fn of_server(encoding: Encoding) -> ServerCapabilities {
         workspace_symbol_provider: Some(OneOf::Left(true)),
         call_hierarchy_provider: Some(true.into()),
         semantic_tokens_provider: Some(tokens.into()),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![
-                CodeActionKind::QUICKFIX,
-                CodeActionKind::REFACTOR,
-                CodeActionKind::new(handlers::FIX_ALL),
-            ]),
-            ..Default::default()
-        })),
+        // Only a client that has declared these two features may be given their options.
+        rename_provider: Some(if features.prepare_rename {
+            OneOf::Right(rename)
+        } else {
+            OneOf::Left(true)
+        }),
+        code_action_provider: Some(if features.actions.literals {
+            actions.into()
+        } else {
+            true.into()
+        }),
         execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
         ..Default::default()
     }

@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
 use crate::load::Disk;
@@ -19,6 +19,10 @@ pub(super) struct OpenDocument {
 #[derive(Default)]
 pub(super) struct Documents {
     pub(super) open: FxHashMap<PathBuf, OpenDocument>,
+    /// Files that the client has open, with a text that we do not know.
+    pub(super) out_of_step: FxHashSet<PathBuf>,
+    /// The documents that the client has closed, and not opened since.
+    pub(super) closed: FxHashSet<Url>,
     paths: FxHashMap<Url, PathBuf>,
     aliases: Vec<FolderAlias>,
 }
@@ -44,8 +48,8 @@ impl Documents {
             Some((alias, rest))
         });
         match enclosing.min_by_key(|(_, rest)| rest.as_os_str().len()) {
-            Some((nearest, rest)) => Url::from_file_path(nearest.written.join(rest)).ok(),
-            None => Url::from_file_path(path).ok(),
+            Some((nearest, rest)) => file_uri(&nearest.written.join(rest)),
+            None => file_uri(path),
         }
     }
 
@@ -64,6 +68,8 @@ impl Documents {
             self.add_alias(path.parent()?, written.parent()?);
         }
         self.paths.insert(document.uri.clone(), path.clone());
+        self.out_of_step.remove(&path);
+        self.closed.remove(&document.uri);
         self.open.insert(path.clone(), document);
         Some(path)
     }
@@ -71,6 +77,8 @@ impl Documents {
     pub(super) fn remove(&mut self, uri: &Url) -> Option<PathBuf> {
         let path = self.path(uri)?;
         self.paths.remove(uri);
+        self.closed.insert(uri.clone());
+        self.out_of_step.remove(&path);
         self.open.remove(&path).map(|_| path)
     }
 
@@ -84,6 +92,17 @@ impl Documents {
         self.aliases
             .push(FolderAlias { resolved: resolved.to_owned(), written: written.to_owned() });
     }
+}
+
+/// `url` follows the browsers' standard, which leaves some characters raw that RFC 3986 forbids.
+pub(super) fn file_uri(path: &Path) -> Option<Url> {
+    let mut uri = Url::from_file_path(path).ok()?;
+    for raw in ['[', ']', '^', '|'] {
+        if uri.path().contains(raw) {
+            uri.set_path(&uri.path().replace(raw, &format!("%{:X}", u32::from(raw))));
+        }
+    }
+    Some(uri)
 }
 
 fn as_written(uri: &Url) -> Option<PathBuf> {

@@ -1,5 +1,5 @@
-//! Wraps every request, to log its duration and to work around three faults of tower-lsp 0.20: it
-//! outlives `exit`, refuses a `shutdown` that has parameters, and dies of a panic in any handler.
+//! Wraps every request, to log its duration and to work around faults of tower-lsp 0.20: it outlives
+//! `exit`, leaves `$/` requests unanswered, cannot read all that is legal, and dies of any panic.
 
 use std::panic::AssertUnwindSafe;
 use std::task::{Context, Poll};
@@ -10,6 +10,7 @@ use futures::future::BoxFuture;
 use tower::Service;
 use tower_lsp::jsonrpc::{Error, Request, Response};
 
+use super::normalize::normalized;
 use crate::load::exit::exit;
 use crate::text::escape::one_line;
 
@@ -38,7 +39,7 @@ where
         self.inner.poll_ready(context)
     }
 
-    fn call(&mut self, mut request: Request) -> Self::Future {
+    fn call(&mut self, request: Request) -> Self::Future {
         let id = request.id().cloned();
         match (request.method(), &id) {
             ("exit", _) => {
@@ -50,15 +51,16 @@ where
                 });
                 return std::future::pending().boxed();
             }
-            ("shutdown", Some(id)) => {
-                self.is_shut_down = true;
-                request = Request::build("shutdown").id(id.clone()).finish();
+            ("shutdown", Some(_)) => self.is_shut_down = true,
+            (method, Some(id)) if method.starts_with("$/") => {
+                let refusal = Response::from_error(id.clone(), Error::method_not_found());
+                return std::future::ready(Ok(Some(refusal))).boxed();
             }
             _ => {}
         }
         let name = log_name(&request);
         let started = Instant::now();
-        let answer = AssertUnwindSafe(self.inner.call(request)).catch_unwind();
+        let answer = AssertUnwindSafe(self.inner.call(normalized(request))).catch_unwind();
         Box::pin(async move {
             let answer = answer.await;
             if id.is_some() {

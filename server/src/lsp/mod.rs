@@ -13,12 +13,14 @@ mod engine;
 mod features;
 mod guard;
 mod handlers;
+mod normalize;
 mod options;
 mod peer;
 mod previews;
 mod protocol;
 mod publish;
 mod session;
+mod tags;
 mod transport;
 
 use std::convert::Infallible;
@@ -43,6 +45,7 @@ pub(crate) fn serve(settings: Settings) -> io::Result<Infallible> {
         let (service, socket) = LspService::build(|client| Backend::new(client, settings))
             .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
             .custom_method("flowline/whenIdle", Backend::when_idle)
+            .custom_method(normalize::LOST_CHANGE, Backend::lost_change)
             .finish();
         let server = Server::new(transport::stdin(), stdout, socket);
         server.concurrency_level(CONCURRENT_HANDLERS).serve(guard::Guard::new(service)).await;

@@ -18,7 +18,21 @@ pub(super) struct EditorOptions {
     pub(super) wants_status: bool,
 }
 
+const KEYS: [&str; 7] =
+    ["templates", "throughline", "offline", "strict", "base", "trusted", "statusNotifications"];
+
 impl EditorOptions {
+    /// Whether any of our settings is given. A client that gives none wants to be asked.
+    pub(super) fn are_in(given: &Value) -> bool {
+        let given = given.get("flowline").unwrap_or(given);
+        KEYS.iter().any(|key| given.get(key).is_some())
+    }
+
+    /// Forgets all that came after `initial`, except that trust was withheld.
+    pub(super) fn reset_to(&mut self, initial: &Self) {
+        *self = Self { is_untrusted: self.is_untrusted, ..initial.clone() };
+    }
+
     /// Takes the keys that are given, bare or under `flowline`, and keeps the others as they are.
     pub(super) fn merge(&mut self, given: &Value) {
         let given = given.get("flowline").unwrap_or(given);
@@ -41,10 +55,9 @@ impl EditorOptions {
 
     /// `launched` holds the flags and the environment. A relative path starts at `folder`.
     pub(super) fn applied_to(&self, launched: &Settings, folder: Option<&Path>) -> Settings {
-        let templates = self
-            .templates
-            .as_ref()
-            .map(|path| Disk::identify(&folder.unwrap_or(Path::new("")).join(path)));
+        let folder = folder.unwrap_or(Path::new(""));
+        let resolve = |path| Disk::identify(&folder.join(launched.environment.expand_home(path)));
+        let templates = self.templates.as_deref().map(resolve);
         let environment_decides = offline_variable(&launched.environment).is_some();
         Settings {
             is_offline: launched.is_offline || (self.is_offline && !environment_decides),

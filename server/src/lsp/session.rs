@@ -16,11 +16,12 @@ use super::peer::Peer;
 use super::previews::Previews;
 use super::protocol::ServerState;
 use super::publish::{Publisher, Remaining};
+use super::tags::TagCache;
 use crate::app::background::{Background, Task};
 use crate::app::probe::{BeadId, Cancel};
 use crate::load::{Disk, DiskEvent, Watcher};
 use crate::model::Settings;
-use crate::text::Buffer;
+use crate::text::{Buffer, listed};
 use crate::world::World;
 use crate::{app, ide};
 
@@ -34,6 +35,7 @@ pub(super) struct Session {
     pub(super) engine: Engine<Self>,
     pub(super) background: Background,
     pub(super) previews: Previews,
+    pub(super) tags: TagCache,
     pub(super) running_probes: Vec<RunningProbe>,
     /// The parameters of each `flowline/whenIdle` that has not been answered.
     pub(super) idle_requests: Vec<Value>,
@@ -41,6 +43,10 @@ pub(super) struct Session {
     watcher: Arc<Watcher>,
     folders: Vec<PathBuf>,
     options: EditorOptions,
+    /// The options that came with `initialize`.
+    initial_options: EditorOptions,
+    /// How many `workspace/configuration` requests the client has not answered.
+    unanswered_settings: usize,
     /// What the flags and the environment asked for.
     launched: Settings,
     /// The generated files that the user has been told are generated.
@@ -78,12 +84,15 @@ impl Session {
             engine,
             background: Background::default(),
             previews: Previews::default(),
+            tags: TagCache::default(),
             running_probes: Vec::new(),
             idle_requests: Vec::new(),
             publisher,
             watcher,
             folders: Vec::new(),
+            initial_options: options.clone(),
             options,
+            unanswered_settings: 0,
             launched,
             announced: BTreeSet::new(),
             is_started: false,
@@ -104,32 +113,50 @@ impl Session {
         }
         self.change_folders(&folders, &[]);
         self.configure(&params.initialization_options.unwrap_or_default());
+        self.initial_options = self.options.clone();
     }
 
     pub(super) fn start(&mut self) {
         self.is_started = true;
         if self.peer.features.settings_requests {
-            // The settings may say that we are offline.
-            self.background.is_network_paused = true;
             self.request_settings();
         }
     }
 
-    /// Asks the client for its settings, and applies them when they come.
-    pub(super) fn request_settings(&self) {
+    pub(super) fn change_settings(&mut self, given: &Value) {
+        if EditorOptions::are_in(given) {
+            self.configure(given);
+        } else if self.peer.features.settings_requests {
+            self.request_settings();
+        }
+    }
+
+    /// Asks the client for its settings. They may say that we are offline, so fetching waits.
+    fn request_settings(&mut self) {
+        self.unanswered_settings += 1;
+        self.background.is_network_paused = true;
         let item = ConfigurationItem { scope_uri: None, section: Some("flowline".to_owned()) };
         let params = ConfigurationParams { items: vec![item] };
         let answer = self.peer.request::<request::WorkspaceConfiguration>(params);
         let engine = self.engine.clone();
         self.peer.spawn(async move {
             let given = answer.await.and_then(|sections| sections.into_iter().next());
-            engine.tell(|session| session.configure(&given.unwrap_or_default()));
+            engine.tell(|session| session.on_settings(&given.unwrap_or_default()));
         });
     }
 
-    pub(super) fn configure(&mut self, given: &Value) {
+    /// An answer holds all the settings, so one that it lacks has been removed.
+    fn on_settings(&mut self, given: &Value) {
+        self.unanswered_settings -= 1;
+        self.background.is_network_paused = self.unanswered_settings > 0;
+        if given.is_object() {
+            self.options.reset_to(&self.initial_options);
+            self.configure(given);
+        }
+    }
+
+    fn configure(&mut self, given: &Value) {
         self.options.merge(given);
-        self.background.is_network_paused = false;
         let first_folder = self.folders.first().map(PathBuf::as_path);
         let settings = self.options.applied_to(&self.launched, first_folder);
         if settings != *self.world.settings() {
@@ -153,15 +180,29 @@ impl Session {
             let path = path.clone();
             self.engine.tell(|session| session.announce_if_generated(path));
         }
-        self.publisher.scheduler.queue_edited(path);
+        self.publisher.queue_opened(path);
     }
 
     pub(super) fn change(&mut self, params: DidChangeTextDocumentParams) {
-        let Some(path) = self.documents.path(&params.text_document.uri) else { return };
-        let Some(document) = self.documents.open.get_mut(&path) else { return };
-        document.version = params.text_document.version;
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        let mut changes = params.content_changes.into_iter().peekable();
+        let Some(path) = self.documents.path(&uri) else { return };
+        // VS Code's closing of a document can overtake its last change, which then means nothing.
+        if self.documents.closed.contains(&uri) && !self.documents.out_of_step.contains(&path) {
+            return;
+        }
+        // A whole text needs none before it.
+        if !self.documents.open.contains_key(&path)
+            && let Some(whole) = changes.next_if(|change| change.range.is_none())
+        {
+            self.open(TextDocumentItem::new(uri.clone(), String::new(), version, whole.text));
+        }
+        let Some(document) = self.documents.open.get_mut(&path) else {
+            return self.lose_change(Some(&uri));
+        };
+        document.version = version;
         let encoding = self.peer.features.encoding();
-        for change in params.content_changes {
+        for change in changes {
             match change.range {
                 Some(range) => document.buffer.replace(positions(range), &change.text, encoding),
                 None => document.buffer = Buffer::new(&change.text),
@@ -169,6 +210,30 @@ impl Session {
         }
         self.world.set_buffer(&path, Some(document.buffer.text()));
         self.publisher.scheduler.queue_edited(path);
+    }
+
+    /// Stops following a document whose text is no longer known, or every document if it is not
+    /// known which. An edit that we made from a wrong text would damage the user's.
+    pub(super) fn lose_change(&mut self, uri: Option<&Url>) {
+        let all = || self.documents.open.values().map(|document| document.uri.clone()).collect();
+        let uris: Vec<Url> = uri.map_or_else(all, |uri| vec![uri.clone()]);
+        let mut names = Vec::new();
+        for uri in uris {
+            let Some(path) = self.documents.path(&uri) else { continue };
+            if !self.documents.out_of_step.contains(&path) {
+                self.close(&uri);
+                names.push(path.display().to_string());
+                self.documents.out_of_step.insert(path);
+            }
+        }
+        if !names.is_empty() {
+            let message = format!(
+                "flowline could not apply a change from your editor, and now checks only the saved \
+                 text of {}. Close and open it again.",
+                listed(names)
+            );
+            self.peer.show(MessageType::ERROR, message);
+        }
     }
 
     pub(super) fn close(&mut self, uri: &Url) {
@@ -183,6 +248,12 @@ impl Session {
         if let Some(path) = self.documents.path(uri) {
             self.on_file_changed(path);
         }
+    }
+
+    /// Has every origin asked again, for its refs and for its tags.
+    pub(super) fn recheck_origins(&mut self) {
+        self.background.recheck_sources();
+        self.tags = TagCache::default();
     }
 
     fn on_disk_event(&mut self, event: DiskEvent) {

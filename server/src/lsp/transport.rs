@@ -7,9 +7,11 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use regex::{Captures, Regex};
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tower_lsp::jsonrpc::{Request, Response};
 
+use super::normalize::LOST_CHANGE;
 use crate::load::exit::exit;
 
 /// tower-lsp hangs at the end of input if a handler awaits the client, so we stop waiting then.
@@ -23,10 +25,7 @@ pub(super) fn stdin() -> impl AsyncRead + Unpin {
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         while let Ok(Some(body)) = read_frame(&mut input) {
-            let Some(body) = repaired(body) else {
-                tracing::warn!("dropped a message that is not JSON-RPC");
-                continue;
-            };
+            let Some(body) = repaired(&body).or_else(|| in_place_of(&body)) else { continue };
             let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
             if runtime.block_on(writer.write_all(frame.as_bytes())).is_err() {
                 break;
@@ -83,7 +82,7 @@ fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// Replaces bytes that are not UTF-8 and lone surrogates, since dropping an edit would lose sync.
-fn repaired(body: Vec<u8>) -> Option<String> {
+fn repaired(body: &[u8]) -> Option<String> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern =
             r"\\\\|(?i:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2}))";
@@ -93,8 +92,7 @@ fn repaired(body: Vec<u8>) -> Option<String> {
         serde_json::from_str::<Request>(body).is_ok()
             || serde_json::from_str::<Response>(body).is_ok()
     };
-    let body = String::from_utf8(body)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    let body = String::from_utf8_lossy(body).into_owned();
     if is_message(&body) {
         return Some(body);
     }
@@ -102,6 +100,16 @@ fn repaired(body: Vec<u8>) -> Option<String> {
         if escape.get(1).is_some() { r"\ufffd".to_owned() } else { escape[0].to_owned() }
     };
     Some(ESCAPE.replace_all(&body, repair).into_owned()).filter(|body| is_message(body))
+}
+
+/// What is passed on for a message that is not JSON-RPC. A lost edit must not go unnoticed.
+fn in_place_of(body: &[u8]) -> Option<String> {
+    tracing::warn!("dropped a message that is not JSON-RPC");
+    let text = String::from_utf8_lossy(body);
+    let message: Value = serde_json::from_str(&text).unwrap_or_default();
+    let params = json!({"uri": message["params"]["textDocument"]["uri"]});
+    let is_edit = text.contains("textDocument/didChange") || text.contains("textDocument/didOpen");
+    is_edit.then(|| json!({"jsonrpc": "2.0", "method": LOST_CHANGE, "params": params}).to_string())
 }
 
 #[cfg(test)]
@@ -113,7 +121,10 @@ mod tests {
         let message =
             |text: &str| format!(r#"{{"jsonrpc":"2.0","method":"m","params":["{text}"]}}"#);
         let broken = message(r"\ud83d \ud83d\ude00 \\ud83d \ude00");
-        assert_eq!(repaired(broken.into()), Some(message(r"\ufffd \ud83d\ude00 \\ud83d \ufffd")));
-        assert_eq!(repaired(b"{not json".into()), None);
+        assert_eq!(
+            repaired(broken.as_bytes()),
+            Some(message(r"\ufffd \ud83d\ude00 \\ud83d \ufffd"))
+        );
+        assert_eq!(repaired(b"{not json"), None);
     }
 }

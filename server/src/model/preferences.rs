@@ -17,6 +17,7 @@ const KEYS: [&str; 7] = ["templates", "throughline", "exclude", "severity", "cod
 pub(crate) struct Preferences {
     /// Empty if there is no such file.
     pub(crate) path: PathBuf,
+    /// It may start with `~`, which stands for the home folder.
     pub(crate) templates: Option<PathBuf>,
     pub(crate) throughline: Option<Behaviour>,
     pub(crate) code: CodeSettings,
@@ -37,6 +38,9 @@ impl Preferences {
         this.findings.extend(document.error.iter().map(Finding::from));
         for entry in document.root.entries() {
             match (entry.name(), entry.value.as_str()) {
+                ("templates", Some(to)) if Path::new(to).starts_with("~") => {
+                    this.templates = Some(to.into())
+                }
                 ("templates", Some(to)) => {
                     this.templates = Some(normalized(&this.folder().join(to)))
                 }

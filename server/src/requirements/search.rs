@@ -90,6 +90,12 @@ impl<'a> Search<'a> {
         first_by_key(finalists.into_iter(), count)
     }
 
+    /// Whether an item fits at all, even if it is retired.
+    pub(crate) fn fits(&self, member: &Member) -> bool {
+        self.scope.is_none_or(|scope| member.scope == scope)
+            && self.fit(member, &mut String::new()).is_some()
+    }
+
     fn fit(&self, member: &Member, scratch: &mut String) -> Option<Fit> {
         let (item, query) = (&member.item, self.query.as_str());
         let starts = |name: &str| {

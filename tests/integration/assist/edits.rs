@@ -156,7 +156,8 @@ fn a_rename_that_would_spoil_a_signature_asks_first() {
             "[ratify]\nsigned_links = [\"satisfies\"]\n[link_rules]",
         );
         editor.replace(ITEM, "title:", "ratifications: [{by: Lead}]\ntitle:");
-        assert_eq!(rename(editor, ITEM, "'s$0td", "base")["result"], Value::Null);
+        let refusal = rename(editor, ITEM, "'s$0td", "base")["error"]["message"].to_string();
+        assert!(refusal.contains("Nothing was renamed"), "{refusal}");
         let question =
             editor.received.iter().find(|message| message["method"] == "window/showMessageRequest");
         assert!(question.unwrap()["params"]["message"].as_str().unwrap().contains("`SR-0001`"));

@@ -25,6 +25,8 @@ pub struct Editor<'a> {
     pub diagnostics: BTreeMap<String, Vec<Value>>,
     /// All that the server has sent.
     pub received: Vec<Value>,
+    /// The answer to `workspace/configuration`.
+    pub settings: Value,
 }
 
 fn width(text: &str, is_utf8: bool) -> usize {
@@ -52,8 +54,24 @@ impl<'a> Editor<'a> {
         Self::start_with(sandbox, json!({"rootUri": sandbox.url(root)}))
     }
 
-    /// `params` are laid over the usual parameters of `initialize`.
+    /// The capabilities of a usual editor are added to the parameters of `initialize`.
     pub fn start_with(sandbox: &'a Sandbox, mut params: Value) -> Self {
+        let able = &mut params["capabilities"];
+        able["workspace"]["workspaceEdit"] =
+            json!({"documentChanges": true, "resourceOperations": ["create", "rename"]});
+        able["window"]["workDoneProgress"] = true.into();
+        let document = &mut able["textDocument"];
+        document["hover"] = json!({"contentFormat": ["markdown"]});
+        document["completion"]["completionItem"]["documentationFormat"] = json!(["markdown"]);
+        document["publishDiagnostics"] =
+            json!({"relatedInformation": true, "versionSupport": true});
+        document["codeAction"]["codeActionLiteralSupport"] =
+            json!({"codeActionKind": {"valueSet": []}});
+        Self::start_exactly(sandbox, params)
+    }
+
+    /// `params` are all the parameters of `initialize`.
+    pub fn start_exactly(sandbox: &'a Sandbox, params: Value) -> Self {
         let log = tempfile::NamedTempFile::new().unwrap();
         let mut process = sandbox
             .flowline()
@@ -80,10 +98,8 @@ impl<'a> Editor<'a> {
             buffers,
             diagnostics,
             received,
+            settings: Value::Null,
         };
-        params["capabilities"]["workspace"]["workspaceEdit"] =
-            json!({"documentChanges": true, "resourceOperations": ["create", "rename"]});
-        params["capabilities"]["window"]["workDoneProgress"] = true.into();
         editor.is_utf8 =
             editor.request("initialize", params)["capabilities"]["positionEncoding"] == "utf-8";
         editor.notify("initialized", json!({}));
@@ -138,7 +154,7 @@ impl<'a> Editor<'a> {
         )
     }
 
-    /// Handles messages until `probe` gives something. Every request of the server is answered with null.
+    /// Handles messages until `probe` gives something. Only a request for settings gets a real answer.
     pub fn wait<T>(&mut self, what: &str, mut probe: impl FnMut(&mut Self) -> Option<T>) -> T {
         let deadline = Instant::now() + TIMEOUT;
         loop {
@@ -155,8 +171,10 @@ impl<'a> Editor<'a> {
                 let listed = message["params"]["diagnostics"].as_array().unwrap().clone();
                 self.diagnostics.insert(self.name(&message["params"]["uri"]), listed);
             } else if message["method"].is_string() && !message["id"].is_null() {
+                let is_for_settings = message["method"] == "workspace/configuration";
+                let result = is_for_settings.then_some([&self.settings]);
                 self.send_bytes(
-                    json!({"jsonrpc": "2.0", "id": message["id"], "result": null})
+                    json!({"jsonrpc": "2.0", "id": message["id"], "result": result})
                         .to_string()
                         .as_bytes(),
                 );
@@ -215,6 +233,17 @@ impl<'a> Editor<'a> {
             reports()
                 .position(|report| report["token"] == *token && report["value"]["kind"] == "end")
         });
+    }
+
+    /// Waits for a request or a notification from the server, and gives its parameters.
+    pub fn message(&mut self, method: &str) -> Value {
+        self.wait(method, |editor| {
+            editor
+                .received
+                .iter()
+                .find(|one| one["method"] == method)
+                .map(|one| one["params"].clone())
+        })
     }
 
     /// Waits for a diagnostic, whatever else is shown.

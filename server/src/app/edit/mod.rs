@@ -60,6 +60,13 @@ pub(super) enum Reason {
     Io(io::Error),
 }
 
+/// Writes a file that must not exist yet.
+pub(crate) fn create_file(path: &Path, text: &str) -> Result<(), Error> {
+    let mut changes = ChangeSet::default();
+    changes.replace(path, None, text)?;
+    Ok(changes.write()?)
+}
+
 impl ChangeSet {
     /// Adds edits that were made against `read`. An edit that is given twice is made once.
     pub(super) fn edit(

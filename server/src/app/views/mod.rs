@@ -5,7 +5,9 @@
 
 mod code;
 mod columns;
+mod found;
 mod item;
+mod outline;
 mod overview;
 mod query;
 mod show;
@@ -13,8 +15,10 @@ mod source;
 mod trace;
 
 pub(crate) use code::{CodePlace, Purpose};
+pub(crate) use found::{FoundItem, search_workspace};
 pub(crate) use item::ItemView;
 pub(super) use item::resolve;
+pub(crate) use outline::{Branch, BranchRequest, LinkEnd, item_at, outline};
 pub(crate) use overview::{ProjectView, overview, register_items};
 pub(crate) use query::{Matches, query, search};
 pub(crate) use show::{ShownItem, show};

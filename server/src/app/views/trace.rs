@@ -74,6 +74,16 @@ pub(crate) enum NodeKind {
     Missing,
 }
 
+impl NodeKind {
+    pub(super) fn without_item(target: Target) -> Self {
+        match target {
+            Target::External => Self::External,
+            Target::Unknown => Self::NotLoaded,
+            Target::Slot(_) | Target::Unbound | Target::Overlong => Self::Missing,
+        }
+    }
+}
+
 /// How far to follow links in each direction.
 #[derive(Clone, Copy)]
 pub(crate) enum TraceLimit {
@@ -142,11 +152,9 @@ impl Trace {
                     kind: step.edge.link.kind.to_string(),
                 };
                 let item = step.reached.map(&mut view);
-                let kind = match (&item, step.edge.target) {
-                    (Some(_), _) => NodeKind::Item,
-                    (None, Target::External) => NodeKind::External,
-                    (None, Target::Unknown) => NodeKind::NotLoaded,
-                    (None, _) => NodeKind::Missing,
+                let kind = match item {
+                    Some(_) => NodeKind::Item,
+                    None => NodeKind::without_item(step.edge.target),
                 };
                 let level = match direction {
                     Direction::Outgoing => -step.depth.cast_signed(),

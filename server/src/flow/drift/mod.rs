@@ -52,7 +52,7 @@ pub(crate) struct Generated {
     /// Why it is stale, if it is.
     causes: BTreeSet<cause::Cause>,
     /// A tool in `flow.yml` reads it.
-    is_for_declared_tool: bool,
+    pub(super) is_for_declared_tool: bool,
     /// beadloom reports on it.
     is_checked: bool,
 }

@@ -27,11 +27,25 @@ impl Display for DutyReport {
             write_list(f, "Role files on disk", &[none.to_owned()])?;
         } else {
             write_list(f, "Role files on disk (`flowline check` compares them)", &self.role_files)?;
+            write_unwritten(f, self)?;
         }
         let omitted =
             self.not_inspected.iter().map(|entry| format!("{}: {}", entry.source, entry.why));
         write_list(f, "Not inspected", &omitted.collect::<Vec<_>>())
     }
+}
+
+/// "Told" is said of a composition, but agents read the generated files.
+fn write_unwritten(f: &mut Formatter<'_>, report: &DutyReport) -> fmt::Result {
+    let mut lines = Vec::new();
+    for row in &report.matrix {
+        let files = row.cells.iter().flat_map(|cell| &cell.unwritten);
+        lines.extend(files.map(|file| format!("{file} lacks {}", row.duty)));
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    write_list(f, "Told as composed, but not yet on disk (`flowline compose --write`)", &lines)
 }
 
 fn write_list(f: &mut Formatter<'_>, title: &str, lines: &[String]) -> fmt::Result {

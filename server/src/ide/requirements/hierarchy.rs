@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ide::cursor::occurrences_at;
 use crate::model::{Location, SymbolKind};
 use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
-use crate::requirements::search::{Search, best};
+use crate::requirements::search::{Fit, Search};
 use crate::requirements::trace::Direction;
-use crate::text::Span;
+use crate::text::{Span, excerpt};
 use crate::world::World;
 
 /// An item in a list or a tree.
@@ -78,16 +78,38 @@ pub(crate) fn calls(world: &World, path: &Path, direction: Direction) -> Vec<(No
     calls
 }
 
-/// The items of every project and source that fit a query, the best first.
+/// VS Code sends only the first word of a query, and looks for the others in a symbol's detail. So
+/// the detail has the text around that word.
 pub(crate) fn item_symbols(world: &World, query: &str, count: usize) -> Vec<Node> {
+    let node = |(graph, member): (&Graph, &Member)| {
+        let mut node = Node::new(graph, member);
+        let text = excerpt(&member.item.prose("text"), query);
+        if !text.is_empty() {
+            node.detail += &format!(" · {text}");
+        }
+        node
+    };
+    matching_items(world, query, count).into_iter().map(node).collect()
+}
+
+/// The items of every project and source that fit a query, the best first and the dead last.
+pub(crate) fn matching_items<'a>(
+    world: &'a World,
+    query: &str,
+    count: usize,
+) -> Vec<(&'a Graph, &'a Member)> {
     let graphs = world.requirements().projects().map(|project| &project.graph);
     let found = graphs.flat_map(|graph| {
-        let search = Search::new(graph, LOCAL, query);
-        let ranked = search.best(count, |fit, member| Some((fit, member.scope, &member.item.uid)));
-        ranked.into_iter().map(move |(rank, member)| (rank, (graph, member)))
+        let ranked = Search::new(graph, LOCAL, query).best(count, |fit, member| {
+            let uid = &member.item.uid;
+            Some((fit != Fit::Exact, graph.is_dead(member), fit, member.scope, uid.len(), uid))
+        });
+        ranked.into_iter().map(move |(rank, member)| (rank, graph, member))
     });
+    let mut found: Vec<_> = found.collect();
+    found.sort_by_key(|(rank, ..)| *rank);
+    // Several projects may borrow one item.
     let mut seen = FxHashSet::default();
-    let unique =
-        best(found, count).into_iter().filter(|(_, member)| seen.insert(&member.item.path));
-    unique.map(|(graph, member)| Node::new(graph, member)).collect()
+    let unique = found.into_iter().filter(|(_, _, member)| seen.insert(&member.item.path));
+    unique.take(count).map(|(_, graph, member)| (graph, member)).collect()
 }

@@ -22,9 +22,11 @@ pub(super) use complete::complete;
 pub(crate) use complete::ref_at;
 pub(super) use definition::definition;
 pub(super) use fix::{actions, fixes};
-pub(crate) use hierarchy::{Node, calls, item_symbols, prepare_hierarchy, traced_item};
+pub(crate) use hierarchy::{
+    Node, calls, item_symbols, matching_items, prepare_hierarchy, traced_item,
+};
 pub(crate) use hints::{incoming_counts, inlay_hints};
 pub(super) use hover::hover;
 pub(crate) use relink::{NewTarget, Relink, relink};
 pub(super) use rename::check_namespace;
-pub(crate) use suspect::suspect_link;
+pub(crate) use suspect::{DiffStyle, suspect_link};

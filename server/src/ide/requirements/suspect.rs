@@ -11,7 +11,7 @@ use crate::requirements::graph::{Graph, Member};
 use crate::requirements::item::Item;
 use crate::requirements::{Fingerprint, Pin};
 use crate::text::escape::{code, markdown};
-use crate::text::{Span, Text, abridged, markdown_diff, word_diff};
+use crate::text::{DiffKind, Span, Text, abridged, markdown_diff, word_diff};
 use crate::world::World;
 
 /// A link, a citation in code or a signature whose stamp is of some earlier text, and where that text may be found.
@@ -72,7 +72,11 @@ impl SuspectLink {
     }
 
     /// Markdown on what changed. `versions` are earlier states of the target, each with its place.
-    pub(crate) fn explain(&self, versions: impl Iterator<Item = (String, Text)>) -> String {
+    pub(crate) fn explain(
+        &self,
+        versions: impl Iterator<Item = (String, Text)>,
+        style: DiffStyle,
+    ) -> String {
         let act = self.act;
         let read = |text| Item::read(self.target.path.clone(), Ok(text), self.config.behaviour);
         let mut versions = versions.map(|(place, text)| (place, read(text)));
@@ -84,7 +88,7 @@ impl SuspectLink {
         };
         let mut blocks = vec![format!("**Changed since it was {act}** in {}:", markdown(&place))];
         let (old, new) = (stamped.prose("text"), self.target.prose("text"));
-        blocks.extend((old != new).then(|| markdown_diff(&abridged(word_diff(&old, &new)))));
+        blocks.extend((old != new).then(|| style.mark(&abridged(word_diff(&old, &new)))));
         let fields = ["type", "normative", "derived"]
             .map(|key| (key, stamped.field(key).text(), self.target.field(key).text()));
         let names = self
@@ -104,5 +108,25 @@ impl SuspectLink {
             }),
         );
         blocks.join("\n\n")
+    }
+}
+
+/// How removed and added words are marked.
+#[derive(Clone, Copy)]
+pub(crate) enum DiffStyle {
+    Emphasis,
+    /// As `git diff --word-diff` does, which still shows in plain text.
+    Brackets,
+}
+
+impl DiffStyle {
+    fn mark(self, runs: &[(DiffKind, String)]) -> String {
+        match self {
+            Self::Emphasis => markdown_diff(runs),
+            Self::Brackets => {
+                let marked: Vec<_> = runs.iter().map(|(kind, words)| kind.mark(words)).collect();
+                markdown(&marked.join(" "))
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The commands of agent flows. `docs/flows.md` describes their arguments and results.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +11,7 @@ use url::Url;
 
 use crate::app::flow::{self, ArtifactId};
 use crate::load::Disk;
+use crate::lsp::documents::file_uri;
 use crate::lsp::session::Session;
 
 pub(super) fn composition(session: &mut Session, arguments: &[Value]) -> Result<Value> {
@@ -45,7 +47,7 @@ fn show(session: &Session, what: &str, written: io::Result<PathBuf>) -> Result<V
         message: format!("the preview cannot be written: {error}").into(),
         ..Error::internal_error()
     })?;
-    let uri = Url::from_file_path(&path).map_err(|()| Error::internal_error())?;
+    let uri = file_uri(&path).ok_or_else(Error::internal_error)?;
     if session.peer.features.show_document {
         session.peer.show_document(uri.clone());
     } else {
@@ -79,6 +81,15 @@ pub(super) fn write_artifacts(session: &mut Session, arguments: &[Value]) -> Res
         reports.push(report);
     }
     Ok(json!(reports))
+}
+
+/// The URIs of the files whose unsaved edits `write_artifacts` would leave out.
+pub(super) fn unsaved_inputs(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let mut paths = BTreeSet::new();
+    for root in roots(session, arguments)? {
+        paths.extend(flow::unsaved_inputs(&session.world, &root)?);
+    }
+    Ok(paths.iter().filter_map(|path| session.documents.uri(path)).map(String::from).collect())
 }
 
 /// Reads an argument that is a file URI or an absolute path.

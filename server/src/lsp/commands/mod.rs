@@ -3,6 +3,7 @@
 //! A command reads its arguments, calls a use case in `app`, and adds URIs to the result.
 
 mod changes;
+mod edits;
 mod flow;
 mod probe;
 mod views;
@@ -12,12 +13,17 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
 use self::changes::CHANGES;
+pub(super) use self::edits::{APPLY_EDIT, CREATE_FILE, SHOW_CREATED};
 pub(super) use self::probe::cancel as cancel_probe;
+use super::convert::request_failed;
 use super::engine::Engine;
 use super::session::Session;
 use crate::app;
 use crate::ide::flow::{PREVIEW, SHOW_DIFFERENCE, WRITE_ARTIFACTS};
 use crate::ide::{RUN_PROBE, SHOW_PROMPT};
+
+/// The command of the lenses that count links. Only a client can carry it out.
+pub(super) const SHOW_REFERENCES: &str = "flowline.showReferences";
 
 type Handler = fn(&mut Session, &[Value]) -> Result<Value>;
 
@@ -27,14 +33,21 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("flowline.overview", views::overview),
     ("flowline.items", views::items),
     ("flowline.trace", views::trace),
+    ("flowline.itemAt", views::item_at),
+    ("flowline.outline", views::outline),
+    ("flowline.search", views::search),
     ("flowline.isBorrowed", views::is_borrowed),
     ("flowline.isInSource", views::is_in_source),
     (PREVIEW, flow::preview),
     ("flowline.composition", flow::composition),
     ("flowline.duties", flow::duties),
+    ("flowline.unsavedInputs", flow::unsaved_inputs),
     (SHOW_DIFFERENCE, flow::show_difference),
     (WRITE_ARTIFACTS, flow::write_artifacts),
     (SHOW_PROMPT, probe::show_prompt),
+    (APPLY_EDIT, edits::apply_edit),
+    (CREATE_FILE, edits::create_file),
+    (SHOW_CREATED, edits::show_created),
 ];
 
 pub(super) fn names() -> Vec<String> {
@@ -50,6 +63,9 @@ pub(super) async fn execute(
     } else if params.command == CHANGES {
         return changes::run(engine, &params.arguments).await.map(Some);
     }
+    if params.command == SHOW_REFERENCES {
+        return Err(request_failed("Your editor cannot open this list. Find references instead."));
+    }
     let Some((_, handler)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
         return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
     };
@@ -57,7 +73,7 @@ pub(super) async fn execute(
 }
 
 fn fetch(session: &mut Session, _: &[Value]) -> Result<Value> {
-    session.background.recheck_sources();
+    session.recheck_origins();
     Ok(Value::Null)
 }
 

@@ -9,13 +9,24 @@ use super::Converter;
 use crate::model::Change;
 
 impl Converter<'_> {
-    /// Returns `None` if the client cannot make one of the changes.
-    pub(in crate::lsp) fn workspace_edit(&mut self, changes: &[Change]) -> Option<WorkspaceEdit> {
+    /// The error tells the user why the client cannot make one of the changes.
+    pub(in crate::lsp) fn workspace_edit(
+        &mut self,
+        changes: &[Change],
+    ) -> Result<WorkspaceEdit, String> {
         let documents = self.documents;
+        let uri_of = |path: &Path| {
+            documents.uri(path).ok_or_else(|| format!("{} has no URI.", path.display()))
+        };
+        let unable =
+            |verb| Err(format!("This {verb} a file, which your editor cannot do for a server."));
         let mut created = Vec::new();
         let mut moved = Vec::new();
         for change in changes {
-            let uri = documents.uri(change.path())?;
+            if documents.out_of_step.contains(change.path()) {
+                return Err(format!("Close and open {} first.", change.path().display()));
+            }
+            let uri = uri_of(change.path())?;
             match change {
                 Change::Edit { .. } => {}
                 Change::Create { .. } if self.features.create_file => {
@@ -23,18 +34,19 @@ impl Converter<'_> {
                     created.push(DocumentChangeOperation::Op(ResourceOp::Create(file)));
                 }
                 Change::Move { to, .. } if self.features.rename_file => {
-                    let new_uri = documents.uri(to)?;
+                    let new_uri = uri_of(to)?;
                     let file =
                         RenameFile { old_uri: uri, new_uri, options: None, annotation_id: None };
                     moved.push(DocumentChangeOperation::Op(ResourceOp::Rename(file)));
                 }
-                Change::Create { .. } | Change::Move { .. } => return None,
+                Change::Create { .. } => return unable("creates"),
+                Change::Move { .. } => return unable("also renames"),
             }
         }
         let edits = self.text_edits(changes).into_iter();
         let edits = edits.filter_map(|(path, edits)| Some((documents.uri(path)?, path, edits)));
         if !self.features.document_changes {
-            return Some(WorkspaceEdit::new(edits.map(|(uri, _, edits)| (uri, edits)).collect()));
+            return Ok(WorkspaceEdit::new(edits.map(|(uri, _, edits)| (uri, edits)).collect()));
         }
         let edited = edits.map(|(uri, path, edits)| {
             let version = documents.open.get(path).map(|document| document.version);
@@ -45,7 +57,7 @@ impl Converter<'_> {
         });
         let steps = created.into_iter().chain(edited).chain(moved).collect();
         let document_changes = Some(DocumentChanges::Operations(steps));
-        Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
+        Ok(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
     }
 
     fn text_edits<'c>(&mut self, changes: &'c [Change]) -> BTreeMap<&'c Path, Vec<TextEdit>> {

@@ -5,6 +5,7 @@ mod edit;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types as lsp;
 
 use super::documents::Documents;
@@ -17,7 +18,7 @@ use crate::world::World;
 pub(super) struct Converter<'a> {
     world: &'a World,
     documents: &'a Documents,
-    features: ClientFeatures,
+    pub(super) features: ClientFeatures,
     lines: FxHashMap<PathBuf, LineIndex>,
 }
 
@@ -37,12 +38,15 @@ impl<'a> Converter<'a> {
         &self.lines[path]
     }
 
-    /// The file and offset that a request is about.
+    /// The file and offset that a request is about, if the client's text of that file is known.
     pub(super) fn cursor(
         &mut self,
         at: &lsp::TextDocumentPositionParams,
     ) -> Option<(PathBuf, usize)> {
         let path = self.documents.path(&at.text_document.uri)?;
+        if self.documents.out_of_step.contains(&path) {
+            return None;
+        }
         let offset = self.span(&path, lsp::Range::new(at.position, at.position)).start();
         Some((path, offset))
     }
@@ -73,13 +77,14 @@ impl<'a> Converter<'a> {
     }
 
     pub(super) fn diagnostic(&mut self, path: &Path, finding: &Finding) -> lsp::Diagnostic {
+        let wanted = if self.features.related_information { &finding.related[..] } else { &[] };
         let relate = |(location, message): &(Location, String)| {
             Some(lsp::DiagnosticRelatedInformation {
                 location: self.location(location)?,
                 message: message.clone(),
             })
         };
-        let related: Vec<_> = finding.related.iter().filter_map(relate).collect();
+        let related: Vec<_> = wanted.iter().filter_map(relate).collect();
         lsp::Diagnostic {
             range: self.range(path, finding.span),
             severity: Some(match finding.severity {
@@ -97,8 +102,16 @@ impl<'a> Converter<'a> {
     }
 }
 
-pub(super) fn positions(range: lsp::Range) -> [Position; 2] {
-    [range.start, range.end].map(|lsp::Position { line, character }| Position { line, character })
+/// The earlier end comes first, whichever way the client wrote them.
+pub(super) fn positions(lsp::Range { start, end }: lsp::Range) -> [Position; 2] {
+    [start.min(end), start.max(end)]
+        .map(|lsp::Position { line, character }| Position { line, character })
+}
+
+/// The refusal of a request that is well formed. Clients show the reason to the user.
+pub(super) fn request_failed(why: impl Into<String>) -> Error {
+    const REQUEST_FAILED: i64 = -32803;
+    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: why.into().into(), data: None }
 }
 
 pub(super) fn markdown(value: String) -> lsp::MarkupContent {

@@ -4,6 +4,7 @@ use serde_json::json;
 use tower_lsp::lsp_types::*;
 
 use crate::ide;
+use crate::lsp::commands::SHOW_REFERENCES;
 use crate::lsp::convert;
 use crate::lsp::session::Session;
 use crate::text::Span;
@@ -60,7 +61,7 @@ pub(in crate::lsp) fn code_lenses(
         let arguments = vec![json!(uri), json!(range.start), json!(shown)];
         let command = Command::new(
             format!("{} {}", places.len(), one_line(&kind)),
-            "flowline.showReferences".to_owned(),
+            SHOW_REFERENCES.to_owned(),
             Some(arguments),
         );
         lenses.push(CodeLens { range, command: Some(command), data: None });

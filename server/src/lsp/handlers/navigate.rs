@@ -17,16 +17,20 @@ pub(in crate::lsp) async fn hover(
         let mut converter = session.converter();
         let (path, offset) = converter.cursor(&params.text_document_position_params)?;
         let hover = app::hover::prepare(&session.world, &path, offset)?;
-        Some((converter.range(&path, hover.span), hover))
+        Some((converter.range(&path, hover.span), hover, session.peer.features))
     });
-    let Some((range, hover)) = found.await? else { return Ok(None) };
-    let text = if hover.needs_git() {
-        let rendered = tokio::task::spawn_blocking(move || hover.markdown());
-        rendered.await.map_err(|_| Error::internal_error())?
-    } else {
-        hover.markdown()
+    let Some((range, hover, features)) = found.await? else { return Ok(None) };
+    let needs_git = hover.needs_git();
+    let render = move || match features.markdown_hovers {
+        true => markdown(hover.markdown()),
+        false => MarkupContent { kind: MarkupKind::PlainText, value: hover.plain_text() },
     };
-    Ok(Some(Hover { range: Some(range), contents: HoverContents::Markup(markdown(text)) }))
+    let content = if needs_git {
+        tokio::task::spawn_blocking(render).await.map_err(|_| Error::internal_error())?
+    } else {
+        render()
+    };
+    Ok(Some(Hover { range: Some(range), contents: HoverContents::Markup(content) }))
 }
 
 pub(in crate::lsp) fn definition(

@@ -1,25 +1,22 @@
 //! Rename, which may have to ask the person first.
 
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::ide;
+use crate::lsp::convert::request_failed;
 use crate::lsp::engine::Engine;
 use crate::lsp::session::Session;
 
-const REQUEST_FAILED: i64 = -32803;
 const CONFIRM: &str = "Rename anyway";
-
-fn request_failed(why: impl Into<String>) -> Error {
-    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: why.into().into(), data: None }
-}
+const NOT_FOLLOWED: &str = "flowline does not follow this document. Save it, and open it again.";
 
 pub(in crate::lsp) fn prepare_rename(
     session: &Session,
     at: TextDocumentPositionParams,
 ) -> Result<Option<PrepareRenameResponse>> {
     let mut converter = session.converter();
-    let Some((path, offset)) = converter.cursor(&at) else { return Ok(None) };
+    let (path, offset) = converter.cursor(&at).ok_or_else(|| request_failed(NOT_FOLLOWED))?;
     let name = ide::prepare_rename(&session.world, &path, offset).map_err(request_failed)?;
     Ok(Some(PrepareRenameResponse::Range(converter.range(&path, name.span))))
 }
@@ -32,12 +29,10 @@ pub(in crate::lsp) async fn rename(
         let mut converter = session.converter();
         let (path, offset) = converter
             .cursor(&params.text_document_position)
-            .ok_or_else(|| request_failed("This is not a file."))?;
+            .ok_or_else(|| request_failed(NOT_FOLLOWED))?;
         let renaming =
             ide::rename(&session.world, &path, offset, &params.new_name).map_err(request_failed)?;
-        let edit = converter.workspace_edit(&renaming.changes).ok_or_else(|| {
-            request_failed("This also renames a file, which your editor cannot do for a server.")
-        })?;
+        let edit = converter.workspace_edit(&renaming.changes).map_err(request_failed)?;
         Ok((Some(edit), renaming.warning, session.peer.clone()))
     });
     let (edit, warning, peer) = planned.await??;
@@ -51,9 +46,13 @@ pub(in crate::lsp) async fn rename(
     let actions = Some(vec![choice(CONFIRM), choice("Cancel")]);
     let answer = peer.request::<request::ShowMessageRequest>(ShowMessageRequestParams {
         typ: MessageType::WARNING,
-        message,
+        message: message.clone(),
         actions,
     });
     let is_confirmed = answer.await.flatten().is_some_and(|chosen| chosen.title == CONFIRM);
-    Ok(if is_confirmed { edit } else { None })
+    if is_confirmed {
+        Ok(edit)
+    } else {
+        Err(request_failed(format!("Nothing was renamed. {message}")))
+    }
 }

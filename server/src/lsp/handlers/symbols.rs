@@ -5,26 +5,19 @@ use tower_lsp::lsp_types::*;
 use crate::app::views::Direction;
 use crate::ide::{self, TokenKind};
 use crate::lsp::convert::Converter;
+use crate::lsp::features::Kinds;
 use crate::lsp::session::Session;
 use crate::model::SymbolKind as Kind;
 
-pub(in crate::lsp) const TOKEN_TYPES: [SemanticTokenType; 5] = [
-    SemanticTokenType::KEYWORD,
-    SemanticTokenType::NAMESPACE,
-    SemanticTokenType::TYPE,
-    SemanticTokenType::FUNCTION,
-    SemanticTokenType::ENUM_MEMBER,
-];
-
-fn symbol_kind(kind: Kind) -> SymbolKind {
+fn symbol_kind(kind: Kind, known: Kinds) -> SymbolKind {
     match kind {
         Kind::Namespace => SymbolKind::NAMESPACE,
-        Kind::Item | Kind::Bead => SymbolKind::OBJECT,
-        Kind::Duty => SymbolKind::EVENT,
+        Kind::Item | Kind::Bead => known.choose(SymbolKind::OBJECT, SymbolKind::CLASS),
+        Kind::Duty => known.choose(SymbolKind::EVENT, SymbolKind::FUNCTION),
         Kind::Step => SymbolKind::FUNCTION,
         Kind::Variable => SymbolKind::VARIABLE,
-        Kind::Section => SymbolKind::KEY,
-        _ => SymbolKind::ENUM_MEMBER,
+        Kind::Section => known.choose(SymbolKind::KEY, SymbolKind::PROPERTY),
+        _ => known.choose(SymbolKind::ENUM_MEMBER, SymbolKind::CONSTANT),
     }
 }
 
@@ -43,11 +36,12 @@ fn token_type(kind: TokenKind) -> u32 {
 fn information(
     converter: &mut Converter<'_>,
     symbol: ide::SymbolInfo,
+    known: Kinds,
 ) -> Option<SymbolInformation> {
     Some(SymbolInformation {
         location: converter.location(&symbol.location)?,
         name: symbol.name,
-        kind: symbol_kind(symbol.kind),
+        kind: symbol_kind(symbol.kind, known),
         container_name: Some(symbol.detail).filter(|detail| !detail.is_empty()),
         tags: None,
         deprecated: None,
@@ -61,8 +55,9 @@ pub(in crate::lsp) fn document_symbols(
     let mut converter = session.converter();
     let path = session.documents.path(&params.text_document.uri)?;
     let symbols = ide::document_symbols(&session.world, &path).into_iter();
+    let known = session.peer.features.document_symbol_kinds;
     Some(DocumentSymbolResponse::Flat(
-        symbols.filter_map(|symbol| information(&mut converter, symbol)).collect(),
+        symbols.filter_map(|symbol| information(&mut converter, symbol, known)).collect(),
     ))
 }
 
@@ -71,10 +66,11 @@ pub(in crate::lsp) fn workspace_symbols(
     params: WorkspaceSymbolParams,
 ) -> Option<Vec<SymbolInformation>> {
     let mut converter = session.converter();
+    let known = session.peer.features.workspace_symbol_kinds;
     Some(
         ide::workspace_symbols(&session.world, &params.query)
             .into_iter()
-            .filter_map(|symbol| information(&mut converter, symbol))
+            .filter_map(|symbol| information(&mut converter, symbol, known))
             .collect(),
     )
 }
@@ -84,7 +80,7 @@ fn hierarchy_item(converter: &mut Converter<'_>, node: ide::Node) -> Option<Call
     let ide::SymbolInfo { name, detail, kind, .. } = node.into();
     Some(CallHierarchyItem {
         name,
-        kind: symbol_kind(kind),
+        kind: symbol_kind(kind, converter.features.document_symbol_kinds),
         tags: None,
         detail: Some(detail),
         uri,
@@ -146,7 +142,8 @@ pub(in crate::lsp) fn semantic_tokens(
     let mut previous = Position::default();
     for token in ide::tokens(&session.world, &path) {
         let Range { start, end } = converter.range(&path, token.span);
-        if start.line != end.line {
+        let token_type = token_type(token.kind);
+        if start.line != end.line || session.peer.features.unknown_tokens[token_type as usize] {
             continue;
         }
         let previous_column = if start.line == previous.line { previous.character } else { 0 };
@@ -154,7 +151,7 @@ pub(in crate::lsp) fn semantic_tokens(
             delta_line: start.line - previous.line,
             delta_start: start.character - previous_column,
             length: end.character - start.character,
-            token_type: token_type(token.kind),
+            token_type,
             token_modifiers_bitset: token.is_definition.into(),
         });
         previous = start;

@@ -5,11 +5,15 @@
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::notification::Notification;
 
 use crate::app::Refusal;
-use crate::app::views::{ItemView, NodeKind, ProjectView, SourceView, TraceLink};
+use crate::app::views::{
+    Branch, BranchRequest, ItemView, NodeKind, ProjectView, SourceView, TraceLink,
+};
 
 /// What the server is doing, for a status bar. It is sent only to clients that ask for it.
 pub(super) enum StatusNotification {}
@@ -36,6 +40,10 @@ impl Notification for IdleNotification {
 pub(super) struct Status {
     pub(super) state: ServerState,
     pub(super) projects: usize,
+    /// Which kinds of thing the workspace has, so that a view with nothing to show can be hidden.
+    pub(super) has_requirements: bool,
+    pub(super) has_sources: bool,
+    pub(super) has_flows: bool,
     pub(super) errors: usize,
     pub(super) warnings: usize,
     /// How many files have findings that are not shown.
@@ -162,4 +170,72 @@ pub(super) struct TraceNode {
     pub(super) line: u32,
     /// Negative towards the roots, and zero for the focus.
     pub(super) level: isize,
+}
+
+/// Names an item by its project, which stays right while files are edited.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct ItemId {
+    pub(super) root: PathBuf,
+    pub(super) uid: String,
+}
+
+/// The argument of `flowline.outline`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct OutlineRequest {
+    pub(super) focus: ItemId,
+    /// Words that the items which link to the focus must fit.
+    #[serde(default)]
+    pub(super) filter: String,
+    #[serde(default)]
+    pub(super) branches: Vec<BranchRequest>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Outline {
+    pub(super) focus: LinkEnd,
+    /// The items on the way to the roots, whose outgoing branches come unasked.
+    pub(super) ancestors: Vec<String>,
+    pub(super) branches: Vec<Branch<LinkEnd>>,
+    /// The code that cites the focus.
+    pub(super) code: Vec<Citation>,
+    pub(super) refusals: Vec<Refusal>,
+}
+
+/// An end that is no item has the link's target as its `uid`, and its other item fields are empty.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LinkEnd {
+    pub(super) kind: NodeKind,
+    #[serde(flatten)]
+    pub(super) item: ItemView,
+    pub(super) is_dead: bool,
+    /// How many links lead on from it in the same direction.
+    pub(super) onward: usize,
+    pub(super) place: Option<Place>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SearchResult {
+    /// The best first.
+    pub(super) items: Vec<FoundItem>,
+    pub(super) is_truncated: bool,
+    /// The sources that could not be searched.
+    pub(super) failed_sources: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct FoundItem {
+    #[serde(flatten)]
+    pub(super) item: Item,
+    pub(super) is_dead: bool,
+    /// The part of its text where the words are.
+    pub(super) excerpt: String,
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{ChangeRow, Item, Overview, Place, Status, Trace};
+use super::{
+    ChangeRow, Item, Outline, OutlineRequest, Overview, Place, SearchResult, Status, Trace,
+};
 use crate::app::flow::{Composition, DutyReport};
 
 const HEADER: &str = "// Generated from the server's result types. Do not edit.\n\
@@ -24,6 +26,7 @@ impl TypeVisitor for Declarations {
         let config = Config::new();
         let text = format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&config));
         let name = T::ident(&config);
+        T::visit_generics(self);
         match self.0.insert(name.clone(), text.clone()) {
             Some(earlier) => assert_eq!(earlier, text, "two types are named `{name}`"),
             None => T::visit_dependencies(self),
@@ -39,6 +42,9 @@ fn generate() -> String {
     declarations.visit::<Overview>();
     declarations.visit::<Item>();
     declarations.visit::<Trace>();
+    declarations.visit::<OutlineRequest>();
+    declarations.visit::<Outline>();
+    declarations.visit::<SearchResult>();
     declarations.visit::<Composition>();
     declarations.visit::<DutyReport>();
     let mut out = HEADER.to_owned();

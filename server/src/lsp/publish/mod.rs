@@ -1,5 +1,6 @@
 //! Checks files in the order that the scheduler gives, and sends the diagnostics that changed.
 
+mod first;
 mod outbox;
 mod scheduler;
 
@@ -13,6 +14,7 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams};
 use url::Url;
 
+use self::first::FirstAnswers;
 use self::outbox::Outbox;
 use self::scheduler::{Counts, DiagnosticScheduler, FileState};
 use super::convert::Converter;
@@ -32,6 +34,7 @@ const TIME_SLICE: Duration = Duration::from_millis(1);
 pub(super) struct Publisher {
     pub(super) scheduler: DiagnosticScheduler,
     outbox: Arc<Outbox>,
+    first_answers: FirstAnswers,
     /// What the client shows now, for each file that has diagnostics.
     published: FxHashMap<PathBuf, Published>,
     has_mentioned_limit: bool,
@@ -47,7 +50,7 @@ struct Published {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Remaining {
     Files,
-    /// Only what waits for a pause in the typing, which ends after this time.
+    /// Only what waits for a pause in the typing or for its inputs, at most this long.
     AfterPause(Duration),
     Nothing,
 }
@@ -57,14 +60,23 @@ impl Publisher {
         Self {
             scheduler: DiagnosticScheduler::new(MOST_UNOPENED),
             outbox: Outbox::start(client),
+            first_answers: FirstAnswers::default(),
             published: FxHashMap::default(),
             has_mentioned_limit: false,
             last_status: None,
         }
     }
 
+    pub(super) fn queue_opened(&mut self, path: PathBuf) {
+        self.first_answers.expect(path.clone(), Instant::now());
+        self.scheduler.queue_edited(path);
+    }
+
     /// Checks every open file that is due, and unopened ones for one slice of time.
     pub(super) fn work(&mut self, world: &World, documents: &Documents, peer: &Peer) -> Remaining {
+        for path in self.first_answers.due(world, Instant::now()) {
+            self.scheduler.queue_edited(path);
+        }
         while let Some(check) = self.scheduler.next_open() {
             self.check(world, documents, peer, &check.path, check.was_edited);
         }
@@ -80,8 +92,9 @@ impl Publisher {
             }
         }
         self.mention_limit_once(peer);
-        let pause = self.scheduler.until_pause_ends(Instant::now());
-        pause.map_or(Remaining::Nothing, Remaining::AfterPause)
+        let now = Instant::now();
+        let pauses = [self.scheduler.until_pause_ends(now), self.first_answers.until_next_due(now)];
+        pauses.into_iter().flatten().min().map_or(Remaining::Nothing, Remaining::AfterPause)
     }
 
     /// Sends the status if it has changed. While indexing, the counts are not updated.
@@ -91,9 +104,13 @@ impl Publisher {
             return;
         }
         let Counts { errors, warnings } = self.scheduler.total();
+        let projects = || world.requirements().projects();
         let status = Status {
             state,
             projects: world.roots().len(),
+            has_requirements: projects().next().is_some(),
+            has_sources: projects().any(|project| !project.graph.bindings.sources.is_empty()),
+            has_flows: world.flows().next().is_some(),
             errors,
             warnings,
             held_back: self.scheduler.held_back_count(),
@@ -122,17 +139,21 @@ impl Publisher {
     ) {
         let version = documents.open.get(path).map(|document| document.version);
         let findings = self.findings_to_show(world, path, version.is_some());
+        let is_owed = was_edited || self.first_answers.is_owed(path);
+        if !self.first_answers.release(world, path, findings.is_empty()) {
+            return;
+        }
         let mut converter = Converter::new(world, documents, peer.features);
         let diagnostics: Vec<_> =
             findings.iter().map(|(_, finding)| converter.diagnostic(path, finding)).collect();
         let shown = self.published.get(path).map_or(&[][..], |published| &published.diagnostics);
-        if !was_edited && diagnostics == shown {
+        if !is_owed && diagnostics == shown {
             return;
         }
-        match documents.uri(path) {
-            Some(uri) => self.publish(path, uri, version, diagnostics),
-            None => self.clear(path),
-        }
+        let Some(uri) = documents.uri(path) else { return self.clear(path) };
+        let told_version = version.filter(|_| peer.features.diagnostic_versions);
+        let params = PublishDiagnosticsParams::new(uri, diagnostics, told_version);
+        self.publish(path, params, version.is_some());
     }
 
     /// Tells the scheduler of a file's findings, and returns them unless they are held back.
@@ -151,13 +172,8 @@ impl Publisher {
         if placement.state == FileState::HeldBack { Vec::new() } else { findings }
     }
 
-    fn publish(
-        &mut self,
-        path: &Path,
-        uri: Url,
-        version: Option<i32>,
-        diagnostics: Vec<Diagnostic>,
-    ) {
+    fn publish(&mut self, path: &Path, params: PublishDiagnosticsParams, is_open: bool) {
+        let PublishDiagnosticsParams { uri, diagnostics, .. } = &params;
         // Once a file is opened through a link, the diagnostics under its other name must go.
         let is_other_name = |old: &Published| old.uri.to_file_path() != uri.to_file_path();
         if self.published.get(path).is_some_and(is_other_name) {
@@ -169,12 +185,13 @@ impl Publisher {
             let published = Published { uri: uri.clone(), diagnostics: diagnostics.clone() };
             self.published.insert(path.to_owned(), published);
         }
-        self.outbox.put_diagnostics(PublishDiagnosticsParams::new(uri, diagnostics, version));
+        self.outbox.put_diagnostics(params, is_open);
     }
 
     fn clear(&mut self, path: &Path) {
         if let Some(Published { uri, .. }) = self.published.remove(path) {
-            self.outbox.put_diagnostics(PublishDiagnosticsParams::new(uri, Vec::new(), None));
+            self.outbox
+                .put_diagnostics(PublishDiagnosticsParams::new(uri, Vec::new(), None), false);
         }
     }
 

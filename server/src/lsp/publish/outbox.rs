@@ -42,11 +42,10 @@ impl Outbox {
         outbox
     }
 
-    pub(super) fn put_diagnostics(&self, params: PublishDiagnosticsParams) {
+    pub(super) fn put_diagnostics(&self, params: PublishDiagnosticsParams, is_open: bool) {
         let mut waiting = self.waiting();
         waiting.open.retain(|earlier| earlier.uri != params.uri);
-        // Only an open file has a version.
-        if params.version.is_some() {
+        if is_open {
             waiting.unopened.remove(&params.uri);
             waiting.open.push_back(params);
         } else {

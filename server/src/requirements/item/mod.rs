@@ -142,14 +142,20 @@ impl Item {
         self.attribute(name).filter(|value| !value.is_null()).map(|value| value.text())
     }
 
-    /// The clause number and title, on one short line.
+    /// The clause number and title, on one short line. Editors cut such a line at its end, so a
+    /// `source_ref` that is more than a number goes after the title.
     pub(crate) fn caption(&self) -> String {
+        const LONGEST_NUMBER: usize = 20;
         let title = Some(self.prose("title"))
             .filter(|title| !title.is_empty())
             .unwrap_or_else(|| self.prose("text"));
         let clause =
             self.clause().filter(|clause| !title.starts_with(&**clause)).unwrap_or_default();
-        format!("{} {}", shortened(&clause, 30), shortened(&title, 70)).trim().to_owned()
+        let (clause, title) = (shortened(&clause, 30), shortened(&title, 70));
+        if clause.chars().count() > LONGEST_NUMBER && !title.is_empty() {
+            return format!("{title} · {clause}");
+        }
+        format!("{clause} {title}").trim().to_owned()
     }
 
     /// The number that the standard itself gives this clause.
