@@ -21,6 +21,7 @@ need() {
         nvim) from_conda nvim nvim=0.12 'NVIM v0\.(1[2-9]|[2-9][0-9])' ;;
         oldest-nvim) from_conda nvim nvim=0.11 'NVIM v0\.11' ;;
         hx) from_conda hx helix=25.07 'helix 2[5-9]' ;;
+        emacs) from_conda emacs emacs=30 'GNU Emacs [3-9][0-9]' ;;
         code-server) from_conda code-server code-server=4.114 ;;
         # What these write differs between releases, so the release must match.
         tree-sitter) from_conda tree-sitter tree-sitter-cli=0.26.7 ' 0\.26\.7' ;;

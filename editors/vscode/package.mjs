@@ -39,7 +39,10 @@ await build({
   platform: "node",
   external: ["vscode"],
 });
-await build({ ...common, entryPoints: ["src/webviews/trace.ts", "src/webviews/duties.ts"] });
+await build({
+  ...common,
+  entryPoints: { trace: "src/webviews/trace/main.tsx", duties: "src/webviews/duties.tsx" },
+});
 
 await createVSIX({
   cwd: here,

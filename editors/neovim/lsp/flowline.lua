@@ -16,6 +16,13 @@ return {
       local client = assert(vim.lsp.get_client_by_id(context.client_id))
       require('flowline.preview').open(client, unpack(command.arguments))
     end,
+    ['flowline.writeArtifacts'] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      require('flowline.writing').regenerate(client, command.arguments)
+    end,
+    ['flowline.showCreated'] = function(command)
+      require('flowline.writing').show_created(command.arguments[1])
+    end,
     ['flowline.showReferences'] = function(command, context)
       local client = assert(vim.lsp.get_client_by_id(context.client_id))
       local items = vim.lsp.util.locations_to_items(command.arguments[3], client.offset_encoding)

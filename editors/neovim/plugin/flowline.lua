@@ -6,10 +6,11 @@ vim.g.loaded_flowline = true
 vim.api.nvim_create_user_command('Flowline', function(invocation)
   require('flowline.command').run(invocation.args)
 end, {
-  desc = 'Preview a composition, list duties, fetch sources or restart the server',
-  nargs = 1,
-  complete = function(lead)
-    return require('flowline.command').complete(lead)
+  desc = 'Search items, preview or regenerate a flow, list duties, fetch sources or restart',
+  nargs = '+',
+  complete = function(lead, line)
+    local is_past_subcommand = line:find('Flowline%s+%S+%s') ~= nil
+    return is_past_subcommand and {} or require('flowline.command').complete(lead)
   end,
 })
 

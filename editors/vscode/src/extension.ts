@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { guardBorrowedFiles } from "./borrowed";
 import { registerMcp } from "./mcp";
 import { showReferences } from "./places";
+import { searchItems } from "./search";
 import { Server } from "./server";
 import { registerStatus } from "./status";
 import { registerChanges } from "./views/changes";
@@ -11,14 +12,14 @@ import { registerDuties } from "./views/duties";
 import { registerItems } from "./views/items";
 import { registerPreview } from "./views/preview";
 import { registerSources } from "./views/sources";
-import { TracePanel } from "./views/trace";
+import { registerTrace } from "./views/trace";
+import { registerWriting } from "./writing";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const { registerCommand, executeCommand } = vscode.commands;
   const server = new Server(context);
-  const trace = new TracePanel(server, context.extensionUri);
   context.subscriptions.push(
     registerStatus(server),
     registerSources(server),
@@ -26,9 +27,11 @@ export function activate(context: vscode.ExtensionContext): void {
     registerChanges(server),
     registerDuties(server, context.extensionUri),
     registerPreview(server),
+    registerTrace(server, context.extensionUri),
+    registerWriting(server),
     registerMcp(context.extensionUri),
     guardBorrowedFiles(server),
-    registerCommand("flowline.showTrace", trace.show, trace),
+    registerCommand("flowline.searchItems", () => searchItems(server)),
     registerCommand("flowline.showReferences", showReferences),
     registerCommand("flowline.fetchSources", () => fetchSources(server)),
     registerCommand("flowline.restart", () => server.restart()),

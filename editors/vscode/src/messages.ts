@@ -30,11 +30,24 @@ export interface Commands {
   "flowline.isBorrowed": (uri: string) => boolean | null;
   "flowline.overview": () => protocol.Overview;
   "flowline.items": (root: string, prefix: string, source: string | null) => protocol.Item[] | null;
-  "flowline.trace": (at: DocumentPosition) => protocol.Trace | null;
+  "flowline.itemAt": (at: DocumentPosition) => protocol.ItemId;
+  "flowline.outline": (request: protocol.OutlineRequest) => protocol.Outline;
+  "flowline.search": (words: string) => protocol.SearchResult;
   "flowline.composition": (...of: [file: string] | [root: string, label: string]) => Composition[];
   "flowline.changes": (folder: string, base: string | null) => protocol.ChangeRow[];
   "flowline.duties": () => DutyReport[];
+  "flowline.unsavedInputs": (root?: string) => string[];
+  "flowline.writeArtifacts": (root?: string) => unknown;
 }
 
 /** What a page in webviews/ says to the extension. */
-export type PageMessage = { kind: "ready" } | { kind: "open" | "trace"; place: protocol.Place };
+export type PageMessage =
+  | { kind: "ready" }
+  | { kind: "open"; place: protocol.Place; keepFocus?: boolean }
+  | { kind: "ask"; request: protocol.OutlineRequest }
+  | { kind: "regenerate"; root: string };
+
+/** What the extension says to the trace's page. Without a focus, the page shows its last one. */
+export type TraceMessage =
+  | { kind: "show"; focus?: protocol.ItemId }
+  | { kind: "answer"; focus: protocol.ItemId; outline?: protocol.Outline; failure?: string };

@@ -4,16 +4,16 @@ import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient";
 import type { Place } from "./protocol";
 
-export function opening({ uri, line }: Place, viewColumn?: vscode.ViewColumn): vscode.Command {
-  const options: vscode.TextDocumentShowOptions = {
-    selection: new vscode.Range(line, 0, line, 0),
-    viewColumn,
-  };
+export function opening(
+  { uri, line }: Place,
+  how?: vscode.TextDocumentShowOptions,
+): vscode.Command {
+  const options = { ...how, selection: new vscode.Range(line, 0, line, 0) };
   return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(uri), options] };
 }
 
-export async function open(place: Place, viewColumn?: vscode.ViewColumn): Promise<void> {
-  const { command, arguments: args = [] } = opening(place, viewColumn);
+export async function open(place: Place, how?: vscode.TextDocumentShowOptions): Promise<void> {
+  const { command, arguments: args = [] } = opening(place, how);
   await vscode.commands.executeCommand(command, ...args);
 }
 

@@ -16,6 +16,10 @@ const REFRESH_MS = 150;
 
 export type State = Status | { state: "starting" } | { state: "stopped"; why: string };
 
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export class Server {
   readonly log = vscode.window.createOutputChannel("flowline", { log: true });
   private readonly stateChanged = new vscode.EventEmitter<State>();
@@ -30,6 +34,7 @@ export class Server {
   /** Starts and stops take turns, so that there is never a second process. */
   private transition: Promise<void> = Promise.resolve();
   private crashes: number[] = [];
+  private contents = { hasRequirements: false, hasSources: false, hasFlows: false };
   private refresh?: NodeJS.Timeout;
 
   constructor(private readonly context: vscode.ExtensionContext) {
@@ -84,6 +89,18 @@ export class Server {
     }
   }
 
+  /** As `ask`, but a server that is not running is a failure too. */
+  async demand<Name extends keyof Commands>(
+    command: Name,
+    ...args: Parameters<Commands[Name]>
+  ): Promise<ReturnType<Commands[Name]>> {
+    const answer = await this.ask(command, ...args);
+    if (answer === undefined) {
+      throw new Error("The server is not running.");
+    }
+    return answer;
+  }
+
   /** Handles here a command that the server offers to plainer clients. */
   override(command: string, handler: (...args: never[]) => unknown): void {
     this.overrides.set(command, handler);
@@ -100,7 +117,7 @@ export class Server {
     try {
       binary = await findBinary(this.context.extensionUri);
     } catch (error) {
-      return this.giveUp(error instanceof Error ? error.message : String(error));
+      return this.giveUp(reasonOf(error));
     }
     this.log.info(`Starting ${binary}`);
     // A process that dies while starting leaves `start` pending for good.
@@ -166,8 +183,13 @@ export class Server {
   }
 
   private announce(state: State): void {
-    const isRunning = state.state !== "stopped";
-    void vscode.commands.executeCommand("setContext", "flowline.isRunning", isRunning);
+    // A view shows only if it has something to show. Through a restart, the views stay as they are.
+    const { hasRequirements, hasSources, hasFlows } = "hasFlows" in state ? state : this.contents;
+    this.contents = { hasRequirements, hasSources, hasFlows };
+    const context = { ...this.contents, isRunning: state.state !== "stopped" };
+    for (const [key, value] of Object.entries(context)) {
+      void vscode.commands.executeCommand("setContext", `flowline.${key}`, value);
+    }
     this.isOffline = "offline" in state && state.offline;
     this.stateChanged.fire(state);
     this.touch();

@@ -10,6 +10,7 @@ const MENU = [
     label: "$(list-tree) Show Sources, Items and Duties",
     command: "workbench.view.extension.flowline",
   },
+  { label: "$(search) Search Items", command: "flowline.searchItems" },
   { label: "$(cloud-download) Fetch Sources", command: "flowline.fetchSources" },
   { label: "$(output) Show Log", command: "flowline.showLog" },
   { label: "$(debug-restart) Restart Server", command: "flowline.restart" },

@@ -120,6 +120,21 @@ function M.complete(keys)
   M.type(keys .. '<C-x><C-o><Plug>(wait)<C-y><Esc>')
 end
 
+--- Does something that fills the quickfix list, and gives the list.
+function M.quickfix(act)
+  vim.fn.setqflist({}, 'f')
+  act()
+  return M.eventually('a quickfix list', function()
+    return #vim.fn.getqflist() > 0 and vim.fn.getqflist()
+  end)
+end
+
+function M.on_disk(path, text)
+  M.eventually(('%s in %s'):format(text, path), function()
+    return vim.uv.fs_stat(path) and table.concat(vim.fn.readfile(path), '\n'):find(text, 1, true)
+  end)
+end
+
 function M.run_lens(command)
   local client = M.attached()
   local params = { textDocument = vim.lsp.util.make_text_document_params() }
@@ -153,6 +168,9 @@ end
 
 --- Runs one test, and then discards its buffers and windows.
 function M.test(name, body)
+  if not name:find(vim.env.ONLY or '', 1, true) then
+    return
+  end
   local passed, why = xpcall(body, debug.traceback)
   io.write(passed and ('ok %s\n'):format(name) or ('FAILED %s\n%s\n'):format(name, why))
   vim.cmd('silent! %bwipeout!')

@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { launch } from "./launch.js";
+import { testWideProject } from "./wide.js";
 import { eventually, Workbench } from "./workbench.js";
 
 const fixture = process.env.FIXTURE;
@@ -23,6 +24,9 @@ function configure(settings) {
 }
 
 async function test(name, body) {
+  if (!name.includes(process.env.ONLY)) {
+    return;
+  }
   try {
     await body();
     console.log(`ok ${name}`);
@@ -57,10 +61,13 @@ await test("Restricted Mode reads, but fetches nothing and takes no binary from 
   assert.equal(existsSync(pidFile), false);
 });
 
+// Every later test needs this, whichever of them are run.
+await code.run("Workspaces: Manage Workspace Trust");
+await code.click(".workspace-trust-editor .monaco-button", /^Trust/);
+await code.status(/flowline:\s+0\s+0\s*$/);
+await code.tidy();
+
 await test("granting trust starts the workspace's binary, which fetches", async () => {
-  await code.run("Workspaces: Manage Workspace Trust");
-  await code.click(".workspace-trust-editor .monaco-button", /^Trust/);
-  await code.status(/flowline:\s+0\s+0\s*$/);
   await eventually(() => assert.ok(existsSync(pidFile) && existsSync(cache)));
 });
 
@@ -115,6 +122,34 @@ await test("a completion finds an item by a word of its title", async () => {
   await code.line(/^-\starget:\scare:SR-0002/);
 });
 
+await test("typing at a snippet's target starts a completion", async () => {
+  await code.open("requirements/SR-0001.yml", 11, 1);
+  await code.keyboard.insertText("- link");
+  await code.keyboard.press("Control+Space");
+  await code.see(".suggest-widget .monaco-list-row.focused", "a target and its type");
+  await code.keyboard.press("Enter");
+  await code.line(/^-\starget:\s$/);
+  await code.keyboard.type("remind");
+  await code.see(".suggest-widget .monaco-list-row.focused", "care:SR-0002");
+});
+
+await test("a created item opens, and is on the disk", async () => {
+  const item = join(workspace, "requirements/SR-0009.yml");
+  await code.open("requirements/SR-0002.yml", 7, 17);
+  await code.keyboard.press("Delete");
+  await code.keyboard.insertText("9");
+  await code.editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
+  await code.keyboard.press("Control+.");
+  await code.see(".action-widget .monaco-list-row.focused");
+  await code.keyboard.press("ArrowUp");
+  await code.see(".action-widget .monaco-list-row.focused", "Create `SR-0009`");
+  await code.keyboard.press("Enter");
+  await code.shows("SR-0009.yml");
+  await eventually(() => assert.match(readFileSync(item, "utf8"), /^uid: SR-0009\n/));
+  await code.tidy();
+  rmSync(item);
+});
+
 await test("a jump into a url source opens it read-only", async () => {
   await code.open("requirements/SR-0001.yml", 9, 18);
   await code.keyboard.press("F12");
@@ -153,9 +188,7 @@ await test("rewording an item marks the code that cites it, and the trace lists 
   await code.shows("job.py");
   await code.editor.locator(".squiggly-warning").first().waitFor({ state: "attached" });
   await code.run("View: Toggle Panel Visibility");
-  await code.open("requirements/SR-0002.yml", 4, 8);
-  await code.run("flowline: Show Trace");
-  const trace = await code.webview(".card");
+  const trace = await code.trace("requirements/SR-0002.yml");
   await trace.getByText("implements src/job.py:1 (stale)").waitFor();
   rmSync(job);
 });
@@ -189,7 +222,7 @@ await test("an item's lens shows what links to it", async () => {
 });
 
 await test("the side view lists sources with their pins, and items by register", async () => {
-  await code.click('.activitybar [aria-label^="flowline"]');
+  await code.sideView();
   await code.row(/care\s*v1 · 3 items/);
   await (await code.row(/SR\s*Requirements · 2 items/)).click();
   await (await code.row("A nightly job")).click();
@@ -207,9 +240,33 @@ await test("the side view says which throughline applies, and follows the settin
   await code.row("judged as throughline 4.2.0");
 });
 
-await test("the duty matrix follows the typing, and its cells open their markers", async () => {
+await test("the duty matrix says told only once the files are written, which offers to save", async () => {
+  const fragment = join(workspace, ".beadloom/flow/roles/review.md");
+  const role = join(workspace, ".claude/agents/review.md");
+  const text = readFileSync(fragment, "utf8");
+  await code.sideView();
   const matrix = await code.webview("table");
-  await code.follow(matrix.getByLabel("review is told of changelog"), "review.md");
+  await matrix.getByLabel("review is not told of changelog until it is in .claude/").waitFor();
+  await code.open(".beadloom/flow/roles/review.md", 6, 1);
+  await code.keyboard.insertText("<!-- beadloom:carries=kindness -->\n");
+  await matrix.getByLabel("review is not told of kindness").waitFor();
+  await code.run("flowline: Regenerate Role and Command Files");
+  await code.click(".monaco-dialog-box .monaco-button", "Save and Regenerate");
+  await matrix.getByLabel("review is told of kindness").waitFor();
+  assert.match(readFileSync(role, "utf8"), /carries=kindness/);
+  await code.tidy();
+  write(fragment, text);
+  await matrix.getByLabel("kindness is never declared").waitFor({ state: "detached" });
+  await code.run("flowline: Regenerate Role and Command Files");
+  await eventually(() => assert.doesNotMatch(readFileSync(role, "utf8"), /kindness/));
+  await code.status(/flowline:\s+0\s+0\s*$/);
+  await code.run("Notifications: Clear All Notifications");
+});
+
+await test("the duty matrix follows the typing, and its cells open their markers", async () => {
+  await code.sideView();
+  const matrix = await code.webview("table");
+  await code.follow(matrix.getByLabel(/^review is (not )?told of changelog/), "review.md");
   await code.open(".beadloom/flow/roles/review.md", 4, 25);
   await code.keyboard.press("Delete");
   await matrix.getByLabel("review owes changelog, but is never told").waitFor();
@@ -230,6 +287,24 @@ await test("the preview opens beside its fragment, labels its layers and follows
   await code.photograph("preview");
 });
 
+await test("the preview marks the line of the cursor, and comes back after a reload", async () => {
+  const preview = page.locator('.monaco-editor[data-uri^="flowline-preview:"]');
+  const top = (part) => part.evaluate((element) => element.closest("[style*=top]").style.top);
+  const marks = (hasText) =>
+    eventually(async () => {
+      const mark = preview.locator('.view-overlays [class*="TextEditorDecorationType"]').first();
+      assert.equal(await top(mark), await top(preview.locator(".view-line", { hasText })));
+    });
+  await code.open(".beadloom/flow/roles/dev.md", 4, 1);
+  await code.run("flowline: Open Composed Preview");
+  await marks("carries=changelog");
+  await code.reload();
+  await preview.locator(".codelens-decoration", { hasText: "project" }).waitFor();
+  await code.open(".beadloom/flow/roles/dev.md", 6, 1);
+  await code.keyboard.insertText("Ask first.");
+  await marks(/Ask\sfirst/);
+});
+
 await test("the preview of a shared fragment asks which artifact to show", async () => {
   await code.open("../templates/roles/core/_landing.md.txt");
   await code.run("flowline: Open Composed Preview");
@@ -237,27 +312,15 @@ await test("the preview of a shared fragment asks which artifact to show", async
   await code.line(/Try\sit\sas\sa\smember/);
 });
 
-await test("the trace is pictured, keeps titles as text, and its nodes open their items", async () => {
-  await code.open("requirements/SR-0001.yml", 4, 8);
-  await code.run("flowline: Show Trace");
-  const trace = await code.webview(".card");
-  const uids = await trace.locator(".card strong").allTextContents();
-  assert.deepEqual(uids.sort(), [
-    "INT-0001",
-    "SR-0001",
-    "SR-0002",
-    "care:INT-0001",
-    "care:SR-0001",
-  ]);
+await test("the trace leads to the roots, keeps titles as text, and opens its items", async () => {
+  const trace = await code.trace("requirements/SR-0001.yml");
+  const uids = await trace.locator(".uid").allTextContents();
+  assert.deepEqual(uids, ["SR-0001", "INT-0001", "care:SR-0001", "care:INT-0001", "SR-0002"]);
   await code.photograph("trace");
   await code.open("requirements/SR-0001.yml", 4, 8);
   await code.keyboard.insertText("<b>Bold</b> ");
-  await trace.locator(".focus", { hasText: "<b>Bold</b> A return" }).waitFor();
+  await trace.locator("header", { hasText: "<b>Bold</b> A return" }).waitFor();
   await code.follow(trace.getByText("Loans are forgotten"), "/cache/standard-");
-  await eventually(async () => {
-    await trace.getByLabel("Show the trace of SR-0002").click({ timeout: 5000 });
-    await code.see(".tab", "Trace of SR-0002", 10_000);
-  });
 });
 
 await test("the trace calls a URL external, and only a missing item not found", async () => {
@@ -265,11 +328,9 @@ await test("the trace calls a URL external, and only a missing item not found", 
   const text = readFileSync(item, "utf8");
   const links = ["https://example.invalid/law", "SR-0404"].map((to) => `- target: ${to}\n`);
   write(item, text.replace("links:\n", `links:\n${links.join("")}`));
-  await code.open("requirements/SR-0002.yml", 4, 8);
-  await code.run("flowline: Show Trace");
-  const trace = await code.webview(".card");
-  await trace.locator(".card:not(.missing)", { hasText: /example.invalid.*external/ }).waitFor();
-  await trace.locator(".missing", { hasText: /SR-0404.*not found/ }).waitFor();
+  const trace = await code.trace("requirements/SR-0002.yml");
+  await trace.locator(".external", { hasText: /example.invalid.*External/ }).waitFor();
+  await trace.locator(".missing", { hasText: /SR-0404.*Not found/ }).waitFor();
   write(item, text);
 });
 
@@ -304,7 +365,10 @@ await test("the status item says when flowline is offline, and when a source has
   await code.status("offline");
   write(config, readFileSync(config, "utf8").replace('"v1"', '"v2"'));
   await code.status("1 source failed");
-  await code.row(/care\s*v2 · failed/);
+  await code.sideView();
+  await code.row(/care\s*v2 · failed, so not checked/);
+  const trace = await code.trace("requirements/SR-0001.yml");
+  await trace.locator(".not-loaded", { hasText: /care:SR-0001.*Not checked/ }).waitFor();
   configure({});
   await code.status(/\d · 1 source failed/);
 });
@@ -318,6 +382,8 @@ await test("fetching the sources tries a failed one again", async () => {
   await code.run("flowline: Fetch Sources");
   await code.row(/care\s*v2 · 3 items/);
 });
+
+await testWideProject(test, code);
 
 await test("the extension sleeps in a workspace that has nothing for it", async () => {
   write(join(fixture, "plain/notes.md"), "# Notes\n");

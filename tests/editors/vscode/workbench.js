@@ -72,15 +72,39 @@ export class Workbench {
   }
 
   /**
-   * Clicks something in a webview, and waits for an editor whose URI holds some text. A page that
-   * is drawn again under the pointer loses the click. VS Code may also notice the webview's focus
-   * late, so the editor need not be the active one.
+   * Clicks a link in a webview, and waits for an editor whose URI holds some text. VS Code lays a
+   * webview over the window a moment after it moves, and a click in that moment misses. It also
+   * notices the webview's focus late, so the editor need not be the active one.
    */
   follow(link, part) {
     return eventually(async () => {
       await link.click({ timeout: 5000 });
       await this.see(`.editor-instance > .monaco-editor[data-uri*="${part}"]`, undefined, 10_000);
     });
+  }
+
+  /** Opens the trace of a file's item, and gives its frame once that has the keyboard. */
+  async trace(path) {
+    await this.open(path);
+    await this.run("flowline: Show Trace");
+    return this.webview(".row:focus");
+  }
+
+  sideView() {
+    return eventually(async () => {
+      const tab = this.page.locator('.activitybar .action-item:has([aria-label^="flowline"])');
+      if ((await tab.getAttribute("aria-selected")) !== "true") {
+        await tab.click();
+      }
+      await this.see(".sidebar .title-label", "flowline", 5000);
+    });
+  }
+
+  async reload() {
+    const loaded = this.page.waitForEvent("load");
+    await this.run("Developer: Reload Window");
+    await loaded;
+    await this.status(/flowline:\s+\d/);
   }
 
   line(text) {
@@ -122,7 +146,9 @@ export class Workbench {
   webview(selector) {
     return eventually(async () => {
       for (const frame of this.page.frames()) {
-        if (frame !== this.page.mainFrame() && (await frame.locator(selector).count()) > 0) {
+        const isOurs = frame.parentFrame() && (await frame.locator(selector).count()) > 0;
+        // A page is loaded out of sight, and then swapped in.
+        if (isOurs && (await (await frame.frameElement()).getAttribute("id")) === "active-frame") {
           return frame;
         }
       }

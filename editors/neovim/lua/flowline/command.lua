@@ -4,20 +4,17 @@ local view = require('flowline.view')
 
 local M = {}
 
----@param message string
-local function warn(message)
-  vim.notify('flowline: ' .. message, vim.log.levels.WARN)
-end
+local warn = server.warn
 
----@param action fun(client: vim.lsp.Client)
----@return fun()
+---@param action fun(client: vim.lsp.Client, rest: string)
+---@return fun(rest: string)
 local function with_server(action)
-  return function()
+  return function(rest)
     local client = server.clients(0)[1] or server.clients()[1]
     if not client then
       return warn('no server is running; open a file of a project, or see :checkhealth flowline')
     end
-    action(client)
+    action(client, rest)
   end
 end
 
@@ -49,12 +46,19 @@ local function fetch(client)
   end)
 end
 
+---@param client vim.lsp.Client
+local function regenerate(client)
+  require('flowline.writing').regenerate(client, {})
+end
+
 local SUBCOMMANDS = {
   duties = with_server(duties),
   fetch = with_server(fetch),
   overview = with_server(require('flowline.overview').open),
   preview = with_server(require('flowline.preview').choose),
+  regenerate = with_server(regenerate),
   restart = server.restart,
+  search = with_server(require('flowline.search').run),
 }
 
 ---@param lead string
@@ -67,13 +71,14 @@ function M.complete(lead)
   return names
 end
 
----@param name string
-function M.run(name)
-  local subcommand = SUBCOMMANDS[vim.trim(name)]
+---@param line string a subcommand, and then its words
+function M.run(line)
+  local name, rest = vim.trim(line):match('^(%S*)%s*(.*)$')
+  local subcommand = SUBCOMMANDS[name]
   if not subcommand then
     return warn(('`%s` is not one of %s'):format(name, table.concat(M.complete(''), ', ')))
   end
-  subcommand()
+  subcommand(rest)
 end
 
 return M

@@ -20,6 +20,7 @@ end
 ---@return string
 local function source_line(source)
   local state = source.state == 'ready' and count(source.items) or source.state
+  state = state == 'failed' and 'failed, so not checked' or state
   local via = #source.via > 0 and ', via ' .. table.concat(source.via, ' > ') or ''
   return ('%s  %s (%s%s)'):format(source.name, source.location, state, via)
 end

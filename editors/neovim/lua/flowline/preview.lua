@@ -31,6 +31,35 @@ local function edit_layer_under_cursor(layers)
   end
 end
 
+--- Keeps the preview's cursor on the line that is being edited in one of its layers.
+---@param buffer integer
+---@param layers flowline.Layer[]
+local function follow_cursor(buffer, layers)
+  local function follow()
+    local layer = vim.iter(layers):find(function(candidate)
+      return vim.uri_to_fname(candidate.uri) == vim.api.nvim_buf_get_name(0)
+    end)
+    for _, window in ipairs(layer and vim.fn.win_findbuf(buffer) or {}) do
+      local last = vim.api.nvim_buf_line_count(buffer)
+      vim.wo[window][0].cursorline = true
+      vim.api.nvim_win_set_cursor(window, { math.min(layer.line + vim.fn.line('.') - 1, last), 0 })
+    end
+  end
+  local group = vim.api.nvim_create_augroup('flowline.preview.' .. buffer, {})
+  vim.api.nvim_create_autocmd(
+    { 'CursorMoved', 'CursorMovedI' },
+    { group = group, callback = follow }
+  )
+  vim.api.nvim_create_autocmd('BufWipeout', {
+    group = group,
+    buffer = buffer,
+    callback = function()
+      vim.api.nvim_del_augroup_by_id(group)
+    end,
+  })
+  follow()
+end
+
 ---@param buffer integer
 ---@param compositions flowline.Composition[]
 local function draw(buffer, compositions)
@@ -52,6 +81,7 @@ local function draw(buffer, compositions)
     local _, lines_before = composition.text:sub(1, -#composition.notice - 1):gsub('\n', '')
     label(lines_before + 1, 'suppressions · .beadloom/flow.yml')
   end
+  follow_cursor(buffer, composition.layers)
   -- Virtual lines above the first line are hidden until the window is scrolled up to them.
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
     vim.api.nvim_win_call(window, function()
@@ -91,7 +121,7 @@ function M.choose(client)
     if not found or #found == 0 then
       local hint =
         'this file is no layer of an artifact; open one under .beadloom/flow, or a template'
-      vim.notify('flowline: ' .. (why or hint), vim.log.levels.WARN)
+      server.warn(why or hint)
     elseif #found == 1 then
       open(found[1])
     else

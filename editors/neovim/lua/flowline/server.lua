@@ -18,6 +18,11 @@ local EXIT_TIMEOUT_MS = 2000
 ---@type table<integer, flowline.Status> by client id
 local statuses = {}
 
+---@param message string?
+function M.warn(message)
+  vim.notify(('flowline: %s'):format(message), vim.log.levels.WARN)
+end
+
 --- The one on the PATH, or else the one that was built in this checkout.
 ---@return string
 function M.binary()

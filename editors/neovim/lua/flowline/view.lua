@@ -69,6 +69,8 @@ local function follow_edits(buffer, update)
     'User',
     { group = group, pattern = 'FlowlineStatus', callback = soon }
   )
+  -- `:edit` empties the buffer.
+  vim.api.nvim_create_autocmd('BufReadCmd', { group = group, buffer = buffer, callback = soon })
   vim.api.nvim_create_autocmd('BufWipeout', {
     group = group,
     buffer = buffer,

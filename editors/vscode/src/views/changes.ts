@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { opening } from "../places";
 import type { ChangeKind, ChangeRow } from "../protocol";
-import type { Server } from "../server";
+import { reasonOf, type Server } from "../server";
 import { identified, type Row } from "./tree";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -110,7 +110,7 @@ async function compare(
     const message = sections.length === 0 ? "Nothing changed in meaning." : undefined;
     return { folder, rows: sections.map(changeRow), message };
   } catch (error) {
-    return { folder, rows: [], message: error instanceof Error ? error.message : String(error) };
+    return { folder, rows: [], message: reasonOf(error) };
   }
 }
 

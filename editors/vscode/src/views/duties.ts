@@ -1,6 +1,7 @@
 /** The side view's duty by role matrix. */
 
 import * as vscode from "vscode";
+import type { PageMessage } from "../messages";
 import { open } from "../places";
 import type { Server } from "../server";
 import { loadPage } from "./page";
@@ -12,13 +13,26 @@ export function registerDuties(server: Server, extension: vscode.Uri): vscode.Di
         await view.webview.postMessage((await server.ask("flowline.duties")) ?? null);
       }
     };
+    const hear = (message: PageMessage): unknown => {
+      switch (message.kind) {
+        case "open":
+          return open(message.place);
+        case "regenerate":
+          return vscode.commands.executeCommand("flowline.regenerate", message.root);
+        default:
+          return refresh();
+      }
+    };
     const listeners = vscode.Disposable.from(
       server.onDidChange(refresh),
-      loadPage(view.webview, extension, "duties", (message) =>
-        message.kind === "open" ? open(message.place) : refresh(),
-      ),
+      view.onDidChangeVisibility(refresh),
+      loadPage(view.webview, extension, "duties", hear),
     );
     view.onDidDispose(() => listeners.dispose());
   };
-  return vscode.window.registerWebviewViewProvider("flowline.duties", { resolveWebviewView });
+  return vscode.window.registerWebviewViewProvider(
+    "flowline.duties",
+    { resolveWebviewView },
+    { webviewOptions: { retainContextWhenHidden: true } },
+  );
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { opening } from "../places";
-import type { Item, Place, Project, RegisterView } from "../protocol";
+import type { Item, Place, Project, RegisterView, Source } from "../protocol";
 import type { Server } from "../server";
 import { count } from "../status";
 import { type Row, registerTree } from "./tree";
@@ -29,8 +29,19 @@ export function registerItems(server: Server): vscode.Disposable {
       iconPath: new vscode.ThemeIcon("repo"),
       children: () => registersOf(source),
     }));
-    return [...registersOf(null), ...borrowed, behaviourRow(project)];
+    const unloaded = project.sources.filter(({ state }) => state !== "ready").map(unloadedRow);
+    return [...registersOf(null), ...borrowed, ...unloaded, behaviourRow(project)];
   });
+}
+
+function unloadedRow(source: Source): Row {
+  return {
+    key: `${source.name}:`,
+    label: source.name,
+    description: source.state === "failed" ? "not checked: the source failed" : "loading",
+    iconPath: new vscode.ThemeIcon(source.state === "failed" ? "warning" : "clock"),
+    command: opening(source),
+  };
 }
 
 /** Says which release of throughline the project is judged as, and why. */
@@ -72,7 +83,7 @@ function itemRow(item: Item): ItemRow {
   return {
     key: item.uid,
     label: item.uid,
-    description: item.title,
+    description: item.title || item.text.slice(0, 200),
     tooltip: `${item.title}\n${item.type}, ${item.status}`,
     contextValue: "item",
     command: opening(item),

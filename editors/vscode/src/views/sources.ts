@@ -12,12 +12,16 @@ export function registerSources(server: Server): vscode.Disposable {
 }
 
 function sourceRow(source: Source): Row {
-  const state = source.state === "ready" ? count(source.items, "item") : source.state;
+  const states = {
+    ready: count(source.items, "item"),
+    loading: "loading",
+    failed: "failed, so not checked",
+  };
   const via = source.via.length > 0 ? [`via ${source.via.join(" › ")}`] : [];
   return {
     key: source.name,
     label: source.name,
-    description: [source.ref ?? source.location, state, ...via].join(" · "),
+    description: [source.ref ?? source.location, states[source.state], ...via].join(" · "),
     tooltip: source.ref === null ? source.location : `${source.location} at ${source.ref}`,
     iconPath: iconOf(source),
     command: opening(source),

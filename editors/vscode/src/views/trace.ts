@@ -1,18 +1,31 @@
-/** The panel that pictures an item's trace. */
+/** The panel that shows an item's trace. Its page knows what is open in it, and says what to ask. */
 
 import * as vscode from "vscode";
-import type { DocumentPosition, PageMessage } from "../messages";
+import type { DocumentPosition, PageMessage, TraceMessage } from "../messages";
 import { open } from "../places";
-import type { Place, Trace } from "../protocol";
-import type { Server } from "../server";
-import type { ItemRow } from "./items";
+import type { ItemId, OutlineRequest, Place } from "../protocol";
+import { reasonOf, type Server } from "../server";
 import { loadPage } from "./page";
 
-export class TracePanel {
+const VIEW_TYPE = "flowline.trace";
+
+export function registerTrace(server: Server, extension: vscode.Uri): vscode.Disposable {
+  const trace = new TracePanel(server, extension);
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand("flowline.showTrace", trace.show, trace),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: async (panel) => trace.adopt(panel),
+    }),
+    server.onDidChange(() => trace.refresh()),
+  );
+}
+
+class TracePanel {
   private panel?: vscode.WebviewPanel;
-  /** The item's own file, which stays right while the text that cited it is edited. */
-  private focus?: Place;
-  /** Where items are opened, so that they do not cover the picture. */
+  /** The item that the page is to show once it has loaded. */
+  private focus?: ItemId;
+  private request?: OutlineRequest;
+  /** Where items are opened, so that they do not cover the trace. */
   private column = vscode.ViewColumn.One;
 
   constructor(
@@ -20,62 +33,79 @@ export class TracePanel {
     private readonly extension: vscode.Uri,
   ) {}
 
-  /** Shows the trace of a row of the side view, or else of the item under the cursor. */
-  async show(origin?: ItemRow | vscode.Uri): Promise<void> {
+  /** Shows the trace of a row of a list, or else of the item under the cursor. */
+  async show(origin?: { place: Place } | vscode.Uri): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     const at = origin && "place" in origin ? startOf(origin.place) : editor && cursorOf(editor);
-    const trace = at && (await this.server.ask("flowline.trace", at));
-    if (!trace) {
+    if (!at) {
       void vscode.window.showInformationMessage("Open an item, or put the cursor on a UID.");
       return;
     }
-    this.column = editor?.viewColumn ?? this.column;
-    this.panel ??= this.create();
-    this.panel.reveal(undefined, true);
-    this.draw(trace);
+    try {
+      this.focus = await this.server.demand("flowline.itemAt", at);
+    } catch (error) {
+      void vscode.window.showInformationMessage(reasonOf(error));
+      return;
+    }
+    if (editor?.viewColumn && editor.viewColumn !== this.panel?.viewColumn) {
+      this.column = editor.viewColumn;
+    }
+    if (this.panel) {
+      this.panel.reveal();
+      this.post({ kind: "show", focus: this.focus });
+    } else {
+      const { Beside } = vscode.ViewColumn;
+      const options = { retainContextWhenHidden: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Trace", Beside, options));
+    }
   }
 
-  private create(): vscode.WebviewPanel {
-    const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-    const panel = vscode.window.createWebviewPanel("flowline.trace", "Trace", beside);
+  /** VS Code restores a hidden panel only when it is shown, and by then there may be another. */
+  adopt(panel: vscode.WebviewPanel): void {
+    this.panel?.dispose();
+    this.panel = panel;
     const listeners = vscode.Disposable.from(
       loadPage(panel.webview, this.extension, "trace", (message) => this.hear(message)),
-      this.server.onDidChange(() => this.refresh()),
+      panel.onDidChangeViewState(() => this.refresh()),
     );
     panel.onDidDispose(() => {
       listeners.dispose();
       this.panel = undefined;
+      this.request = undefined;
     });
-    return panel;
   }
 
-  private hear(message: PageMessage): Promise<void> {
-    if (message.kind === "open") {
-      return open(message.place, this.column);
+  async refresh(): Promise<void> {
+    const request = this.request;
+    if (!request || !this.panel?.visible) {
+      return;
     }
-    if (message.kind === "trace") {
-      this.focus = message.place;
-    }
-    return this.refresh();
-  }
-
-  private async refresh(): Promise<void> {
-    const focus = this.focus;
-    if (focus && this.panel?.visible) {
-      const trace = await this.server.ask("flowline.trace", startOf(focus));
-      if (focus === this.focus) {
-        this.draw(trace ?? null);
-      }
+    const answer = await this.server.demand("flowline.outline", request).then(
+      (outline) => ({ outline }),
+      (error) => ({ failure: reasonOf(error) }),
+    );
+    if (request === this.request) {
+      this.post({ kind: "answer", focus: request.focus, ...answer });
     }
   }
 
-  private draw(trace: Trace | null): void {
-    const node = trace?.nodes.find(({ uid }) => uid === trace.focus);
-    if (this.panel && node?.uri) {
-      this.focus = { uri: node.uri, line: node.line };
-      this.panel.title = `Trace of ${node.uid}`;
+  private async hear(message: PageMessage): Promise<void> {
+    if (message.kind === "ready") {
+      this.post({ kind: "show", focus: this.focus });
+    } else if (message.kind === "open") {
+      const isCovered = this.column === this.panel?.viewColumn;
+      const viewColumn = isCovered ? vscode.ViewColumn.Beside : this.column;
+      await open(message.place, { viewColumn, preserveFocus: message.keepFocus });
+    } else if (message.kind === "ask" && this.panel) {
+      this.request = message.request;
+      this.focus = message.request.focus;
+      this.panel.title = `Trace of ${this.focus.uid}`;
+      await this.refresh();
     }
-    void this.panel?.webview.postMessage(trace);
+  }
+
+  private post(message: TraceMessage): void {
+    void this.panel?.webview.postMessage(message);
   }
 }
 

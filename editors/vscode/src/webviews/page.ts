@@ -1,4 +1,4 @@
-/** What the pages share: talking to the extension, and making elements. */
+/** What the pages share: talking to the extension, and what they keep across a reload. */
 
 import type { PageMessage } from "../messages";
 
@@ -8,26 +8,16 @@ export function tell(message: PageMessage): void {
   extension.postMessage(message);
 }
 
-/** Draws what the extension sends. The same data again is ignored, which keeps scroll and focus. */
-export function present<Data>(draw: (data: Data) => void): void {
-  let drawn: string | undefined;
-  window.addEventListener("message", ({ data }: MessageEvent<Data>) => {
-    const json = JSON.stringify(data);
-    if (json !== drawn) {
-      drawn = json;
-      draw(data);
-    }
-  });
+/** Hears what the extension sends, and tells it that the page is ready for that. */
+export function listen<Message>(hear: (message: Message) => void): void {
+  window.addEventListener("message", ({ data }: MessageEvent<Message>) => hear(data));
   tell({ kind: "ready" });
 }
 
-/** Strings become text nodes, so nothing from a user's file is ever read as markup. */
-export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]>,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+export function remember(state: unknown): void {
+  extension.setState(state);
+}
+
+export function recall<State>(): State | undefined {
+  return extension.getState() as State | undefined;
 }

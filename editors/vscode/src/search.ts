@@ -1,0 +1,66 @@
+/** The search for items by words. The server matches and ranks, and VS Code only shows. */
+
+import * as vscode from "vscode";
+import { open } from "./places";
+import type { FoundItem, Place, SearchResult } from "./protocol";
+import { reasonOf, type Server } from "./server";
+import { count } from "./status";
+
+const TITLE = "Search Items";
+
+interface Choice extends vscode.QuickPickItem {
+  place: Place;
+}
+
+export function searchItems(server: Server): void {
+  const picker = vscode.window.createQuickPick<Choice>();
+  picker.title = TITLE;
+  picker.placeholder = "Words of a title or a text, a UID, or a clause number";
+  const search = async (words: string): Promise<void> => {
+    picker.busy = true;
+    const { title, items } = await server.demand("flowline.search", words).then(
+      (result) => ({ title: summary(result), items: result.items.map(choice) }),
+      (error) => ({ title: reasonOf(error), items: [] }),
+    );
+    if (words === picker.value) {
+      Object.assign(picker, { title: `${TITLE}: ${title}`, items, busy: false });
+    }
+  };
+  picker.onDidChangeValue(search);
+  picker.onDidAccept(() => {
+    const [chosen] = picker.activeItems;
+    if (chosen) {
+      picker.hide();
+      void open(chosen.place);
+    }
+  });
+  picker.onDidTriggerItemButton(({ item }) => {
+    picker.hide();
+    void vscode.commands.executeCommand("flowline.showTrace", item);
+  });
+  picker.onDidHide(() => picker.dispose());
+  picker.show();
+  void search("");
+}
+
+function summary({ items, isTruncated, failedSources }: SearchResult): string {
+  const found = isTruncated ? `the best ${items.length}` : count(items.length, "item");
+  return failedSources.length > 0 ? `${found}; not searched: ${failedSources.join(", ")}` : found;
+}
+
+function choice(item: FoundItem): Choice {
+  return {
+    label: asText(`${item.uid}  ${item.title}`),
+    description: asText([item.isDead && item.status, item.clause].filter(Boolean).join(" · ")),
+    detail: asText(item.excerpt),
+    // VS Code would hide each item whose label lacks the words.
+    alwaysShow: true,
+    buttons: [{ iconPath: new vscode.ThemeIcon("type-hierarchy"), tooltip: "Show Trace" }],
+    place: item,
+  };
+}
+
+/** VS Code draws `$(name)` as an icon. */
+function asText(text: string): string {
+  return text.replace(/\$\([\w~-]+\)/g, "\\$&");
+}
