@@ -27,6 +27,7 @@ need() {
         tree-sitter) from_conda tree-sitter tree-sitter-cli=0.26.7 ' 0\.26\.7' ;;
         ruff) from_conda ruff ruff=0.14 ' 0\.14\.' ;;
         stylua) from_conda stylua stylua=2.5 ' 2\.5\.' ;;
+        actionlint) from_conda actionlint actionlint=1.7 '^v?1\.7\.' ;;
         selene | shellcheck | maturin | mypy) from_conda "$program" "$program" ;;
         chromium | ip | tmux) from_system "$program" ;;
         *) echo "tools.sh does not know how to install $program" >&2 && false ;;

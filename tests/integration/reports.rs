@@ -29,7 +29,8 @@ fn sarif_locates_each_result_describes_its_rule_and_keeps_text_as_text() {
     assert_eq!((run.code, &log["results"]), (1, &json!([result])));
     let rule = &log["tool"]["driver"]["rules"][0];
     assert_eq!(rule["shortDescription"]["text"], "A link names an item that does not exist.");
-    assert!(rule["help"]["markdown"].as_str().unwrap().contains("## Remedy"));
+    let help = rule["help"]["markdown"].as_str().unwrap();
+    assert!(help.contains("## Remedy") && !help.contains("]("), "{help}");
     assert_eq!(log["invocations"][0]["toolExecutionNotifications"][0]["level"], "note");
 }
 
@@ -54,4 +55,82 @@ fn a_github_annotation_is_one_line_whatever_the_files_hold() {
     assert!(lines[1].starts_with("::notice title=flowline::status transitions"));
     assert!(lines[2].starts_with("::notice title=flowline::judged as throughline 4.2.0"));
     assert_eq!((run.code, lines.len()), (1, 3));
+}
+
+#[test]
+fn both_formats_name_files_from_the_root_of_the_repository() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append("sr/SR-0001.yml", "- {target: INT-0009, type: implements}\n");
+    sandbox.commit(".", "v1");
+    let annotations = sandbox.run(&["-C", "int", "check", "--format", "github"]).stdout;
+    assert!(annotations.contains(",file=sr/SR-0001.yml,"), "{annotations}");
+    let run = &sandbox.run(&["-C", "int", "check", "--format", "sarif"]).json()["runs"][0];
+    let artifact = &run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"];
+    assert_eq!(artifact["uri"], "sr/SR-0001.yml");
+    let root = run["originalUriBaseIds"]["%SRCROOT%"]["uri"].as_str().unwrap();
+    assert_eq!(format!("{root}sr"), sandbox.url("sr"));
+}
+
+#[test]
+fn annotations_in_a_submodule_are_named_from_the_workspace() {
+    let sandbox = Sandbox::new("//- specs/throughline.toml\n[");
+    for folder in [".", "specs"] {
+        sandbox.git(folder, &["init", "--quiet"]);
+    }
+    let mut command = sandbox.flowline();
+    command
+        .args(["-C", "specs", "check", "--format", "github"])
+        .env("GITHUB_WORKSPACE", &sandbox.root);
+    let annotations = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    assert!(annotations.contains(",file=specs/throughline.toml,"), "{annotations}");
+}
+
+/// A project with this many dangling links.
+fn with_errors(count: usize) -> Sandbox {
+    let sandbox = Sandbox::example("requirements");
+    let link = |number| format!("- {{target: INT-1{number:04}, type: implements}}\n");
+    sandbox.append("sr/SR-0001.yml", &(0..count).map(link).collect::<String>());
+    sandbox
+}
+
+#[test]
+fn the_first_annotation_says_when_github_hides_some() {
+    let annotations = |count| with_errors(count).run(&["check", "--format", "github"]).stdout;
+    assert!(!annotations(10).contains("GitHub shows"));
+    let many = annotations(11);
+    assert!(many.lines().next().unwrap().contains("has all 11 errors, 0 warnings and 2 notices"));
+    assert_eq!(many.matches("\n::error ").count(), 11);
+}
+
+#[test]
+fn sarif_says_when_github_keeps_only_some_results() {
+    let run = with_errors(5001).run(&["check", "--format", "sarif"]);
+    assert!(run.stderr.contains("5001 results, and GitHub shows only 5000"), "{}", run.stderr);
+    assert_eq!(run.json()["runs"][0]["results"].as_array().unwrap().len(), 5001);
+}
+
+#[test]
+fn the_commit_hook_does_not_count_an_untracked_item_as_present() {
+    let hooks = include_str!("../../.pre-commit-hooks.yaml").lines();
+    let entries: Vec<_> =
+        hooks.filter_map(|line| line.strip_prefix("  entry: flowline ")).collect();
+    assert_eq!(entries, [entries[0]; 2]);
+    let arguments: Vec<_> = entries[0].split(' ').collect();
+
+    let sandbox = Sandbox::example("requirements");
+    sandbox.commit(".", "v1");
+    sandbox.write("int/INT-0002.yml", sandbox.read("int/INT-0001.yml").replace("0001", "0002"));
+    sandbox.append("sr/SR-0001.yml", "- {target: INT-0002, type: implements}\n");
+    sandbox.git(".", &["add", "sr"]);
+    assert_eq!(sandbox.run(&["check"]).code, 0);
+    let run = sandbox.run(&arguments);
+    assert!(run.code == 1 && run.stdout.contains("absent: `int/INT-0002.yml`"), "{run:?}");
+
+    // `git commit sr` leaves out even a staged item, and gives its hook an index without it.
+    std::fs::copy(sandbox.path(".git/index"), sandbox.path(".git/partial")).unwrap();
+    sandbox.git(".", &["add", "int"]);
+    assert_eq!(sandbox.run(&arguments).code, 0);
+    let partial =
+        sandbox.flowline().args(&arguments).env("GIT_INDEX_FILE", ".git/partial").output();
+    assert_eq!(partial.unwrap().status.code(), Some(1));
 }

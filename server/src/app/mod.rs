@@ -27,5 +27,5 @@ pub(crate) mod views;
 
 pub(crate) use edit::create_file;
 pub(crate) use error::{Error, Result};
-pub(crate) use open::{Needs, Selection, open};
+pub(crate) use open::{Needs, Selection, open, open_tracked};
 pub(crate) use refusal::Refusal;

@@ -15,6 +15,7 @@ use crate::load::history::Revision;
 use crate::load::snapshot::{Snapshot, repository_of};
 use crate::model::{Files, Settings, slashed};
 use crate::syntax::citation;
+use crate::text::listed;
 use crate::world::World;
 use crate::{flow, requirements};
 
@@ -57,6 +58,25 @@ pub(crate) fn open(
     progress: Progress<'_>,
 ) -> Result<World> {
     open_over(Arc::new(Disk::default()), settings, selection, needs, progress)
+}
+
+/// Opens the projects of some paths as if git's untracked files did not exist.
+///
+/// Also returns a note that names those files from `base`, if there are any.
+pub(crate) fn open_tracked(
+    settings: Settings,
+    paths: &[PathBuf],
+    base: &Path,
+    progress: Progress<'_>,
+) -> Result<(World, Option<String>)> {
+    let snapshot = Snapshot::of_tracked(&settings, paths);
+    let snapshot =
+        snapshot.map_err(|why| Error::Usage(format!("cannot tell what is tracked: {why}")))?;
+    let left_out: Vec<_> = snapshot.left_out().map(|path| slashed(path, base)).collect();
+    let note = (!left_out.is_empty())
+        .then(|| format!("what git does not track counts as absent: {}", listed(left_out)));
+    let selection = Selection::Paths(paths);
+    Ok((open_over(Arc::new(snapshot), settings, selection, Needs::History, progress)?, note))
 }
 
 /// Opens the same selection as it was at a git revision, with its sources.

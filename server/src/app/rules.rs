@@ -43,7 +43,7 @@ pub(crate) fn page(name: &str) -> Result<String> {
 }
 
 /// Replaces each link of a page in `folder` with the command that prints its target, else its path.
-fn without_links(page: &str, folder: &str) -> String {
+pub(crate) fn without_links(page: &str, folder: &str) -> String {
     let link = Regex::new(r"\[([^\]]+)\]\(([\w./-]+)\.md[^)]*\)").expect("the pattern is valid");
     let spell_out = |parts: &Captures<'_>| {
         let (_, [text, target]) = parts.extract();

@@ -9,7 +9,9 @@ use super::invocation::Invocation;
 use super::output;
 use super::report::{self, Format};
 use crate::app::check::{self, Check, Mending};
-use crate::app::{Needs, Selection};
+use crate::app::{self, Needs, Selection};
+use crate::load::Disk;
+use crate::load::snapshot::repository_of;
 use crate::model::Applicability;
 use crate::text::counted;
 
@@ -25,6 +27,9 @@ pub(super) struct Arguments {
     /// The git revision that status changes and --new are judged against; empty for none
     #[arg(long, default_value = "HEAD", value_name = "REF")]
     base: String,
+    /// Take files that git does not track for absent, as they are from a commit
+    #[arg(long)]
+    tracked: bool,
     /// Report only the findings that the base does not have
     #[arg(long)]
     new: bool,
@@ -66,13 +71,17 @@ pub(super) fn run(mut invocation: Invocation, arguments: &Arguments) -> Result<E
     let paths = paths.collect::<Result<Vec<_>>>()?;
     invocation.settings.is_strict = arguments.strict;
     invocation.settings.base.clone_from(&arguments.base);
-    // JSON names files from the one folder that was given, if there is one.
-    let base = match &paths[..] {
-        [folder] if arguments.format == Format::Json && folder.is_dir() => folder,
-        _ => &invocation.folder,
-    };
+    let base = naming_base(&invocation, &paths, arguments.format);
     let mut check = Check::new(&paths, base).select(&arguments.select)?;
-    let mut world = invocation.open(Selection::Paths(&paths), Needs::History)?;
+    let (mut world, untracked) = if arguments.tracked {
+        app::open_tracked(invocation.settings.clone(), &paths, base, &output::progress)?
+    } else {
+        (invocation.open(Selection::Paths(&paths), Needs::History)?, None)
+    };
+    if world.roots().is_empty() {
+        // The error that follows has no notes, and this may be its cause.
+        output::notes(untracked.as_slice());
+    }
     if arguments.new {
         check = check.only_new(&world, &output::progress)?;
     }
@@ -91,17 +100,37 @@ pub(super) fn run(mut invocation: Invocation, arguments: &Arguments) -> Result<E
     }
     let mut report = check.report(&world)?;
     report.fixed = fixed;
+    report.notes.extend(untracked);
     if arguments.show_fixes || arguments.format == Format::Sarif {
         report.add_fixes(&world, base);
     }
     if arguments.statistics {
         report::print_statistics(&report, arguments.format)?;
     } else {
-        report::print(&report, arguments.format)?;
+        let root = (base != invocation.folder).then_some(base);
+        report::print(&report, arguments.format, root)?;
     }
     // Freeing a large index takes a tenth of the run, and the process ends here anyway.
     std::mem::forget(world);
     Ok(output::exit_code(report.has_errors()))
+}
+
+/// The folder that a report names files from.
+fn naming_base<'a>(invocation: &'a Invocation, paths: &'a [PathBuf], format: Format) -> &'a Path {
+    match (format, paths) {
+        (Format::Json, [folder]) if folder.is_dir() => folder,
+        // GitHub looks for each file from the root of its repository, whatever the step's folder.
+        (Format::Github | Format::Sarif, [first, ..]) => {
+            let workspace = invocation.settings.environment.variable("GITHUB_WORKSPACE");
+            let workspace = workspace.map(|folder| Disk::identify(Path::new(folder)));
+            let workspace = first.ancestors().find(|above| Some(*above) == workspace.as_deref());
+            // A submodule's files belong to the repository around it. A checkout with `path:` has none.
+            let repository =
+                workspace.and_then(repository_of).filter(|root| Some(*root) == workspace);
+            repository.or(repository_of(first)).or(workspace).unwrap_or(&invocation.folder)
+        }
+        _ => &invocation.folder,
+    }
 }
 
 fn preview(mending: &Mending, base: &Path) -> Result<ExitCode> {

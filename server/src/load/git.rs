@@ -46,13 +46,14 @@ impl std::fmt::Display for GitError {
 #[derive(Clone, Copy)]
 pub(super) struct Git<'a> {
     folder: Option<&'a Path>,
+    index: Option<&'a OsStr>,
     deadline: Instant,
     is_offline: bool,
 }
 
 impl<'a> Git<'a> {
     pub(super) fn new() -> Self {
-        Self { folder: None, deadline: Instant::now() + TIME_LIMIT, is_offline: false }
+        Self { folder: None, index: None, deadline: Instant::now() + TIME_LIMIT, is_offline: false }
     }
 
     /// In a partial clone, even reading a committed file would contact the origin.
@@ -62,6 +63,11 @@ impl<'a> Git<'a> {
 
     pub(super) fn within(self, folder: &'a Path) -> Self {
         Self { folder: Some(folder), ..self }
+    }
+
+    /// Reads another index file than the repository's own.
+    pub(super) fn with_index(self, index: Option<&'a OsStr>) -> Self {
+        Self { index, ..self }
     }
 
     /// The output as text, without its final line break.
@@ -85,6 +91,7 @@ impl<'a> Git<'a> {
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
+        command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
         command.envs([
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GCM_INTERACTIVE", "never"),

@@ -1,4 +1,4 @@
-//! The files as they were at a git revision, without a checkout.
+//! The files as they were at a git revision, or only the tracked ones, without a checkout.
 //!
 //! It is the disk with the differences undone. So only changed files are read from git, and what
 //! git ignores, such as a virtual environment with beadloom's templates, is still there.
@@ -53,7 +53,48 @@ pub(crate) fn merge_base(folder: &Path, base: &str, head: &str) -> Result<String
     found.map_err(|_| format!("git knows no common ancestor of `{base}` and `{head}`"))
 }
 
+/// The files and whole folders that git neither tracks nor ignores.
+fn untracked(git: Git<'_>, repository: &Path) -> Result<Vec<PathBuf>, GitError> {
+    let names = git.text(["ls-files", "-z", "--others", "--exclude-standard", "--directory"])?;
+    Ok(names
+        .split_terminator('\0')
+        .map(|name| repository.join(name.trim_end_matches('/')))
+        .collect())
+}
+
+fn repository_or_error(path: &Path) -> Result<&Path, String> {
+    repository_of(path).ok_or_else(|| format!("{} is not in a git work tree", path.display()))
+}
+
 impl Snapshot {
+    /// The disk without what is untracked in the repositories that hold `paths`.
+    pub(crate) fn of_tracked(settings: &Settings, paths: &[PathBuf]) -> Result<Self, String> {
+        let here = std::env::current_dir().map(|folder| resolved(&folder)).unwrap_or_default();
+        let repositories: Result<BTreeSet<_>, _> =
+            paths.iter().map(|path| repository_or_error(path)).collect();
+        let mut added = BTreeSet::new();
+        for repository in repositories? {
+            // `git commit FILE` gives its hooks an index that has only what it commits.
+            let is_hooked = repository_of(&here) == Some(repository);
+            let index = settings.environment.variable("GIT_INDEX_FILE").filter(|_| is_hooked);
+            let git = git_in(repository, settings.is_offline).with_index(index);
+            added.extend(untracked(git, repository).map_err(|error| error.to_string())?);
+        }
+        // The check's own tools stay, although nobody has told git to ignore them.
+        let tools: Vec<_> =
+            settings.templates.iter().chain([&settings.cache]).map(|t| resolved(t)).collect();
+        added.retain(|path| {
+            !path.join("pyvenv.cfg").exists() && !tools.iter().any(|tool| tool.starts_with(path))
+        });
+        let (disk, committed) = Default::default();
+        Ok(Self { disk, is_offline: settings.is_offline, committed, added })
+    }
+
+    /// The files and folders of the disk that it lacks.
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = &Path> {
+        self.added.iter().map(PathBuf::as_path)
+    }
+
     /// Covers each repository that holds one of the `folders`. The error says why it cannot.
     pub(crate) fn new(
         settings: &Settings,
@@ -65,11 +106,7 @@ impl Snapshot {
             Self { disk: Disk::default(), is_offline: settings.is_offline, committed, added };
         let mut by_repository = BTreeMap::<_, Vec<_>>::new();
         for &folder in folders {
-            let outside = || format!("{} is not in a git work tree", folder.display());
-            by_repository
-                .entry(repository_of(folder).ok_or_else(outside)?)
-                .or_default()
-                .push(folder);
+            by_repository.entry(repository_or_error(folder)?).or_default().push(folder);
         }
         for (repository, folders) in by_repository {
             let git = git_in(repository, settings.is_offline);
@@ -121,13 +158,7 @@ impl Snapshot {
             _ = self.committed[path].bytes.set(Some(bytes));
         }
 
-        let untracked =
-            git.text(["ls-files", "-z", "--others", "--exclude-standard", "--directory"])?;
-        self.added.extend(
-            untracked
-                .split_terminator('\0')
-                .map(|name| repository.join(name.trim_end_matches('/'))),
-        );
+        self.added.extend(untracked(git, repository)?);
         // A folder that git ignores is in neither list, and none of what is checked in it is old.
         for folder in folders.iter().filter(|folder| **folder != repository && folder.is_dir()) {
             if git.within(folder).text(["ls-tree", commit, "--", "."])?.is_empty() {

@@ -52,7 +52,12 @@ pub(crate) fn fenced(language: &str, text: &str) -> String {
 
 /// The inside of a quoted Mermaid label.
 pub(crate) fn mermaid(text: &str) -> String {
-    one_line(text).chars().fold(String::new(), |mut label, c| {
+    let line = one_line(text);
+    if line.trim().is_empty() {
+        // Mermaid refuses a whole diagram for one empty label, so this is a no-break space.
+        return "#160;".to_owned();
+    }
+    line.chars().fold(String::new(), |mut label, c| {
         if c.is_ascii_punctuation() && !".,-_:'/?".contains(c) {
             let _ = write!(label, "#{};", c as u32);
         } else {
@@ -101,6 +106,7 @@ mod tests {
         assert_eq!(code("a`b"), "`` a`b ``");
         assert_eq!(fenced("", "```\nx"), "````\n```\nx\n````");
         assert_eq!(mermaid("a\"] --> <b>"), "a#34;#93; --#62; #60;b#62;");
+        assert_eq!([mermaid(""), mermaid(" \n")], ["#160;"; 2]);
         assert_eq!(terminal("\x1b[2J\n"), "\u{fffd}[2J\n");
     }
 }

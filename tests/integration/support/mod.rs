@@ -84,7 +84,7 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         let is_ours = |name: &str| {
-            ["TL_", "GIT_", "XDG_", "FLOWLINE_", "VIRTUAL_ENV"]
+            ["TL_", "GIT_", "XDG_", "FLOWLINE_", "VIRTUAL_ENV", "GITHUB_"]
                 .iter()
                 .any(|start| name.starts_with(start))
         };

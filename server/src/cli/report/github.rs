@@ -2,12 +2,32 @@
 
 use crate::app::check::{CheckReport, Entry, ReportedFile};
 use crate::model::Severity;
+use crate::text::counted;
 use crate::text::escape::terminal;
 
+/// GitHub shows this many errors of a step, and as many warnings and notices.
+const MOST_SHOWN: usize = 10;
+
 pub(super) fn render(report: &CheckReport) -> String {
-    let notes =
-        report.notes.iter().map(|note| format!("::notice title=flowline::{}\n", escape_data(note)));
-    report.entries().map(|(file, entry)| annotation(file, entry)).chain(notes).collect()
+    let notice = |text: &String| format!("::notice title=flowline::{}\n", escape_data(text));
+    let annotations = report.entries().map(|(file, entry)| annotation(file, entry));
+    // This comes first, or it could be among the notices that are not shown.
+    let limit = limit_notice(report);
+    limit.iter().map(notice).chain(annotations).chain(report.notes.iter().map(notice)).collect()
+}
+
+fn limit_notice(report: &CheckReport) -> Option<String> {
+    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+    let notices = report.entries().count() - errors - warnings + report.notes.len();
+    (errors.max(warnings).max(notices) > MOST_SHOWN).then(|| {
+        format!(
+            "GitHub shows only {MOST_SHOWN} annotations of each level; this step's log has all {}, \
+             {} and {}",
+            counted(errors, "error"),
+            counted(warnings, "warning"),
+            counted(notices, "notice")
+        )
+    })
 }
 
 fn annotation(file: &ReportedFile, Entry { finding, range, .. }: &Entry) -> String {

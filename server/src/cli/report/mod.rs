@@ -4,6 +4,8 @@ mod github;
 mod sarif;
 mod text;
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::json;
 
@@ -24,7 +26,8 @@ pub(super) enum Format {
     Github,
 }
 
-pub(super) fn print(report: &CheckReport, format: Format) -> Result<()> {
+/// `root` is the folder that files are named from, if that is not the working directory.
+pub(super) fn print(report: &CheckReport, format: Format, root: Option<&Path>) -> Result<()> {
     match format {
         Format::Text => output::print(&text::render(report)),
         Format::Short => {
@@ -34,7 +37,11 @@ pub(super) fn print(report: &CheckReport, format: Format) -> Result<()> {
             Ok(())
         }
         Format::Json => output::print_json(report),
-        Format::Sarif => output::print_json(&sarif::render(report)),
+        Format::Sarif => {
+            // The log goes to a file, where nobody would see this.
+            output::notes(sarif::limit_warning(report).as_slice());
+            output::print_json(&sarif::render(report, root))
+        }
         Format::Github => output::print(&github::render(report)),
     }
 }

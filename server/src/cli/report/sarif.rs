@@ -1,20 +1,42 @@
 //! The report as a SARIF 2.1.0 log, for code scanning services.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::app::check::{CheckReport, Entry, FixView, Range, ReportedFile};
+use crate::app::rules;
 use crate::model::{Applicability, Rule, Severity};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
-pub(super) fn render(report: &CheckReport) -> Value {
+/// GitHub's code scanning keeps this many results of a run.
+const MOST_KEPT: usize = 5000;
+/// It rejects a run that has more results than this.
+const MOST_ACCEPTED: usize = 25_000;
+
+pub(super) fn limit_warning(report: &CheckReport) -> Option<String> {
+    let count = report.entries().count();
+    let outcome = match count {
+        ..=MOST_KEPT => return None,
+        _ if count > MOST_ACCEPTED => format!("rejects a log with more than {MOST_ACCEPTED}"),
+        _ => format!("shows only {MOST_KEPT}"),
+    };
+    Some(format!(
+        "there are {count} results, and GitHub {outcome}; narrow them with `--select` or `--new`"
+    ))
+}
+
+pub(super) fn render(report: &CheckReport, root: Option<&Path>) -> Value {
     let mut rules: Vec<&Rule> = report.entries().map(|(_, entry)| entry.finding.rule).collect();
     rules.sort_by_key(|rule| rule.code);
     rules.dedup();
     let results = report.entries().map(|(file, entry)| result(file, entry, &rules));
-    let notes = report.notes.iter().map(|note| json!({"level": "note", "message": message(note)}));
-    json!({
+    let notification = |level, text: &str| json!({"level": level, "message": message(text)});
+    let warning = limit_warning(report).map(|warning| notification("warning", &warning));
+    let notes = report.notes.iter().map(|note| notification("note", note)).chain(warning);
+    let mut log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
@@ -30,11 +52,17 @@ pub(super) fn render(report: &CheckReport) -> Value {
             "columnKind": "utf16CodeUnits",
             "results": Value::from_iter(results),
         }],
-    })
+    });
+    if let Some(root) = root.and_then(|root| Url::from_directory_path(root).ok()) {
+        log["runs"][0]["originalUriBaseIds"] =
+            json!({"%SRCROOT%": {"uri": strict_uri(root.as_str())}});
+    }
+    log
 }
 
 fn descriptor(rule: &Rule) -> Value {
-    let page = without_placeholders(rule.page);
+    // A page's links lead to files beside it, which a reader of the log does not have.
+    let page = without_placeholders(&rules::without_links(rule.page, ""));
     json!({
         "id": rule.code,
         "shortDescription": message(&rule.summary()),
