@@ -23,6 +23,8 @@ need() {
         hx) from_conda hx helix=25.07 'helix 2[5-9]' ;;
         emacs) from_conda emacs emacs=30 'GNU Emacs [3-9][0-9]' ;;
         code-server) from_conda code-server code-server=4.114 ;;
+        bd) from_conda bd beads=0.62 'version 0\.62\.' ;;
+        mysqld) from_conda mysqld mysql-server=9.6 'Ver 9\.6\.' ;;
         # What these write differs between releases, so the release must match.
         tree-sitter) from_conda tree-sitter tree-sitter-cli=0.26.7 ' 0\.26\.7' ;;
         ruff) from_conda ruff ruff=0.14 ' 0\.14\.' ;;

@@ -33,5 +33,7 @@ mod server;
 mod snapshots;
 mod sources;
 mod support;
+#[cfg(unix)]
+mod tour;
 mod unchecked;
 mod untrusted;

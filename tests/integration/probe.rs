@@ -31,7 +31,7 @@ pub fn project() -> Sandbox {
     sandbox
 }
 
-fn install(sandbox: &Sandbox, name: &str, script: &str) {
+pub fn install(sandbox: &Sandbox, name: &str, script: &str) {
     let file = format!("bin/{name}");
     sandbox.write(&file, format!("#!/bin/sh\necho {name} \"$@\" >> ../calls\n{script}\n"));
     std::fs::set_permissions(sandbox.path(&file), PermissionsExt::from_mode(0o755)).unwrap();
@@ -162,6 +162,8 @@ fn wrong_usage_exits_2_and_says_why() {
     refused(&["b3"], "no test runner");
     sandbox.remove("mill/.beads/issues.jsonl");
     refused(&["b3"], "no beads to read");
+    sandbox.write("mill/.beads/metadata.json", "{}");
+    refused(&["b3"], "no database, and .beads/issues.jsonl does not exist");
     sandbox.write("mill/flowline.toml", "[probe]\ngenerator = 'sh gen'\n");
     refused(&["b3"], "flowline.toml:2: `probe.generator` must be a list");
 }
@@ -186,9 +188,12 @@ fn the_generator_reads_the_prompt_and_its_last_block_is_the_test() {
 
 #[test]
 fn a_generator_that_gives_no_test_is_an_advisory() {
-    for (script, why) in
-        [("exit 4", "exit code 4"), ("echo", "printed nothing"), ("sleep 600", "timed out")]
-    {
+    for (script, why) in [
+        ("exit 4", "exit code 4"),
+        ("echo", "printed nothing"),
+        ("echo Sorry.", "no test\n  Sorry."),
+        ("sleep 600", "timed out"),
+    ] {
         let sandbox = project();
         generating(&sandbox, script);
         let limit = if why == "timed out" { "0.1" } else { "60" };
@@ -232,7 +237,7 @@ fn a_java_probe_goes_to_its_package_and_takes_its_classes_with_it() {
 #[test]
 fn pytest_is_given_the_projects_settings_only_if_there_are_any() {
     let sandbox = project();
-    install(&sandbox, "uv", "echo '1 passed in 0.1s'");
+    install(&sandbox, "python3", "echo '1 passed in 0.1s'");
     report(&sandbox, "", &["--runner", "pytest"]);
     sandbox.write("mill/pyproject.toml", "");
     assert_eq!(report(&sandbox, "", &[]).1["verdict"], "pass");
@@ -287,4 +292,65 @@ fn a_signal_leaves_nothing_behind() {
         assert_eq!(running.wait().unwrap().code(), Some(130));
         require_clean(&sandbox);
     }
+}
+
+/// Makes `mill-b3` name a test.
+pub fn naming(sandbox: &Sandbox, test: &str) {
+    let metadata = format!(r#""coordinator":true,"probe":"{test}""#);
+    sandbox.replace("mill/.beads/issues.jsonl", r#""coordinator":true"#, &metadata);
+}
+
+#[test]
+fn a_beads_own_test_runs_in_its_module_and_comes_before_the_generator() {
+    let sandbox = project();
+    naming(&sandbox, "web/test/own.js");
+    generating(&sandbox, "exit 1");
+    assert!(probe(&sandbox, &["b3"]).stderr.contains("`web/test/own.js`, which is not a file"));
+    sandbox.write("mill/web/package.json", "{}");
+    sandbox.write("mill/web/test/own.js", PASS);
+    assert!(probe(&sandbox, &["b3"]).stdout.starts_with("PASS"));
+    assert_eq!(sandbox.read("mill/calls"), "npm test -- test/own.js\n");
+    assert_eq!(report(&sandbox, BLAME, &[]).1["verdict"], "fail");
+}
+
+#[test]
+fn a_bead_cannot_name_a_test_outside_the_project() {
+    for named in ["../outside.js", "link.js"] {
+        let sandbox = project();
+        sandbox.write("outside.js", PASS);
+        std::os::unix::fs::symlink("../outside.js", sandbox.path("mill/link.js")).unwrap();
+        naming(&sandbox, named);
+        let run = probe(&sandbox, &["b3"]);
+        assert!(run.code == 2 && run.stderr.contains("is outside the project"), "{run:?}");
+    }
+}
+
+#[test]
+fn all_coordinators_are_listed_and_probed_from_one_reading() {
+    let (sandbox, export) = (project(), "mill/.beads/issues.jsonl");
+    naming(&sandbox, "own.js");
+    sandbox.write("mill/own.js", PASS);
+    assert!(probe(&sandbox, &["--all"]).stdout.ends_with("\n1 of 1 coordinator passed.\n"));
+    let idle = json!({"id": "mill-a0", "metadata": {"coordinator": true}});
+    sandbox.write(export, format!("{}\n{idle}\n", sandbox.read(export)));
+    let listed = probe(&sandbox, &["--list", "--format", "json"]).json();
+    assert_eq!((&listed[0]["bead"], &listed[1]["test"]), (&json!("mill-a0"), &json!("own.js")));
+    for (test, verdict, code) in [(PASS, "pass", 2), (BLAME, "fail", 1)] {
+        sandbox.write("mill/own.js", test);
+        sandbox.remove("calls");
+        let run = probe(&sandbox, &["--all", "--format", "json"]);
+        let reports = run.json();
+        assert_eq!(
+            (run.code, &reports[0]["verdict"], &reports[1]["verdict"]),
+            (code, &Value::Null, &json!(verdict))
+        );
+        assert_eq!(sandbox.read("calls").matches("bd ").count(), 1);
+    }
+}
+
+#[test]
+fn a_beads_folder_without_a_project_is_passed_over() {
+    let sandbox = project();
+    sandbox.add("//- mill/home/.beads/registry.json\n[]\n");
+    assert_eq!(sandbox.run(&["-C", "mill/home", "probe", "b3", "--print-prompt"]).code, 0);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::probe::{HANG, PASS, generating, project, require_clean};
+use crate::probe::{HANG, PASS, generating, install, naming, project, require_clean};
 use crate::support::{Editor, Sandbox};
 
 const PLAN: &str = "mill/plan.md";
@@ -121,4 +121,29 @@ fn an_export_may_be_larger_than_other_files() {
     sandbox.write(export, format!("{long}\n{}", sandbox.read(export)));
     let mut editor = Editor::start(&sandbox, "mill");
     assert_eq!(editor.definition(PLAN, "mill-b3"), (export.into(), "mill-b3".into()));
+}
+
+#[test]
+fn without_an_export_a_tag_offers_to_read_the_beads_through_bd() {
+    let sandbox = project();
+    naming(&sandbox, "own.js");
+    sandbox.write("mill/own.js", PASS);
+    std::fs::rename(sandbox.path("mill/.beads/issues.jsonl"), sandbox.path("database")).unwrap();
+    sandbox.write("mill/.beads/metadata.json", "{}");
+    sandbox.write("mill/typo.md", "probe: mill-zz");
+    install(&sandbox, "bd", "cat ../database");
+    let mut editor = Editor::start(&sandbox, "mill");
+    let click_first_lens = |editor: &mut Editor| {
+        let lenses =
+            editor.request("textDocument/codeLens", json!({"textDocument": editor.document(PLAN)}));
+        editor.request("workspace/executeCommand", lenses[0]["command"].clone())
+    };
+    editor.wait_until_idle();
+    assert!(!sandbox.path("calls").exists());
+    assert_eq!(click_first_lens(&mut editor), 3);
+    editor.expect(&["mill/typo.md probe-unknown-bead `mill-zz`"]);
+    assert!(editor.hover(PLAN, "mill-b3").contains("Test: `own.js`"));
+    let report = click_first_lens(&mut editor);
+    assert_eq!((&report["verdict"], &report["source"]), (&json!("pass"), &json!("bd")));
+    assert!(!sandbox.path("mill/.beads/issues.jsonl").exists());
 }

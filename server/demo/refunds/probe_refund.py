@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 import json
 import os
 
@@ -15,3 +17,7 @@ def test_refund() -> None:
     check("refunds-p1", "the amount paid is in cents", 4000, paid("A-17"))
     check("refunds-f2", "the fee is in cents", 250, fee("A-17"))
     check(None, "the refund is the amount less the fee", 3750, refund("A-17"))
+
+
+if __name__ == "__main__":
+    test_refund()

@@ -6,20 +6,30 @@ use super::error::{Error, Result};
 pub(crate) use crate::load::Cancel;
 use crate::load::Disk;
 pub(crate) use crate::load::probe::{BeadSource, DEFAULT_TIMEOUT, ProbeOptions};
-use crate::load::probe::{Probe, ProbeError, ProbedBead};
+use crate::load::probe::{Beads, Probe, ProbeError, ProbedBead};
 use crate::model::{Files, PREFERENCES_FILE, Preferences, Severity, codes, slashed};
-use crate::probe::{Config, Tracker};
+use crate::probe::{Config, Export, Subject, Tracker, is_project};
 pub(crate) use crate::probe::{ProbeReport, Runner, Verdict};
 use crate::text::{LineIndex, with_lf};
 use crate::world::{World, rules};
 
-/// Where the bead is looked for.
-pub(crate) enum Beads<'a> {
-    /// In the project at or above a folder, read now. This may run `bd`.
-    Read { folder: &'a Path, source: BeadSource },
-    /// In the exports that a world holds: that of `root`, or else the first that has the bead.
-    /// This runs nothing.
-    Indexed { world: &'a World, root: Option<&'a Path> },
+/// A project whose beads and settings were read just now.
+pub(crate) struct Project {
+    root: PathBuf,
+    config: Config,
+    beads: Beads,
+    /// Doubtful settings in `flowline.toml`.
+    pub(crate) setting_warnings: Vec<String>,
+}
+
+#[derive(serde::Serialize)]
+pub(crate) struct Coordinator {
+    pub(crate) bead: String,
+    pub(crate) title: String,
+    pub(crate) status: String,
+    pub(crate) dependencies: Vec<String>,
+    /// The test that it names.
+    pub(crate) test: Option<String>,
 }
 
 pub(crate) struct ProbeRequest<'a> {
@@ -40,63 +50,84 @@ pub(crate) struct BeadId {
 /// A probe that is ready to run, on any thread.
 pub(crate) struct PreparedProbe {
     pub(crate) bead: BeadId,
-    pub(crate) has_generator: bool,
-    /// Doubtful settings in `flowline.toml`.
-    pub(crate) setting_warnings: Vec<String>,
     probe: Probe,
 }
 
-pub(crate) fn prepare(beads: Beads<'_>, request: ProbeRequest<'_>) -> Result<PreparedProbe> {
-    let id = request.bead;
-    match beads {
-        Beads::Read { folder, source } => {
-            let disk = Disk::default();
-            let root = folder.ancestors().find(|above| disk.is_folder(&above.join(".beads")));
-            let root = root.ok_or_else(|| {
-                Error::usage("no beads to read: there is no .beads folder here or above")
-            })?;
-            let preferences = match disk.find_above(folder, PREFERENCES_FILE) {
-                Some(above) => Preferences::read(&disk, &above.join(PREFERENCES_FILE), &rules()),
-                None => Preferences::default(),
-            };
-            let read = || ProbedBead::read(&disk, root, id, source, &Cancel::default());
-            prepare_in(&disk, root, &preferences, read, request)
-        }
-        Beads::Indexed { world, root } => {
-            let is_meant = |tracker: &&Tracker| match root {
-                Some(root) => *tracker.root == *root,
-                None => !tracker.export.matching(id).is_empty(),
-            };
-            let tracker = world.trackers().find(is_meant).ok_or_else(|| {
-                Error::Usage(format!("No export in this workspace has a bead `{id}`."))
-            })?;
-            let preferences = world.context().preferences(&tracker.root);
-            let read = || ProbedBead::in_export(&tracker.export, id);
-            prepare_in(world.files(), &tracker.root, preferences, read, request)
-        }
+impl Project {
+    /// The project at or above a folder. This may run `bd`, but not if the settings are faulty.
+    pub(crate) fn read(folder: &Path, source: BeadSource) -> Result<Self> {
+        let disk = Disk::default();
+        let root = folder.ancestors().find(|above| is_project(&disk, above)).ok_or_else(|| {
+            Error::usage("no beads to read: no .beads folder here or above holds a project")
+        })?;
+        let preferences = match disk.find_above(folder, PREFERENCES_FILE) {
+            Some(above) => Preferences::read(&disk, &above.join(PREFERENCES_FILE), &rules()),
+            None => Preferences::default(),
+        };
+        let config = Config::read(&preferences);
+        let setting_warnings = check_settings(&disk, root, &preferences, &config)?;
+        let beads = Beads::read(&disk, root, source, &Cancel::default())?;
+        Ok(Self { root: root.to_owned(), config, beads, setting_warnings })
+    }
+
+    /// What is doubtful about the source of the beads. Each probe's report repeats these.
+    pub(crate) fn source_warnings(&self) -> Vec<String> {
+        self.beads.warnings()
+    }
+
+    /// Sorted by id.
+    pub(crate) fn coordinators(&self) -> Vec<Coordinator> {
+        let export = &self.beads.export;
+        let describe = |bead| {
+            let Subject { bead, dependencies, .. } = Subject::new(bead, export);
+            Coordinator {
+                bead: bead.id.into(),
+                title: bead.title,
+                status: bead.status,
+                dependencies: dependencies.into_iter().map(|it| it.id.into()).collect(),
+                test: bead.test,
+            }
+        };
+        let mut all: Vec<_> = export.coordinator_beads().map(describe).collect();
+        all.sort_by(|a, b| a.bead.cmp(&b.bead));
+        all
+    }
+
+    pub(crate) fn prepare(&self, request: ProbeRequest<'_>) -> Result<PreparedProbe> {
+        let probed = self.beads.find(request.bead, &Cancel::default())?;
+        PreparedProbe::new(&Disk::default(), &self.root, self.config.clone(), probed, request)
     }
 }
 
-/// The settings are checked before the bead is read, so that nothing runs on faulty ones.
-fn prepare_in(
-    files: &dyn Files,
-    root: &Path,
-    preferences: &Preferences,
-    read_bead: impl FnOnce() -> Result<ProbedBead, ProbeError>,
+/// Looks in the beads that a world holds: those of `root`, or else the first that have the bead.
+/// This runs nothing.
+pub(crate) fn prepare_indexed(
+    world: &World,
+    root: Option<&Path>,
     request: ProbeRequest<'_>,
 ) -> Result<PreparedProbe> {
+    let id = request.bead;
+    let is_meant = |tracker: &&Tracker| match root {
+        Some(root) => *tracker.root == *root,
+        None => !tracker.export.matching(id).is_empty(),
+    };
+    let tracker = world
+        .trackers()
+        .find(is_meant)
+        .ok_or_else(|| Error::Usage(format!("No export in this workspace has a bead `{id}`.")))?;
+    let preferences = world.context().preferences(&tracker.root);
     let config = Config::read(preferences);
-    let setting_warnings = check_settings(files, root, preferences, &config)?;
-    let mut probed = read_bead()?;
-    if request.entry_point.is_some() {
-        probed.subject.entry_point = request.entry_point;
+    check_settings(world.files(), &tracker.root, preferences, &config)?;
+    let mut probed = ProbedBead::in_export(&tracker.export, id)?;
+    if !tracker.has_file() {
+        probed.source = "bd";
     }
-    Ok(PreparedProbe {
-        bead: BeadId { root: root.to_owned(), id: probed.subject.bead.id.to_string() },
-        has_generator: config.generator.is_some(),
-        setting_warnings,
-        probe: Probe::new(files, root, config, request.options, probed)?,
-    })
+    PreparedProbe::new(world.files(), &tracker.root, config, probed, request)
+}
+
+/// Runs `bd`, for a project that has no export.
+pub(crate) fn read_through_bd(root: &Path, cancel: &Cancel) -> Result<Export> {
+    Ok(Beads::read(&Disk::default(), root, BeadSource::Bd, cancel)?.export)
 }
 
 /// Fails at the first error in the settings, and otherwise returns their warnings.
@@ -126,6 +157,27 @@ fn check_settings(
 }
 
 impl PreparedProbe {
+    fn new(
+        files: &dyn Files,
+        root: &Path,
+        config: Config,
+        mut probed: ProbedBead,
+        request: ProbeRequest<'_>,
+    ) -> Result<Self> {
+        if request.entry_point.is_some() {
+            probed.subject.entry_point = request.entry_point;
+        }
+        Ok(Self {
+            bead: BeadId { root: root.to_owned(), id: probed.subject.bead.id.to_string() },
+            probe: Probe::new(files, root, config, request.options, probed)?,
+        })
+    }
+
+    /// Whether there is a test, or a generator to write one.
+    pub(crate) fn has_test_source(&self) -> bool {
+        self.probe.has_test_source()
+    }
+
     /// What is doubtful about the beads. The report repeats these.
     pub(crate) fn bead_warnings(&self) -> Vec<String> {
         self.probe.warnings()

@@ -19,7 +19,7 @@ use std::path::Path;
 
 pub(crate) use fixes::{BulkFix, fix_all, fixes};
 pub(crate) use navigate::{definition, highlights, references};
-pub(crate) use probe::{RUN_PROBE, SHOW_PROMPT};
+pub(crate) use probe::{READ_BEADS, RUN_PROBE, SHOW_PROMPT};
 pub(crate) use rename::{prepare_rename, rename};
 pub(crate) use requirements::{
     DiffStyle, NewTarget, Node, Relink, calls, incoming_counts, inlay_hints, matching_items,

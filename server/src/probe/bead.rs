@@ -1,11 +1,11 @@
 //! One issue of the `bd` tracker, read from the JSON of `bd export` or `bd show`.
 
-use rustc_hash::FxHashSet;
 use serde_json::Value;
 use smol_str::SmolStr;
 
-/// The kinds of edge that make one bead wait for another.
-const BLOCKING: [&str; 2] = ["blocks", "waits-for"];
+/// The fields that say more than the description, each with its heading in a prompt.
+const DETAILS: [(&str, &str); 3] =
+    [("design", "Design"), ("acceptance_criteria", "Acceptance criteria"), ("notes", "Notes")];
 
 const OUTPUT_LABELS: [&str; 4] = ["output", "outputs", "returns", "produces"];
 
@@ -16,10 +16,30 @@ pub(crate) struct Bead {
     pub(crate) status: String,
     /// With each literal backslash-n turned into a line break.
     pub(crate) description: String,
+    /// Its design, acceptance criteria and notes, each under a heading.
+    pub(super) details: String,
     pub(crate) is_coordinator: bool,
-    pub(crate) dependencies: Vec<SmolStr>,
+    /// `metadata.probe`: the path of its own test, from the project's root.
+    pub(crate) test: Option<String>,
+    pub(super) edges: Vec<Edge>,
     declared_entry_point: Option<String>,
     declared_output: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Edge {
+    pub(super) kind: EdgeKind,
+    pub(super) target: SmolStr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum EdgeKind {
+    /// The bead waits for the target.
+    Blocks,
+    /// The bead waits for the target's children.
+    WaitsFor,
+    /// The bead is a child of the target.
+    ParentChild,
 }
 
 impl Bead {
@@ -35,16 +55,20 @@ impl Bead {
             Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
             other => Some(other.to_string()),
         };
-        let mut seen = FxHashSet::from_iter([id]);
+        let prose = |key: &str| text(key).replace("\\n", "\n");
+        let details = DETAILS.iter().filter(|(key, _)| !text(key).is_empty());
+        let details: Vec<_> =
+            details.map(|(key, heading)| format!("{heading}:\n{}", prose(key))).collect();
         let edges = json["dependencies"].as_array().into_iter().flatten();
-        let blockers = edges.filter_map(|edge| blocker(edge, id)).filter(|id| seen.insert(id));
         Some(Self {
             id: id.into(),
             title: text("title").to_owned(),
             status: text("status").to_owned(),
-            description: text("description").replace("\\n", "\n"),
+            description: prose("description"),
+            details: details.join("\n\n"),
             is_coordinator: metadata["coordinator"] == true,
-            dependencies: blockers.map(SmolStr::from).collect(),
+            test: declared("probe").filter(|_| metadata["probe"].is_string()),
+            edges: edges.filter_map(|edge| Edge::from_json(edge, id)).collect(),
             declared_entry_point: declared("entry_point"),
             declared_output: declared("output"),
         })
@@ -59,23 +83,32 @@ impl Bead {
         self.declared_entry_point.clone().or_else(labelled)
     }
 
-    /// What the bead promises to produce: its `metadata.output`, or else its `Output:` lines, its
-    /// description or its title.
-    pub(crate) fn output(&self) -> String {
-        let declared = self.declared_output.clone().unwrap_or_default();
-        let sources =
-            [declared, self.values_labelled(&OUTPUT_LABELS).join("; "), self.description.clone()];
-        sources.into_iter().find(|text| !text.is_empty()).unwrap_or_else(|| self.title.clone())
+    /// All that the bead says: its description with the details, or else its title.
+    pub(super) fn text(&self) -> String {
+        let text = format!("{}\n\n{}", self.description, self.details);
+        Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or(&self.title).to_owned()
     }
 
-    /// The values of the description's `Label: value` lines. A bare label takes the list below it.
+    /// Its `metadata.output`, or else its `Output:` lines.
+    pub(super) fn stated_output(&self) -> Option<String> {
+        let labelled =
+            || Some(self.values_labelled(&OUTPUT_LABELS).join("; ")).filter(|it| !it.is_empty());
+        self.declared_output.clone().or_else(labelled)
+    }
+
+    /// What the bead promises to produce.
+    pub(crate) fn output(&self) -> String {
+        self.stated_output().unwrap_or_else(|| self.text())
+    }
+
+    /// The values of the bead's `Label: value` lines. A bare label takes the list below it.
     fn values_labelled(&self, labels: &[&str]) -> Vec<String> {
         let is_wanted = |label: &str| {
             let label = label.trim_matches(['*', '_', ' ']);
             labels.iter().any(|wanted| label.eq_ignore_ascii_case(wanted))
         };
         let (mut values, mut is_under_bare_label) = (Vec::new(), false);
-        for line in self.description.lines() {
+        for line in self.description.lines().chain(self.details.lines()) {
             let item = without_bullet(line);
             let has_bullet = item.len() < line.trim().len();
             match item.split_once(':') {
@@ -92,19 +125,23 @@ impl Bead {
     }
 }
 
-/// The id of the bead that `own` must wait for, if this edge names one. In the output of `bd show`,
-/// an edge is a whole bead.
-fn blocker<'a>(edge: &'a Value, own: &str) -> Option<&'a str> {
-    let (kind, id) = match edge.get("depends_on_id") {
-        Some(id) => (&edge["type"], id),
-        None => (&edge["dependency_type"], &edge["id"]),
-    };
-    let is_own = edge["issue_id"].as_str().is_none_or(|from| from == own);
-    let is_blocking = BLOCKING.iter().any(|known| kind == known);
-    if !is_own || !is_blocking {
-        return None;
+impl Edge {
+    /// `None` unless it leads from the bead `own`. In the output of `bd show`, an edge is a whole bead.
+    fn from_json(edge: &Value, own: &str) -> Option<Self> {
+        let (kind, target) = match edge.get("depends_on_id") {
+            Some(id) => (&edge["type"], id),
+            None => (&edge["dependency_type"], &edge["id"]),
+        };
+        let kind = match kind.as_str()? {
+            "blocks" => EdgeKind::Blocks,
+            "waits-for" => EdgeKind::WaitsFor,
+            "parent-child" => EdgeKind::ParentChild,
+            _ => return None,
+        };
+        let is_own = edge["issue_id"].as_str().is_none_or(|from| from == own);
+        let target = target.as_str().filter(|id| is_own && !id.is_empty() && *id != own)?;
+        Some(Self { kind, target: target.into() })
     }
-    id.as_str().filter(|id| !id.is_empty())
 }
 
 fn without_bullet(line: &str) -> &str {

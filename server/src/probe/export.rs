@@ -2,15 +2,17 @@
 //! line when it is asked for.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
+use indexmap::IndexSet;
+use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
-use super::bead::Bead;
+use super::bead::{Bead, Edge, EdgeKind};
 use crate::text::{Span, counted, lines};
 
 /// The export's path from the project's root.
@@ -26,6 +28,10 @@ pub(crate) struct Export {
     prefixes: BTreeSet<SmolStr>,
     /// The one-based numbers of the lines that could not be read.
     broken_lines: Vec<usize>,
+    /// The latest time at which a bead was made or changed.
+    newest: Option<Timestamp>,
+    /// The children of each parent, sorted. Few beads need these, so they are found on demand.
+    children: OnceLock<FxHashMap<SmolStr, Vec<SmolStr>>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +50,8 @@ struct IndexFields<'a> {
     #[serde(borrow)]
     metadata: Option<&'a RawValue>,
     status: Option<serde_json::Value>,
+    created_at: Option<serde_json::Value>,
+    updated_at: Option<serde_json::Value>,
     #[serde(rename = "_type")]
     kind: Option<serde_json::Value>,
 }
@@ -78,6 +86,8 @@ impl Export {
         if id.is_empty() {
             return None;
         }
+        let changed = fields.updated_at.or(fields.created_at);
+        self.newest = self.newest.max(changed.and_then(|time| time.as_str()?.parse().ok()));
         if fields.status.is_some_and(|status| status == "tombstone") {
             self.index.remove(&id);
             return Some(());
@@ -104,17 +114,76 @@ impl Export {
         Bead::from_json(&json)
     }
 
+    /// What a bead waits for: the targets of its `blocks` edges, and the children of those of its
+    /// `waits-for` edges. A target with no other child stands for itself.
+    pub(super) fn dependencies(&self, bead: &Bead) -> IndexSet<SmolStr> {
+        let mut found = IndexSet::new();
+        for Edge { kind, target } in &bead.edges {
+            let children = match kind {
+                EdgeKind::ParentChild => continue,
+                EdgeKind::Blocks => &[][..],
+                EdgeKind::WaitsFor => self.children(target),
+            };
+            let mut others = children.iter().filter(|child| **child != bead.id).peekable();
+            if others.peek().is_none() {
+                found.insert(target.clone());
+            }
+            found.extend(others.cloned());
+        }
+        found
+    }
+
+    fn children(&self, parent: &str) -> &[SmolStr] {
+        let by_parent = self.children.get_or_init(|| {
+            let mut by_parent = FxHashMap::<_, Vec<_>>::default();
+            let likely = self
+                .index
+                .iter()
+                .filter(|(_, entry)| entry.line.of(&self.text).contains("parent-child"));
+            for child in likely.filter_map(|(id, _)| self.bead(id)) {
+                for edge in
+                    child.edges.into_iter().filter(|edge| edge.kind == EdgeKind::ParentChild)
+                {
+                    by_parent.entry(edge.target).or_default().push(child.id.clone());
+                }
+            }
+            by_parent.values_mut().for_each(|children| children.sort());
+            by_parent
+        });
+        by_parent.get(parent).map_or(&[], Vec::as_slice)
+    }
+
+    /// How old the newest record is, as in "3 days". A clone resets the time at which the file was
+    /// `written`, so that counts only if no record has a date.
+    pub(crate) fn age(&self, written: Option<SystemTime>) -> Option<String> {
+        let seconds = match self.newest {
+            Some(newest) => {
+                u64::try_from(Timestamp::now().as_second() - newest.as_second()).unwrap_or(0)
+            }
+            None => written?.elapsed().unwrap_or_default().as_secs(),
+        };
+        let seconds = usize::try_from(seconds).unwrap_or(usize::MAX);
+        let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+        let (size, unit) =
+            units.into_iter().find(|(size, _)| seconds >= *size).unwrap_or((1, "second"));
+        Some(counted(seconds / size, unit))
+    }
+
     /// The span of a bead's `id` value.
     pub(crate) fn definition(&self, id: &str) -> Option<Span> {
         self.index.get(id).map(|entry| entry.id)
     }
 
+    /// In no order.
+    pub(crate) fn coordinator_beads(&self) -> impl Iterator<Item = Bead> {
+        let candidates = self.index.iter().filter(|(_, entry)| entry.may_be_coordinator);
+        candidates.filter_map(|(id, _)| self.bead(id)).filter(|bead| bead.is_coordinator)
+    }
+
     /// Where each coordinator is defined, in the order of the file.
     pub(crate) fn coordinators(&self) -> Vec<Span> {
-        let candidates = self.index.iter().filter(|(_, entry)| entry.may_be_coordinator);
-        let coordinators =
-            candidates.filter(|(id, _)| self.bead(id).is_some_and(|bead| bead.is_coordinator));
-        let mut found: Vec<_> = coordinators.map(|(_, entry)| entry.id).collect();
+        let mut found: Vec<_> =
+            self.coordinator_beads().filter_map(|bead| self.definition(&bead.id)).collect();
         found.sort();
         found
     }
@@ -160,13 +229,4 @@ fn common_prefix(prefixes: &BTreeSet<SmolStr>) -> Option<SmolStr> {
     let (first, last) = (prefixes.first()?, prefixes.last()?);
     let mut starts = first.rmatch_indices('-').map(|(at, _)| &first[..=at]);
     starts.find(|start| last.starts_with(start)).map(SmolStr::from)
-}
-
-/// "3 days", in the largest unit that fits.
-pub(crate) fn age(age: Duration) -> String {
-    let seconds = usize::try_from(age.as_secs()).unwrap_or(usize::MAX);
-    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
-    let (size, unit) =
-        units.into_iter().find(|(size, _)| seconds >= *size).unwrap_or((1, "second"));
-    counted(seconds / size, unit)
 }

@@ -19,7 +19,6 @@ pub(crate) struct PromptInputs<'a> {
 impl PromptInputs<'_> {
     pub(crate) fn prompt(&self, template: Option<&str>) -> String {
         let Subject { bead, entry_point, dependencies } = self.subject;
-        let description = if bead.description.is_empty() { &bead.title } else { &bead.description };
         let entry_point = entry_point.as_deref().unwrap_or("the code that the bead describes");
         let dependencies: Vec<_> = dependencies.iter().map(describe_dependency).collect();
         let command: Vec<_> = self.command.iter().map(|word| quoted_if_spaced(word)).collect();
@@ -29,7 +28,7 @@ impl PromptInputs<'_> {
             ("command", &command.join(" ")),
             ("entry_point", entry_point),
             ("id", &bead.id),
-            ("description", description),
+            ("description", &bead.text()),
             ("dependencies", &dependencies.join("\n")),
         ];
         fill_placeholders(template.unwrap_or(DEFAULT_TEMPLATE), &values)
@@ -37,10 +36,12 @@ impl PromptInputs<'_> {
 }
 
 fn describe_dependency(Dependency { id, bead }: &Dependency) -> String {
-    match bead {
-        Some(bead) => format!("- {id} ({}): {}", bead.title, bead.output().replace('\n', "\n  ")),
-        None => format!("- {id}: this bead could not be read"),
-    }
+    let Some(bead) = bead else { return format!("- {id}: this bead could not be read") };
+    let promise = match bead.stated_output() {
+        Some(output) => format!("{output}\n{}", bead.details),
+        None => bead.text(),
+    };
+    format!("- {id} ({}): {}", bead.title, promise.trim_end().replace('\n', "\n  "))
 }
 
 fn quoted_if_spaced(word: &str) -> String {
@@ -57,7 +58,7 @@ pub(super) fn fill_placeholders(template: &str, values: &[(&str, &str)]) -> Stri
     PLACEHOLDER.replace_all(template, value).into_owned()
 }
 
-/// The last fenced block of a reply, or all of it if it has none. `None` if that is blank.
+/// The last fenced block of a reply, or all of it if it has none. `None` if that is not code.
 pub(crate) fn test_in_reply(reply: &str) -> Option<String> {
     let mut last_block = None::<String>;
     // The marks and the indentation of the fence that is open.
@@ -78,7 +79,22 @@ pub(crate) fn test_in_reply(reply: &str) -> Option<String> {
         }
     }
     let test = last_block.unwrap_or_else(|| reply.to_owned());
-    (!test.trim().is_empty()).then_some(test)
+    has_code(&test).then_some(test)
+}
+
+/// Whether some line is one that sentences do not have: a call, a brace, an assignment or an import.
+fn has_code(text: &str) -> bool {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        let shapes = [
+            r"\w\(.*[):,]\s*$",
+            r"[{};]\s*$",
+            r"^\s*[\w.]+ = ",
+            r"^(?:from \S+ )?import \S+$",
+            r"\$[A-Z_!]",
+        ];
+        Regex::new(&format!("(?mR){}", shapes.join("|"))).unwrap()
+    });
+    CODE.is_match(text)
 }
 
 /// A fence's marks and the text after them.

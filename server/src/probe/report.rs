@@ -165,7 +165,12 @@ impl ProbeReport {
                 Outcome::Fail => "failed",
                 Outcome::Void => "was void",
             };
-            writeln!(f, "\n--- run {} {result} ---", index + 1)?;
+            let at = run
+                .at
+                .as_ref()
+                .map(|at| format!(" at {}", escape::one_line(at)))
+                .unwrap_or_default();
+            writeln!(f, "\n--- run {} {result}{at} ---", index + 1)?;
             let output = crate::text::with_lf(run.output.trim_end());
             writeln!(f, "{}", escape::terminal(&output))?;
         }

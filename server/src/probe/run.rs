@@ -5,8 +5,13 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::output::{
+    failed_line, has_started, has_syntax_error, only_lacks_coverage, passed_in_summary,
+    passed_in_xml,
+};
 use super::records;
-use super::runner::{Runner, passed_in_summary, passed_in_xml};
+use super::runner::Runner;
+use crate::text::shortened;
 
 /// How a process ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +50,8 @@ pub(crate) struct Run {
     /// The objects that the test wrote to its report, each with a boolean `ok`.
     pub(super) records: Vec<Value>,
     pub(super) output: String,
+    /// The test's file and the line at which it failed, if the output shows that.
+    pub(super) at: Option<String>,
     #[serde(skip)]
     pub(super) void_reason: Option<String>,
     #[serde(skip)]
@@ -72,25 +79,60 @@ impl Run {
             records,
             passed_tests: passed_in_xml(xml).max(passed_in_summary(&output)),
             output,
+            at: None,
             void_reason: None,
         };
         if run.exit == Some(0) && run.failures().next().is_none() && run.checks() > 0 {
             run.result = Outcome::Pass;
-        } else if let Some(why) = run.why_void(runner, ending) {
+        } else if let Some(why) = run.why_void(runner, ending, xml) {
             (run.result, run.void_reason) = (Outcome::Void, Some(why));
         }
         run
     }
 
-    fn why_void(&self, runner: Runner, ending: &Ending) -> Option<String> {
+    /// Nobody has read a generated test, so it must prove itself. `name` is that of its file.
+    pub(crate) fn doubt_generated_test(&mut self, name: &str) {
+        let why = match self.result {
+            _ if !self.records.is_empty() => return,
+            Outcome::Pass => "the generated test passed without recording a check",
+            Outcome::Fail if has_syntax_error(&self.output, name) => {
+                "the generated test is not valid code"
+            }
+            Outcome::Fail | Outcome::Void => return,
+        };
+        (self.result, self.void_reason) = (Outcome::Void, Some(why.to_owned()));
+    }
+
+    /// Finds where the test failed. `name` is that of the file that ran, and `shown` is how the
+    /// user knows it.
+    pub(crate) fn locate_failure(&mut self, runner: Runner, name: &str, shown: &str) {
+        let line = failed_line(runner, &self.output, name).filter(|_| self.result == Outcome::Fail);
+        self.at = line.map(|line| format!("{shown}:{line}"));
+        // The output tells of one failure, which must be the check that ended the run.
+        let is_only = self.failures().count() == 1;
+        if let (Some(at), Some(last)) = (&self.at, self.records.last_mut())
+            && is_only
+            && last["ok"] == false
+            && last["at"].is_null()
+        {
+            last["at"] = at.as_str().into();
+        }
+    }
+
+    fn why_void(&self, runner: Runner, ending: &Ending, xml: &str) -> Option<String> {
         if !matches!(ending, Ending::Exited(_)) {
             return Some(format!("the test run {ending}"));
         }
         if self.failures().next().is_some() {
             return None;
         }
-        if let Some(line) = runner.start_failure(&self.output).filter(|_| self.records.is_empty()) {
-            return Some(format!("the test run could not start: {line}"));
+        let has_run = !self.records.is_empty() || !xml.is_empty() || has_started(&self.output);
+        if !has_run && let Some(line) = runner.start_failure(&self.output) {
+            return Some(format!("the test run could not start: {}", shortened(line, 300)));
+        }
+        if only_lacks_coverage(&self.output) {
+            let why = "one test cannot reach the project's threshold of coverage; turn that off in `probe.command`";
+            return Some(why.to_owned());
         }
         if runner.found_no_tests(self.exit, &self.output) {
             return Some(format!("{} found no tests to run", runner.name()));

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::bead::{Bead, ShowOutput};
-use super::export::is_shortened_to;
+use super::export::{Export, is_shortened_to};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
@@ -20,9 +20,9 @@ pub(crate) struct Dependency {
 }
 
 impl Subject {
-    pub(crate) fn new(bead: Bead, mut look_up: impl FnMut(&str) -> Option<Bead>) -> Self {
-        let dependency = |id: &SmolStr| Dependency { id: id.clone(), bead: look_up(id) };
-        let dependencies = bead.dependencies.iter().map(dependency).collect();
+    pub(crate) fn new(bead: Bead, export: &Export) -> Self {
+        let dependency = |id: SmolStr| Dependency { bead: export.bead(&id), id };
+        let dependencies = export.dependencies(&bead).into_iter().map(dependency).collect();
         Self { entry_point: bead.entry_point(), bead, dependencies }
     }
 
@@ -30,8 +30,8 @@ impl Subject {
         self.dependencies.iter().find(|dependency| dependency.id == id)
     }
 
-    /// Problems with the bead that do not stop the probe.
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    /// Problems with the bead that do not stop the probe. Only a generator needs an entry point.
+    pub(crate) fn warnings(&self, is_generated: bool) -> Vec<String> {
         let (id, mut warnings) = (&self.bead.id, Vec::new());
         if !self.bead.is_coordinator {
             warnings.push(format!("{id} is not tagged as a coordinator (`metadata.coordinator`)"));
@@ -51,7 +51,7 @@ impl Subject {
                 }
             }
         }
-        if self.entry_point.is_none() {
+        if self.entry_point.is_none() && is_generated {
             warnings.push(format!("{id} names no entry point; give one with `--entry`"));
         }
         warnings

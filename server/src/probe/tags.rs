@@ -29,10 +29,8 @@ pub(crate) struct Tag {
 
 impl Export {
     pub(crate) fn tags(&self, text: &str) -> Vec<Tag> {
-        let starts =
-            TAG_START.find_iter(text).filter(|tag_start| starts_token(text, tag_start.start()));
-        let ids = starts.map(|tag_start| token_at(text, tag_start.end()));
-        let ids = ids.filter(|id| self.has(id.of(text)) || self.looks_like_id(id.of(text)));
+        let ids = tagged_words(text)
+            .filter(|id| self.has(id.of(text)) || self.looks_like_id(id.of(text)));
         ids.map(|span| Tag { span, id: span.of(text).into() }).collect()
     }
 
@@ -77,14 +75,25 @@ impl Export {
                 format!("`{id}` is not a coordinator: its `metadata.coordinator` is not true");
             findings.push(Finding::new(codes::NOT_COORDINATOR, *span, message));
         }
-        if bead.dependencies.len() < 2 {
-            let count = counted(bead.dependencies.len(), "bead");
+        if let count @ (0 | 1) = self.dependencies(&bead).len() {
+            let count = counted(count, "bead");
             let message =
                 format!("`{id}` depends on {count}, but a probe is meant for two or more");
             findings.push(Finding::new(codes::FEW_DEPENDENCIES, *span, message));
         }
         findings.into_iter().map(|finding| finding.about(id.clone())).collect()
     }
+}
+
+fn tagged_words(text: &str) -> impl Iterator<Item = Span> {
+    let starts =
+        TAG_START.find_iter(text).filter(|tag_start| starts_token(text, tag_start.start()));
+    starts.map(|tag_start| token_at(text, tag_start.end()))
+}
+
+/// What may be the ids of tags, when no beads are known: each has a prefix.
+pub(crate) fn possible_tags(text: &str) -> impl Iterator<Item = Span> {
+    tagged_words(text).filter(|word| word.of(text).trim_matches('-').contains('-'))
 }
 
 /// The id of the tag at the cursor, up to the cursor. It is empty if nothing has been typed yet.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::run::Outcome;
 use super::*;
 use crate::model::Applicability;
+use crate::testing::{Fixture, ROOT, path};
 
 fn edge(from: &str, to: &str, kind: &str) -> Value {
     json!({"issue_id": from, "depends_on_id": to, "type": kind})
@@ -29,7 +30,7 @@ fn mill() -> Export {
 
 fn subject() -> Subject {
     let export = mill();
-    Subject::new(export.bead("mill-b3").unwrap(), |id| export.bead(id))
+    Subject::new(export.bead("mill-b3").unwrap(), &export)
 }
 
 fn described(description: &str) -> Bead {
@@ -39,8 +40,51 @@ fn described(description: &str) -> Bead {
 
 #[test]
 fn only_blocking_edges_are_dependencies() {
-    assert_eq!(subject().bead.dependencies, ["mill-w1", "mill-g2.1"]);
-    assert_eq!(subject().warnings(), ["the dependency mill-g2.1 is still open"]);
+    assert_eq!(ids(&subject()), ["mill-w1", "mill-g2.1"]);
+    assert_eq!(subject().warnings(true), ["the dependency mill-g2.1 is still open"]);
+}
+
+fn ids(subject: &Subject) -> Vec<&str> {
+    subject.dependencies.iter().map(|dependency| dependency.id.as_str()).collect()
+}
+
+#[test]
+fn a_gate_depends_on_the_children_that_it_waits_for_but_not_on_itself() {
+    let child = |id| json!({"id": id, "dependencies": [edge(id, "a-e", "parent-child")]});
+    let edges = [("a-2", "blocks"), ("a-e", "waits-for"), ("a-e", "parent-child")];
+    let gate = json!({"id": "a-g", "metadata": {"coordinator": true},
+                      "dependencies": edges.map(|(to, kind)| edge("a-g", to, kind))});
+    let export = export_of(&[child("a-2"), child("a-1"), child("a-3"), json!({"id": "a-3"}), gate]);
+    assert_eq!(ids(&Subject::new(export.bead("a-g").unwrap(), &export)), ["a-2", "a-1"]);
+}
+
+#[test]
+fn an_export_is_as_old_as_its_newest_record() {
+    let ago =
+        |hours| (jiff::Timestamp::now() - jiff::SignedDuration::from_hours(hours)).to_string();
+    let export = export_of(&[
+        json!({"id": "a-1", "created_at": ago(900), "updated_at": ago(80)}),
+        json!({"id": "a-2", "created_at": ago(200)}),
+        json!({"id": "a-3", "updated_at": 7}),
+    ]);
+    assert_eq!(export.age(Some(std::time::SystemTime::now())).unwrap(), "3 days");
+}
+
+#[test]
+fn design_and_acceptance_text_reach_the_prompt() {
+    let export = export_of(&[
+        json!({"id": "a-1", "title": "One", "description": "Output: grams", "design": "An int."}),
+        json!({"id": "a-2", "title": "Two", "acceptance_criteria": "Never empty."}),
+        json!({"id": "a-3", "description": "Bakes.", "design": "Entry point: bake",
+               "dependencies": [edge("a-3", "a-1", "blocks"), edge("a-3", "a-2", "blocks")]}),
+    ]);
+    let subject = Subject::new(export.bead("a-3").unwrap(), &export);
+    let inputs = PromptInputs { subject: &subject, language: "Java", path: "P", command: &[] };
+    assert_eq!(
+        inputs.prompt(Some("{entry_point}|{description}|{dependencies}")),
+        "bake|Bakes.\n\nDesign:\nEntry point: bake|- a-1 (One): grams\n  Design:\n  An int.\n\
+         - a-2 (Two): Acceptance criteria:\n  Never empty."
+    );
 }
 
 #[test]
@@ -79,7 +123,8 @@ fn show_may_print_an_array_an_object_or_an_envelope() {
         {"id": "a-1", "dependency_type": "blocks"}, {"id": "a-2", "dependency_type": "related"}]});
     for printed in [json!([bead]), bead.clone(), json!({"schema_version": 1, "data": [bead]})] {
         let shown = ShowOutput::parse(&printed.to_string());
-        assert_eq!(shown.find("a-3").unwrap().dependencies, ["a-1"]);
+        let subject = Subject::new(shown.find("a-3").unwrap().clone(), &Export::default());
+        assert_eq!(ids(&subject), ["a-1"]);
         assert!(shown.find("a-").is_none());
     }
     assert_eq!(ShowOutput::parse(r#"{"error": "no database"}"#).error.unwrap(), "no database");
@@ -155,9 +200,56 @@ fn placeholders_are_filled_in_one_pass() {
 
 #[test]
 fn the_test_is_the_last_fenced_block() {
-    assert_eq!(test_in_reply("a\n```\none\n```\n````py\n```\ntwo\n````\nb").unwrap(), "```\ntwo\n");
+    assert_eq!(
+        test_in_reply("a\n```\none()\n```\n````py\n```\ntwo()\n````\nb").unwrap(),
+        "```\ntwo()\n"
+    );
     assert_eq!(test_in_reply("x = 1\n").unwrap(), "x = 1\n");
     assert_eq!(test_in_reply(" \n").or(test_in_reply("text\n```\n```")), None);
+}
+
+#[test]
+fn prose_is_no_test() {
+    for prose in [
+        "I cannot find `mill.bake()`, so I wrote no test.",
+        "Run this:\n```\npip install mill\n```",
+    ] {
+        assert_eq!(test_in_reply(prose), None);
+    }
+}
+
+#[test]
+fn a_generated_test_must_record_a_check_and_be_valid_code() {
+    let doubted = |exit, output, report| {
+        let mut run = run(Runner::Pytest, exit, output, report);
+        run.doubt_generated_test("probe_a.py");
+        run.result
+    };
+    let in_code = "E     File \"/src/mill.py\", line 1\nE       a b\nE         ^\nE   SyntaxError: invalid syntax";
+    assert_eq!(doubted(0, "1 passed in 1s", ""), Outcome::Void);
+    assert_eq!(doubted(0, "1 passed in 1s", r#"{"ok": true}"#), Outcome::Pass);
+    assert_eq!(doubted(2, in_code, ""), Outcome::Fail);
+    assert_eq!(doubted(2, &in_code.replace("mill.py", "probe_a.py"), ""), Outcome::Void);
+}
+
+#[test]
+fn pytest_gets_the_projects_environment_and_the_settings_that_it_would_choose() {
+    let command = |fixture: &str, test: &str, has_uv| {
+        let files = Fixture::new(&format!("//- pyproject.toml\n[tool.ruff]\n{fixture}")).files;
+        let setup = PytestSetup::find(&files, ROOT.as_ref(), ROOT.as_ref(), &path(test), has_uv);
+        let words =
+            setup.command("T", "X").join(" ").replace(ROOT, "").replace(" -m pytest T -x -s", "");
+        words.split(" --rootdir").next().unwrap().to_owned()
+    };
+    let locked = "//- uv.lock\n//- .venv/bin/python\n";
+    assert_eq!(command("", "t.py", true), "python3 -c pyproject.toml");
+    assert_eq!(command(locked, "t.py", true), "uv run python -c pyproject.toml");
+    assert_eq!(command(locked, "t.py", false), "/.venv/bin/python -c pyproject.toml");
+    let others =
+        "//- tox.ini\n[tox]\n//- setup.cfg\n[tool:pytest]\n//- a/pytest.ini\n//- conftest.py\n";
+    assert_eq!(command(others, "t.py", false), "python3 -c setup.cfg");
+    assert_eq!(command(others, "a/t.py", false), "python3 -c a/pytest.ini");
+    assert_eq!(command(others, "/elsewhere/t.py", false), "python3 -c setup.cfg -p conftest");
 }
 
 fn record(is_ok: bool, dep: impl Into<Value>) -> String {
@@ -179,6 +271,25 @@ fn a_run_passes_only_if_something_ran() {
         (Pytest, 1, "/usr/bin/python3: No module named pytest", Void),
         (Pytest, 2, "E   ModuleNotFoundError: No module named 'pytest_mock'", Fail),
         (Pytest, 1, "No tests found", Fail),
+        (Pytest, 1, "  × No solution found when resolving dependencies:", Void),
+        (Pytest, 2, "error: Failed to fetch: `https://example.invalid/simple/a/`", Void),
+        (Pytest, 1, "error: the mill is jammed\n1 failed in 0.1s", Fail),
+        (Pytest, 4, "__main__.py: error: unrecognized arguments: --cov", Void),
+        (Pytest, 1, "FAIL Required test coverage of 90% not reached.\n1 passed in 1s", Void),
+        (Pytest, 1, "FAIL Required test coverage of 90% not reached.\n1 failed in 1s", Fail),
+        (
+            Mvn,
+            1,
+            "[ERROR] Failed to execute goal on project a: Could not resolve dependencies",
+            Void,
+        ),
+        (Mvn, 1, "[FATAL] Non-resolvable parent POM for a:b:1", Void),
+        (
+            Mvn,
+            1,
+            "[ERROR] Tests run: 1, Failures: 1\n[ERROR] A.b:3 Could not resolve the host",
+            Fail,
+        ),
         (Mvn, 0, "[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 1", Pass),
         (Mvn, 0, "[WARNING] Tests run: 1, Failures: 0, Errors: 0, Skipped: 1", Void),
         (Mvn, 1, "[ERROR] Failed to execute goal x: No tests were executed!", Void),

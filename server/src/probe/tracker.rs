@@ -1,4 +1,4 @@
-//! A project's beads for the editor and `check`, which read only the export and never run `bd`.
+//! A project's beads for the editor and `check`, which read the export and do not run `bd` unasked.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,14 +8,31 @@ use super::export::{EXPORT_FILE, Export, MAX_EXPORT_BYTES};
 use crate::model::{FileKind, Files, Finding, Occurrence, ReadError, Symbol, SymbolKind};
 use crate::text::{Span, Text};
 
+/// What `bd` keeps in a project's `.beads`.
+const PROJECT_FILES: [&str; 7] = [
+    "issues.jsonl",
+    "metadata.json",
+    "config.yaml",
+    "redirect",
+    "beads.db",
+    "dolt",
+    "embeddeddolt",
+];
+
+/// Whether a folder's `.beads` is a project's. `bd` also keeps its own state in such a folder.
+pub(crate) fn is_project(files: &dyn Files, root: &Path) -> bool {
+    PROJECT_FILES.iter().any(|name| files.kind(&root.join(".beads").join(name)).is_some())
+}
+
 #[derive(Debug)]
 pub(crate) struct Tracker {
     /// The folder that holds `.beads`.
     pub(crate) root: Arc<Path>,
     pub(crate) path: PathBuf,
-    /// Empty if the file does not exist, so that no feature finds anything.
+    /// If the file does not exist, it is empty until the user has the beads read through `bd`.
     pub(crate) export: Export,
     pub(crate) written: Option<SystemTime>,
+    pub(crate) is_project: bool,
     error: Option<ReadError>,
 }
 
@@ -32,14 +49,19 @@ impl Tracker {
             root: root.into(),
             export: Export::parse(text.body),
             written: files.modified(&path),
+            is_project: error != Some(ReadError::Missing) || is_project(files, root),
             path,
             error,
         }
     }
 
+    pub(crate) fn has_file(&self) -> bool {
+        self.error != Some(ReadError::Missing)
+    }
+
     /// The text to search for bead ids. If there are no beads, the file is not read.
     pub(crate) fn text(&self, files: &dyn Files, path: &Path) -> Arc<str> {
-        if path == self.path {
+        if path == self.path && self.has_file() {
             return self.export.text.clone();
         } else if self.export.ids().len() == 0 {
             return Arc::default();
@@ -60,9 +82,9 @@ impl Tracker {
 
     pub(crate) fn note(&self) -> Option<String> {
         match self.error {
-            Some(ReadError::Missing) => {
-                Some(format!("probe tags were not checked: there is no {EXPORT_FILE}"))
-            }
+            Some(ReadError::Missing) if self.export.ids().len() == 0 => Some(format!(
+                "probe tags were not checked: there is no {EXPORT_FILE}; `bd export -o {EXPORT_FILE}` writes it"
+            )),
             _ => self.export.warning(EXPORT_FILE),
         }
     }

@@ -34,6 +34,15 @@ impl World {
         self.domains.probes.trackers()
     }
 
+    /// Gives beads to a project that has no export. They last until an export appears.
+    pub(crate) fn set_beads(&mut self, root: &Path, export: Export) {
+        let probes = &mut self.domains.probes;
+        if let Some(tracked) = probes.trackers.get_mut(root).filter(|it| !it.value.has_file()) {
+            tracked.value.export = export;
+            self.stale.extend(probes.files_below(root));
+        }
+    }
+
     pub(crate) fn last_verdict(&self, root: &Path, bead: &str) -> Option<&str> {
         self.domains.probes.verdicts.get(&(root.to_owned(), bead.to_owned())).map(String::as_str)
     }
@@ -51,7 +60,7 @@ impl Probes {
 
     /// Sorted by root.
     fn trackers(&self) -> impl Iterator<Item = &Tracker> {
-        self.trackers.values().map(|tracked| &tracked.value)
+        self.trackers.values().map(|tracked| &tracked.value).filter(|tracker| tracker.is_project)
     }
 
     /// The tracker of a file, unless the file is neither surveyed nor open.
@@ -101,7 +110,7 @@ impl Projects for Probes {
     }
 
     fn files(&self) -> Vec<Arc<Path>> {
-        self.trackers.keys().flat_map(|root| self.files_below(root)).map(Arc::from).collect()
+        self.trackers().flat_map(|tracker| self.files_below(&tracker.root)).map(Arc::from).collect()
     }
 
     fn findings(&self, context: &Context, path: &Path, out: &mut Vec<Judged>) {
@@ -151,7 +160,7 @@ impl Projects for Probes {
     fn definitions(&self, _: &Context, symbol: &Symbol) -> Vec<(PathBuf, Occurrence)> {
         let tracker = self.tracker(&symbol.scope).filter(|_| symbol.kind == SymbolKind::Bead);
         let defined = |tracker: &Tracker| {
-            let span = tracker.export.definition(&symbol.name)?;
+            let span = tracker.export.definition(&symbol.name).filter(|_| tracker.has_file())?;
             Some((tracker.path.clone(), symbol.clone().defined_at(span)))
         };
         tracker.and_then(defined).into_iter().collect()

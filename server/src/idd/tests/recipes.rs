@@ -128,3 +128,17 @@ fn each_included_agent_resolves() {
     check(&changed(BUNDLE, &[("press}\n", &format!("press}}\n{list}"))]), &expected);
     check(&format!("{BUNDLE}//- other-tool.yaml\n{list}"), &[]);
 }
+
+#[test]
+fn renaming_an_agent_reaches_recipes_and_included_agents() {
+    let fixture = Fixture::new(&format!(
+        "{}//- behaviors/a.yaml\nagents: {{include: [press:agents/writer]}}",
+        recipe(&[])
+    ));
+    let catalogue = load(&fixture);
+    let symbol = &catalogue.occurrences()[&path("behaviors/a.yaml")][0].symbol;
+    let changes = catalogue.rename(&fixture.files, symbol, "author").unwrap();
+    let changed: Vec<_> =
+        changes.iter().map(|change| slashed(change.path(), Path::new(ROOT))).collect();
+    assert_eq!(changed, ["behaviors/a.yaml", "recipes/a.yaml", "agents/writer.md"]);
+}

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::slot::Word;
 use crate::model::{Command, Completion, CompletionKind, Completions, Hover, Lens};
-use crate::probe::{Bead, Dependency, Subject, Tracker, age, id_being_typed};
+use crate::probe::{Bead, Dependency, Subject, Tracker, id_being_typed, possible_tags};
 use crate::text::escape::{code, markdown};
 use crate::text::{Span, line_at, shortened};
 use crate::world::World;
@@ -17,6 +17,8 @@ use crate::world::World;
 /// Both commands take a bead's id and its project's root.
 pub(crate) const RUN_PROBE: &str = "flowline.probe";
 pub(crate) const SHOW_PROMPT: &str = "flowline.probePrompt";
+/// It takes a project's root.
+pub(crate) const READ_BEADS: &str = "flowline.readBeads";
 
 const MAX_COMPLETIONS: usize = 200;
 
@@ -28,10 +30,12 @@ pub(super) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> 
         tracker.export.mentions(line.of(&text)).map(|span| span.shifted(line.start()));
     let span = mentions.find(|span| span.touches(offset))?;
     let bead = tracker.export.bead(span.of(&text))?;
-    let subject = Subject::new(bead, |id| tracker.export.bead(id));
+    let subject = Subject::new(bead, &tracker.export);
     let mut paragraphs = paragraphs_on(&subject);
-    let elapsed = tracker.written.map(|written| written.elapsed().unwrap_or_default());
-    paragraphs.extend(elapsed.map(|elapsed| format!("The export is {} old.", age(elapsed))));
+    paragraphs.extend(match tracker.has_file() {
+        true => tracker.export.age(tracker.written).map(|age| format!("The export is {age} old.")),
+        false => Some("As `bd` gave it when the beads were last read.".to_owned()),
+    });
     let verdict = world.last_verdict(&tracker.root, &subject.bead.id);
     paragraphs.extend(verdict.map(|verdict| format!("Last verdict: {}", code(verdict))));
     Some(Hover { span, markdown: paragraphs.join("\n\n") })
@@ -41,6 +45,7 @@ fn paragraphs_on(Subject { bead, entry_point, dependencies }: &Subject) -> Vec<S
     let kind = if bead.is_coordinator { "Coordinator" } else { "Not a coordinator" };
     let mut paragraphs = vec![summary_line(bead), kind.to_owned()];
     paragraphs.extend(entry_point.iter().map(|entry| format!("Entry point: {}", code(entry))));
+    paragraphs.extend(bead.test.iter().map(|test| format!("Test: {}", code(test))));
     let item = |Dependency { id, bead }: &Dependency| match bead {
         Some(bead) => format!(
             "\n- {}  \n  Output: {}",
@@ -73,11 +78,22 @@ pub(super) fn lenses(world: &World, path: &Path) -> Vec<Lens> {
     let mut seen = FxHashSet::default();
     let spans = coordinators.into_iter().chain(tags.map(|tag| tag.span));
     let distinct = spans.filter(|span| seen.insert((line_at(&text, span.start()), span.of(&text))));
-    distinct
-        .flat_map(|span| {
-            commands_for(tracker, span.of(&text)).map(|command| Lens { span, command })
-        })
-        .collect()
+    let of_tags = distinct.flat_map(|span| {
+        commands_for(tracker, span.of(&text)).map(|command| Lens { span, command })
+    });
+    of_tags.chain(offers_to_read(world, tracker, path)).collect()
+}
+
+/// `bd` writes an export only on request, so without one each tag offers to ask `bd` itself.
+fn offers_to_read(world: &World, tracker: &Tracker, path: &Path) -> Vec<Lens> {
+    if tracker.has_file() {
+        return Vec::new();
+    }
+    let title =
+        if tracker.export.ids().len() == 0 { "Read beads with bd" } else { "Read beads again" };
+    let arguments = vec![tracker.root.to_string_lossy().into()];
+    let command = Command { title: title.to_owned(), name: READ_BEADS, arguments };
+    possible_tags(&world.text(path)).map(|span| Lens { span, command: command.clone() }).collect()
 }
 
 fn commands_for(tracker: &Tracker, id: &str) -> [Command; 2] {

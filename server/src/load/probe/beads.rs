@@ -2,14 +2,14 @@
 //!
 //! `bd` is only ever asked to `export` and to `show`, both read-only.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::error::ProbeError;
 use super::program::{Finished, Program};
 use crate::load::process::{Cancel, Group};
 use crate::model::Files;
-use crate::probe::{Bead, EXPORT_FILE, Ending, Export, MAX_EXPORT_BYTES, ShowOutput, Subject, age};
+use crate::probe::{Bead, EXPORT_FILE, Ending, Export, MAX_EXPORT_BYTES, ShowOutput, Subject};
 use crate::text::{listed, shortened};
 
 const BD_TIMEOUT: Duration = Duration::from_secs(20);
@@ -27,23 +27,32 @@ pub(crate) enum BeadSource {
 #[derive(Clone, Debug)]
 pub(crate) struct ProbedBead {
     pub(crate) subject: Subject,
-    pub(super) source: &'static str,
+    pub(crate) source: &'static str,
     pub(super) warnings: Vec<String>,
 }
 
-impl ProbedBead {
+/// A project's beads, read once for any number of probes.
+pub(crate) struct Beads {
+    pub(crate) export: Export,
+    /// The project's root, if the beads came from `bd`. It can be asked for more.
+    bd_root: Option<PathBuf>,
+    /// Why the file was read in place of `bd`, and how old it is.
+    fallback: Option<String>,
+}
+
+impl Beads {
     pub(crate) fn read(
         files: &dyn Files,
         root: &Path,
-        id: &str,
         source: BeadSource,
         cancel: &Cancel,
     ) -> Result<Self, ProbeError> {
-        let bd = Bd { root, cancel };
         let failure = match source {
             BeadSource::Jsonl => None,
-            BeadSource::Auto | BeadSource::Bd => match bd.export() {
-                Ok(export) => return bd.find(&export, id),
+            BeadSource::Auto | BeadSource::Bd => match (Bd { root, cancel }).export() {
+                Ok(export) => {
+                    return Ok(Self { export, bd_root: Some(root.to_owned()), fallback: None });
+                }
                 Err(ProbeError::Usage(why)) if source == BeadSource::Auto => Some(why),
                 Err(error) => return Err(error),
             },
@@ -60,14 +69,29 @@ impl ProbedBead {
                 )));
             }
         };
-        let mut found = Self::in_export(&Export::parse(text.body), id)?;
-        let elapsed = files.modified(&path).map(|time| time.elapsed().unwrap_or_default());
-        let old =
-            elapsed.map(|elapsed| format!(", which is {} old", age(elapsed))).unwrap_or_default();
-        found.warnings.splice(..0, failure.map(|why| format!("{why}; reading {EXPORT_FILE}{old}")));
+        let export = Export::parse(text.body);
+        let age = export.age(files.modified(&path)).map(|age| format!(", which is {age} old"));
+        let fallback =
+            failure.map(|why| format!("{why}; reading {EXPORT_FILE}{}", age.unwrap_or_default()));
+        Ok(Self { export, bd_root: None, fallback })
+    }
+
+    pub(crate) fn find(&self, id: &str, cancel: &Cancel) -> Result<ProbedBead, ProbeError> {
+        let mut found = match &self.bd_root {
+            Some(root) => Bd { root, cancel }.find(&self.export, id)?,
+            None => ProbedBead::in_export(&self.export, id)?,
+        };
+        found.warnings = self.warnings();
         Ok(found)
     }
 
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let source = if self.bd_root.is_some() { "`bd export`" } else { EXPORT_FILE };
+        self.fallback.iter().cloned().chain(self.export.warning(source)).collect()
+    }
+}
+
+impl ProbedBead {
     pub(crate) fn in_export(export: &Export, id: &str) -> Result<Self, ProbeError> {
         let bead = only_match(export, id)?.ok_or_else(|| {
             let skipped = export.warning("it").map(|why| format!("; {why}")).unwrap_or_default();
@@ -76,7 +100,7 @@ impl ProbedBead {
             ))
         })?;
         let warnings = export.warning(EXPORT_FILE).into_iter().collect();
-        Ok(Self { subject: Subject::new(bead, |id| export.bead(id)), source: "jsonl", warnings })
+        Ok(Self { subject: Subject::new(bead, export), source: "jsonl", warnings })
     }
 }
 
@@ -149,18 +173,15 @@ impl Bd<'_> {
                 (bead, shown.dependencies)
             }
         };
-        let subject = Subject::new(bead, |id| {
-            let is_it = |bead: &Bead| bead.id == id;
-            let known =
-                export.bead(id).or_else(|| embedded.iter().find(|bead| is_it(bead)).cloned());
-            known.or_else(|| self.show(id).ok()?.beads.into_iter().find(is_it))
-        });
-        self.cancel.check()?;
-        Ok(ProbedBead {
-            subject,
-            source: "bd",
-            warnings: export.warning("`bd export`").into_iter().collect(),
-        })
+        let mut subject = Subject::new(bead, export);
+        for dependency in subject.dependencies.iter_mut().filter(|it| it.bead.is_none()) {
+            let is_it = |bead: &Bead| bead.id == dependency.id;
+            dependency.bead = match embedded.iter().find(|bead| is_it(bead)) {
+                Some(bead) => Some(bead.clone()),
+                None => self.show(&dependency.id)?.beads.into_iter().find(is_it),
+            };
+        }
+        Ok(ProbedBead { subject, source: "bd", warnings: Vec::new() })
     }
 }
 

@@ -8,20 +8,23 @@ mod error;
 mod place;
 mod program;
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::Disk;
 use super::exit::ExitGuard;
 use super::process::{Cancel, Group};
-use crate::model::{Files, MAX_FILE_BYTES, slashed};
+use crate::model::{Files, MAX_FILE_BYTES, normalized, slashed};
 use crate::probe::{
-    Config, Ending, ProbeReport, PromptInputs, Run, Runner, RunnerInputs, test_in_reply,
+    Config, Ending, ProbeReport, PromptInputs, PytestSetup, Run, Runner, RunnerInputs,
+    test_in_reply,
 };
-use crate::text::listed;
-pub(crate) use beads::{BeadSource, ProbedBead};
+use crate::text::{listed, shortened};
+pub(crate) use beads::{BeadSource, Beads, ProbedBead};
 pub(crate) use error::ProbeError;
 use place::{MavenProducts, Placement, TestCopy, refuse_existing};
 use program::{Finished, Program};
@@ -45,6 +48,8 @@ impl<E: Into<ProbeError>> From<E> for NoTest {
 pub(crate) struct ProbeOptions {
     /// An absolute path.
     pub(crate) test: Option<PathBuf>,
+    /// The user's folder, from which the runner is looked for.
+    pub(crate) folder: Option<PathBuf>,
     pub(crate) runner: Option<Runner>,
     pub(crate) timeout: Duration,
     pub(crate) is_repeated: bool,
@@ -55,6 +60,7 @@ impl Default for ProbeOptions {
     fn default() -> Self {
         Self {
             test: None,
+            folder: None,
             runner: None,
             timeout: DEFAULT_TIMEOUT,
             is_repeated: false,
@@ -66,6 +72,8 @@ impl Default for ProbeOptions {
 /// A probe that is ready to run.
 pub(crate) struct Probe {
     root: PathBuf,
+    /// The folder of the runner's build file, at or below the root.
+    module: PathBuf,
     config: Config,
     options: ProbeOptions,
     probed: ProbedBead,
@@ -80,6 +88,8 @@ pub(crate) struct Probe {
 /// A test that is where its runner finds it.
 struct PlacedTest {
     path: PathBuf,
+    /// The user's own file. A generated test has none.
+    original: Option<PathBuf>,
     source: String,
     /// Removes the file when it is dropped. `None` for a file that is to stay.
     _copy: Option<TestCopy>,
@@ -100,12 +110,8 @@ impl Probe {
             );
             return Err(ProbeError::Usage(why));
         }
-        let runner = options.runner.or_else(|| Runner::detect(files, root)).ok_or_else(|| {
-            let (names, root) = (listed(Runner::ALL.map(Runner::build_file)), root.display());
-            ProbeError::Usage(format!(
-                "no test runner: {root} has none of {names}; name one with `--runner`"
-            ))
-        })?;
+        let (runner, module) =
+            find_runner(files, root, &options, probed.subject.bead.test.as_deref())?;
         let template = config.prompt.as_ref().map(|path| match files.read(path) {
             Ok(text) => Ok(text.to_string()),
             Err(error) => {
@@ -121,6 +127,7 @@ impl Probe {
             .map_err(|e| ProbeError::Usage(format!("cannot make a temporary folder: {e}")))?;
         Ok(Self {
             root: root.to_owned(),
+            module,
             config,
             options,
             probed,
@@ -132,7 +139,35 @@ impl Probe {
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
-        [self.probed.warnings.clone(), self.probed.subject.warnings()].concat()
+        [self.probed.warnings.clone(), self.probed.subject.warnings(!self.has_written_test())]
+            .concat()
+    }
+
+    fn has_written_test(&self) -> bool {
+        self.options.test.is_some() || self.probed.subject.bead.test.is_some()
+    }
+
+    pub(crate) fn has_test_source(&self) -> bool {
+        self.has_written_test() || self.config.generator.is_some()
+    }
+
+    /// The test that the user gave, or else the bead's own.
+    fn written_test(&self) -> Result<Option<PathBuf>, ProbeError> {
+        let bead = &self.probed.subject.bead;
+        let (None, Some(named)) = (&self.options.test, &bead.test) else {
+            return Ok(self.options.test.clone());
+        };
+        let path = normalized(&self.root.join(named));
+        let why = match dunce::canonicalize(&path) {
+            // Whoever writes a bead must not be able to run any file on the machine.
+            Ok(real) if self.inside_project(&real).is_none() => "is outside the project",
+            Ok(real) if real.is_file() => return Ok(Some(path)),
+            _ => "is not a file",
+        };
+        Err(ProbeError::Usage(format!(
+            "`metadata.probe` of {} names `{named}`, which {why}",
+            bead.id
+        )))
     }
 
     pub(crate) fn prompt(&self) -> Result<String, ProbeError> {
@@ -143,7 +178,7 @@ impl Probe {
             subject: &self.probed.subject,
             language: self.runner.language(&path),
             path: &path,
-            command: &self.command(&target),
+            command: &self.command(&target, &self.pytest(&target)),
         };
         Ok(assignment.prompt(template.as_deref()))
     }
@@ -171,7 +206,7 @@ impl Probe {
                     progress(&format!("run {} with {}", report.runs.len() + 1, self.runner.name()));
                     report.add(self.run_once(&test, report.runs.len(), cancel)?);
                 }
-                report.kept = (self.options.keeps_copy).then(|| self.argument(&test.path));
+                report.kept = (self.options.keeps_copy).then(|| slashed(&test.path, &self.root));
             }
             Err(NoTest::GeneratorFailed(why)) => report.generator_failure = Some(why),
             Err(NoTest::Error(error)) => return Err(error),
@@ -185,14 +220,20 @@ impl Probe {
         cancel: &Cancel,
         progress: &dyn Fn(&str),
     ) -> Result<PlacedTest, NoTest> {
-        let (own_name, bytes) = match (&self.options.test, &self.config.generator) {
+        let written = self.written_test()?;
+        let (own_name, bytes) = match (&written, &self.config.generator) {
             (Some(path), _) => {
                 let bytes = fs::read(path).map_err(|error| {
                     ProbeError::Usage(format!("cannot read the test {}: {error}", path.display()))
                 })?;
                 if let Some(path) = self.inside_project(path) {
                     let source = String::from_utf8_lossy(&bytes).into_owned();
-                    return Ok(PlacedTest { path, source, _copy: None });
+                    return Ok(PlacedTest {
+                        original: Some(path.clone()),
+                        path,
+                        source,
+                        _copy: None,
+                    });
                 }
                 (path.file_name().map(Path::new), bytes)
             }
@@ -203,7 +244,7 @@ impl Probe {
             }
             (None, None) => {
                 let ways = "give one with `--test FILE`, or set `probe.generator` in flowline.toml \
-                            to a command that writes one";
+                            to a command that writes one, or name one in the bead's `metadata.probe`";
                 return Err(ProbeError::Usage(format!("there is no test to run: {ways}")).into());
             }
         };
@@ -214,7 +255,7 @@ impl Probe {
             kept.keep();
             self.scratch.disable_cleanup(path.starts_with(self.scratch.path()));
         }
-        Ok(PlacedTest { path, source, _copy: copy })
+        Ok(PlacedTest { path, original: written, source, _copy: copy })
     }
 
     fn inside_project(&self, path: &Path) -> Option<PathBuf> {
@@ -236,7 +277,10 @@ impl Probe {
         let Finished { ending, reply, messages } = program.run(cancel)?;
         let test = match (&ending, reply) {
             (Ending::Exited(Some(0)), Some(reply)) => {
-                test_in_reply(&reply).ok_or_else(|| "printed nothing".to_owned())
+                test_in_reply(&reply).ok_or_else(|| match reply.trim() {
+                    "" => "printed nothing".to_owned(),
+                    prose => format!("printed no test\n{}", shortened(prose, 1000)),
+                })
             }
             (Ending::Exited(Some(0)), None) => {
                 Err("printed more than a test file may hold".to_owned())
@@ -260,19 +304,23 @@ impl Probe {
             ProbeError::Usage(format!("cannot write {}: {error}", records.display()))
         })?;
         let xml = match self.runner {
-            Runner::Mvn => MavenProducts::of(&test.path, &test.source, &self.root).xml(),
+            Runner::Mvn => MavenProducts::of(&test.path, &test.source, &self.module).xml(),
             Runner::Pytest | Runner::Npm => self.junit_xml(),
         };
         // An earlier run's report says nothing about this one.
         let written = || fs::metadata(&xml).and_then(|file| file.modified()).ok();
         let before = written();
+        let pytest = self.pytest(&test.path);
+        let search_path = pytest.python.as_deref().and_then(path_with_scripts_of);
+        let mut variables = vec![
+            ("FLOWLINE_PROBE_REPORT", records.as_os_str()),
+            ("PYTHONDONTWRITEBYTECODE", "1".as_ref()),
+        ];
+        variables.extend(search_path.as_deref().map(|folders| ("PATH", folders)));
         let program = Program {
-            command: &self.command(&test.path),
-            folder: &self.root,
-            variables: &[
-                ("FLOWLINE_PROBE_REPORT", records.as_os_str()),
-                ("PYTHONDONTWRITEBYTECODE", "1".as_ref()),
-            ],
+            command: &self.command(&test.path, &pytest),
+            folder: self.working_folder(),
+            variables: &variables,
             input: None,
             timeout: self.options.timeout,
             reply_limit: None,
@@ -282,13 +330,38 @@ impl Probe {
         let text =
             |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
         let xml = if written() == before { String::new() } else { text(&xml) };
-        Ok(Run::judge(self.runner, &ending, &messages, &text(&records), &xml))
+        let mut run = Run::judge(self.runner, &ending, &messages, &text(&records), &xml);
+        let name = test.path.file_name().unwrap_or_default().to_string_lossy();
+        if test.original.is_none() {
+            run.doubt_generated_test(&name);
+        }
+        let shown = test.original.as_ref().map(|path| slashed(path, &self.root));
+        run.locate_failure(self.runner, &name, shown.as_deref().unwrap_or(&name));
+        Ok(run)
+    }
+
+    /// `probe.command` is written for the root, wherever the build file is.
+    fn working_folder(&self) -> &Path {
+        if self.config.command.is_some() { &self.root } else { &self.module }
+    }
+
+    fn pytest(&self, test: &Path) -> PytestSetup {
+        if self.runner != Runner::Pytest || self.config.command.is_some() {
+            return PytestSetup::default();
+        }
+        PytestSetup::find(
+            &Disk::default(),
+            &self.root,
+            &self.module,
+            test,
+            which::which("uv").is_ok(),
+        )
     }
 
     fn placement(&self) -> Placement<'_> {
         Placement {
             runner: self.runner,
-            root: &self.root,
+            root: &self.module,
             dir: self.config.dir.as_deref(),
             scratch: self.scratch.path(),
             bead: &self.probed.subject.bead.id,
@@ -299,21 +372,53 @@ impl Probe {
         self.scratch.path().join("junit.xml")
     }
 
-    fn command(&self, test: &Path) -> Vec<String> {
+    fn command(&self, test: &Path, pytest: &PytestSetup) -> Vec<String> {
         self.runner.command(&RunnerInputs {
             custom: self.config.command.as_deref(),
             file: &self.argument(test),
             xml: &self.junit_xml().to_string_lossy(),
-            has_uv: which::which("uv").is_ok(),
-            has_pyproject: self.root.join(Runner::Pytest.build_file()).is_file(),
+            pytest,
         })
     }
 
-    /// A path as an argument for a command that runs in the root. It never looks like an option.
+    /// A path as an argument for the test's command. It never looks like an option.
     fn argument(&self, path: &Path) -> String {
-        match slashed(path, &self.root) {
+        match slashed(path, self.working_folder()) {
             shown if shown.starts_with('-') => format!("./{shown}"),
             shown => shown,
         }
     }
+}
+
+/// The runner, and the folder of its build file. A bead's own test decides which that is, so that it
+/// runs alike from anywhere. Otherwise the user's folder does, and then that of the user's test.
+fn find_runner(
+    files: &dyn Files,
+    root: &Path,
+    options: &ProbeOptions,
+    own_test: Option<&str>,
+) -> Result<(Runner, PathBuf), ProbeError> {
+    let own_test =
+        own_test.filter(|_| options.test.is_none()).map(|test| normalized(&root.join(test)));
+    let starts =
+        [own_test.as_deref(), options.folder.as_deref(), Some(root), options.test.as_deref()];
+    let runners = options.runner.as_ref().map_or(&Runner::ALL[..], std::slice::from_ref);
+    let found =
+        starts.into_iter().flatten().find_map(|start| Runner::detect(files, runners, start, root));
+    let (runner, module) =
+        found.or(options.runner.map(|runner| (runner, root))).ok_or_else(|| {
+            let (names, root) = (listed(Runner::ALL.map(Runner::build_file)), root.display());
+            ProbeError::Usage(format!(
+                "no test runner: {root} has none of {names}; name one with `--runner`"
+            ))
+        })?;
+    Ok((runner, module.to_owned()))
+}
+
+/// `PATH` as it is once a virtual environment is active, so that a test finds the project's scripts.
+fn path_with_scripts_of(python: &Path) -> Option<OsString> {
+    let others = std::env::var_os("PATH")?;
+    let folders =
+        std::iter::once(python.parent()?.to_owned()).chain(std::env::split_paths(&others));
+    std::env::join_paths(folders).ok()
 }

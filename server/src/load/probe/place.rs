@@ -11,6 +11,7 @@ use crate::probe::{Runner, java_package, java_types, slug, test_ending};
 /// What decides where a test goes.
 pub(super) struct Placement<'a> {
     pub(super) runner: Runner,
+    /// The folder of the runner's build file.
     pub(super) root: &'a Path,
     /// `probe.dir`.
     pub(super) dir: Option<&'a Path>,

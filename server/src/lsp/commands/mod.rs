@@ -20,14 +20,14 @@ use super::engine::Engine;
 use super::session::Session;
 use crate::app;
 use crate::ide::flow::{PREVIEW, SHOW_DIFFERENCE, WRITE_ARTIFACTS};
-use crate::ide::{RUN_PROBE, SHOW_PROMPT};
+use crate::ide::{READ_BEADS, RUN_PROBE, SHOW_PROMPT};
 
 /// The command of the lenses that count links. Only a client can carry it out.
 pub(super) const SHOW_REFERENCES: &str = "flowline.showReferences";
 
 type Handler = fn(&mut Session, &[Value]) -> Result<Value>;
 
-/// The commands that are answered on the engine's thread. `RUN_PROBE` and `CHANGES` are not.
+/// The commands that are answered on the engine's thread. Those that start a program are not.
 const COMMANDS: &[(&str, Handler)] = &[
     ("flowline.fetch", fetch),
     ("flowline.overview", views::overview),
@@ -51,7 +51,8 @@ const COMMANDS: &[(&str, Handler)] = &[
 ];
 
 pub(super) fn names() -> Vec<String> {
-    COMMANDS.iter().map(|(name, _)| *name).chain([RUN_PROBE, CHANGES]).map(str::to_owned).collect()
+    let slow = [RUN_PROBE, READ_BEADS, CHANGES];
+    COMMANDS.iter().map(|(name, _)| *name).chain(slow).map(str::to_owned).collect()
 }
 
 pub(super) async fn execute(
@@ -60,6 +61,8 @@ pub(super) async fn execute(
 ) -> Result<Option<Value>> {
     if params.command == RUN_PROBE {
         return probe::run(engine, params).await.map(Some);
+    } else if params.command == READ_BEADS {
+        return probe::read_beads(engine, params).await.map(Some);
     } else if params.command == CHANGES {
         return changes::run(engine, &params.arguments).await.map(Some);
     }

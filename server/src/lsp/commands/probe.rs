@@ -1,4 +1,4 @@
-//! The commands behind a probe tag's lenses. Nothing else in the server starts a probe.
+//! The commands behind a probe tag's lenses. Nothing else in the server starts a probe or `bd`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -10,12 +10,12 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ProgressToken};
 use url::Url;
 
 use crate::app;
-use crate::app::probe::{BeadId, Beads, Cancel, PreparedProbe, ProbeOptions, ProbeReport};
+use crate::app::probe::{BeadId, Cancel, PreparedProbe, ProbeOptions, ProbeReport};
 use crate::app::probe::{ProbeRequest, Verdict};
 use crate::lsp::engine::Engine;
 use crate::lsp::session::{RunningProbe, Session};
 use crate::model::PREFERENCES_FILE;
-use crate::text::escape;
+use crate::text::{counted, escape};
 
 type PendingAnswer = oneshot::Receiver<Result<Value>>;
 
@@ -29,15 +29,68 @@ impl Drop for CancelOnDrop {
 
 /// Answers with the report, or with null if the probe could not run and the user was told why.
 pub(super) async fn run(engine: &Engine<Session>, params: ExecuteCommandParams) -> Result<Value> {
+    in_background(engine, params, start).await
+}
+
+/// Answers with the number of beads, or with null if `bd` gave none and the user was told why.
+pub(super) async fn read_beads(
+    engine: &Engine<Session>,
+    params: ExecuteCommandParams,
+) -> Result<Value> {
+    in_background(engine, params, start_reading).await
+}
+
+async fn in_background(
+    engine: &Engine<Session>,
+    params: ExecuteCommandParams,
+    start: fn(&mut Session, ExecuteCommandParams, Cancel) -> app::Result<PendingAnswer>,
+) -> Result<Value> {
     let cancel = Cancel::default();
     // tower-lsp drops this future when the request is cancelled.
     let _on_drop = CancelOnDrop(cancel.clone());
-    let started = engine
-        .ask(move |session| start(session, params, cancel).inspect_err(|why| warn(session, why)));
+    let started = engine.ask(move |session| {
+        let started = match session.world.settings().is_untrusted {
+            true => Err(app::Error::usage("This runs commands, so it needs a trusted workspace.")),
+            false => start(session, params, cancel),
+        };
+        started.inspect_err(|why| warn(session, why))
+    });
     match started.await? {
         Ok(answer) => answer.await.map_err(|_| Error::internal_error())?,
         Err(_) => Ok(Value::Null),
     }
+}
+
+/// The argument is a project's root. It may be left out if only one project has no export.
+fn start_reading(
+    session: &mut Session,
+    params: ExecuteCommandParams,
+    cancel: Cancel,
+) -> app::Result<PendingAnswer> {
+    let asked = params.arguments.first().and_then(Value::as_str).map(Path::new);
+    let without_export = session.world.trackers().filter(|tracker| !tracker.has_file());
+    let mut roots = without_export.map(|tracker| tracker.root.clone());
+    let root = roots.find(|root| asked.is_none_or(|asked| **root == *asked));
+    let root =
+        root.ok_or_else(|| app::Error::usage("No project here lacks an export of its beads."))?;
+    let progress = session.peer.progress("Reading beads".to_owned());
+    let engine = session.engine.clone();
+    let (reply, answer) = oneshot::channel();
+    std::thread::spawn(move || {
+        let read = app::probe::read_through_bd(&root, &cancel);
+        drop(progress);
+        engine.tell(move |session| {
+            let count = read.map(|export| {
+                let count = export.ids().len();
+                session.world.set_beads(&root, export);
+                session.peer.refresh_annotations();
+                session.peer.show(MessageType::INFO, format!("Read {}.", counted(count, "bead")));
+                Value::from(count)
+            });
+            _ = reply.send(count.or_else(|error| without_result(session, error)));
+        });
+    });
+    Ok(answer)
 }
 
 pub(in crate::lsp) fn cancel(session: &Session, token: &ProgressToken) {
@@ -65,11 +118,8 @@ pub(super) fn show_prompt(session: &mut Session, arguments: &[Value]) -> Result<
 fn prepare(session: &Session, arguments: &[Value]) -> app::Result<PreparedProbe> {
     let text = |index: usize| arguments.get(index).and_then(Value::as_str);
     let bead = text(0).ok_or_else(|| app::Error::usage("This command needs a bead's id."))?;
-    let beads = Beads::Indexed { world: &session.world, root: text(1).map(Path::new) };
-    app::probe::prepare(
-        beads,
-        ProbeRequest { bead, entry_point: None, options: ProbeOptions::default() },
-    )
+    let request = ProbeRequest { bead, entry_point: None, options: ProbeOptions::default() };
+    app::probe::prepare_indexed(&session.world, text(1).map(Path::new), request)
 }
 
 fn start(
@@ -77,15 +127,12 @@ fn start(
     params: ExecuteCommandParams,
     cancel: Cancel,
 ) -> app::Result<PendingAnswer> {
-    if session.world.settings().is_untrusted {
-        return Err(app::Error::usage("A probe runs commands, so it needs a trusted workspace."));
-    }
     let probe = prepare(session, &params.arguments)?;
     let bead = probe.bead.clone();
     let id = &bead.id;
-    if !probe.has_generator {
+    if !probe.has_test_source() {
         return Err(app::Error::Usage(format!(
-            "No `probe.generator` is set in {PREFERENCES_FILE}. \
+            "{id} names no test in `metadata.probe`, and {PREFERENCES_FILE} sets no `probe.generator`. \
              To run a test of your own, use `flowline probe {id} --test FILE`."
         )));
     }
@@ -121,11 +168,7 @@ fn finish(
 ) -> Result<Value> {
     let report = match outcome {
         Ok(report) => report,
-        Err(error @ app::Error::Cancelled) => return Err(error.into()),
-        Err(error) => {
-            warn(session, &error);
-            return Ok(Value::Null);
-        }
+        Err(error) => return without_result(session, error),
     };
     session.world.set_verdict(&bead.root, &bead.id, report.headline());
     let warnings =
@@ -139,6 +182,14 @@ fn finish(
     let hint = if level == MessageType::INFO { "" } else { ". The log has the report." };
     session.peer.show(level, report.headline() + hint);
     Ok(report.json())
+}
+
+fn without_result(session: &Session, error: app::Error) -> Result<Value> {
+    if matches!(error, app::Error::Cancelled) {
+        return Err(error.into());
+    }
+    warn(session, &error);
+    Ok(Value::Null)
 }
 
 fn warn(session: &Session, error: &app::Error) {

@@ -6,7 +6,7 @@ def paid(order: str) -> float:
 
 
 def fee(order: str) -> float:
-    return 2.5
+    return 2.5  # Mistake: the bead promises cents.
 
 
 def refund(order: str) -> float:
