@@ -51,7 +51,7 @@ fn snippet(document: &IddFile) -> String {
         Form::Markdown => MARKDOWN,
         Form::Json => JSON,
     };
-    with_line_ending(snippet, line_ending(&document.text)).into()
+    with_line_ending(snippet, line_ending(&document.text))
 }
 
 /// A file that could not be read has no text either.
