@@ -1,6 +1,7 @@
 /** Help with writing that the protocol cannot give: saving files, and starting a completion. */
 
 import * as vscode from "vscode";
+import { open } from "./places";
 import { reasonOf, type Server } from "./server";
 
 const ITEM_FILE = /[\\/][A-Z][A-Z0-9]*-\d+\.yml$/;
@@ -53,10 +54,13 @@ async function offerToSave(files: vscode.Uri[]): Promise<boolean> {
   return chosen !== undefined;
 }
 
-/** VS Code creates the file empty, and keeps its text in a buffer. */
+/**
+ * VS Code creates the file empty, and keeps its text in a buffer. `showTextDocument` would hold that
+ * open for minutes after its tab has closed, and the server would miss the file's deletion.
+ */
 async function showCreated(uri: string): Promise<void> {
-  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(uri), { preview: false });
-  await editor.document.save();
+  await open({ uri, line: 0 }, { preview: false });
+  await vscode.workspace.save(vscode.Uri.parse(uri));
 }
 
 /**

@@ -148,6 +148,7 @@ await test("a created item opens, and is on the disk", async () => {
   await eventually(() => assert.match(readFileSync(item, "utf8"), /^uid: SR-0009\n/));
   await code.tidy();
   rmSync(item);
+  await code.status(/flowline:\s+0\s+0\s*$/);
 });
 
 await test("a jump into a url source opens it read-only", async () => {
@@ -313,6 +314,7 @@ await test("the preview of a shared fragment asks which artifact to show", async
 });
 
 await test("the trace leads to the roots, keeps titles as text, and opens its items", async () => {
+  await code.sideView();
   const trace = await code.trace("requirements/SR-0001.yml");
   const uids = await trace.locator(".uid").allTextContents();
   assert.deepEqual(uids, ["SR-0001", "INT-0001", "care:SR-0001", "care:INT-0001", "SR-0002"]);
@@ -350,9 +352,12 @@ await test("the Changes view tells what a saved edit means, and opens its item",
   write(item, text.replace("text: ", "text: Unfailingly "));
   await code.click(".sidebar .monaco-list-row", /SR-0002\s*changed/);
   await code.shows("SR-0002.yml");
-  await code.run("flowline: Focus on Changes View");
-  await code.keyboard.press("ArrowRight");
-  await code.row("Unfailingly");
+  await eventually(async () => {
+    await code.run("flowline: Focus on Changes View");
+    await code.see(".sidebar .monaco-list:focus", undefined, 5000);
+    await code.keyboard.press("ArrowRight");
+    await code.see(".sidebar .monaco-list-row", "Unfailingly", 5000);
+  });
   await code.photograph("changes");
   write(item, text);
   await code.see(".sidebar .message", "Nothing changed in meaning.");
