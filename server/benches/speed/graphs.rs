@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use crate::prose::{Prose, folded};
 use crate::support::Sandbox;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,18 +15,17 @@ pub enum Shape {
     Hub,
     /// As wide, with a dangling citation in every requirement.
     Failing,
+    /// As wide, saved with CRLF.
+    Crlf,
+    /// As wide, with a long rationale in every item.
+    Long,
 }
 
 /// Each register's prefix, type and share in percent. Each is grounded in the one before.
 const REGISTERS: [(&str, &str, usize); 4] =
     [("INT", "intent", 1), ("UR", "need", 1), ("SR", "requirement", 55), ("TEST", "test", 43)];
 
-const WORDS: [&str; 12] = [
-    "each", "request", "session", "token", "account", "record", "is", "stored", "checked",
-    "refused", "within", "limits",
-];
-
-const SCHEMA: &str = r#"[project]
+pub const SCHEMA: &str = r#"[project]
 format_version = 4
 [grounding]
 root_types = ["intent"]
@@ -44,7 +44,8 @@ pub fn generate(shape: Shape, size: usize) -> Sandbox {
         "app/throughline.toml",
         format!("{SCHEMA}[[sources]]\nnamespace = \"std\"\npath = \"../std\"\n"),
     );
-    let stamps = write_items(&sandbox, "std", size * 3 / 10, Shape::Wide, &[]);
+    let style = if matches!(shape, Shape::Crlf | Shape::Long) { shape } else { Shape::Wide };
+    let stamps = write_items(&sandbox, "std", size * 3 / 10, style, &[]);
     write_items(&sandbox, "app", size * 7 / 10, shape, &stamps);
     sandbox
 }
@@ -57,19 +58,22 @@ fn write_items(
     shape: Shape,
     stamps: &[String],
 ) -> Vec<String> {
-    let mut random = fastrand::Rng::with_seed(size as u64);
-    let mut words = |count: usize| {
-        (0..count).map(|_| random.choice(WORDS).unwrap()).collect::<Vec<_>>().join(" ")
-    };
+    let mut prose = Prose::new(size as u64);
     let (mut own_stamps, mut above) = (Vec::new(), None);
     for (prefix, kind, share) in REGISTERS {
         let (folder, count) = (format!("{project}/{}", prefix.to_lowercase()), size * share / 100);
         sandbox.write(&format!("{folder}/.register.yml"), format!("prefix: {prefix}\n"));
         for index in 0..count {
-            let (uid, text) = (format!("{prefix}-{}", index + 1), words(40));
-            let mut item = format!(
-                "uid: {uid}\ntype: {kind}\nstatus: approved\ntitle: {}\ntext: {text}\n",
-                words(7)
+            let (uid, text) = (format!("{prefix}-{}", index + 1), prose.sentence(40));
+            let mut item = format!("uid: {uid}\ntype: {kind}\nstatus: approved\n");
+            item += &(folded("title", &prose.sentence(7)) + &folded("text", &text));
+            if shape == Shape::Long {
+                item += &folded("rationale", &prose.sentence(160));
+            }
+            let (chapter, section) = (index / 100 + 1, index / 10 % 10 + 1);
+            item += &format!(
+                "attrs:\n  source_ref: V{chapter}.{section}.{}\n  level: 2\n",
+                index % 10 + 1
             );
             let parent =
                 above.map(|(parents, parent_count): (&str, usize)| match (prefix, shape) {
@@ -98,11 +102,35 @@ fn write_items(
                         .fold("sha256:".to_owned(), |hex, byte| format!("{hex}{byte:02x}")),
                 );
             }
-            sandbox.write(&format!("{folder}/{uid}.yml"), item);
+            let ending = if shape == Shape::Crlf { "\r\n" } else { "\n" };
+            sandbox.write(&format!("{folder}/{uid}.yml"), item.replace('\n', ending));
         }
         above = Some((prefix, count));
     }
     own_stamps
+}
+
+/// A project of one intent, and requirements under it that each have these further links.
+pub fn write_flat(
+    sandbox: &Sandbox,
+    project: &str,
+    size: usize,
+    seed: u64,
+    links: impl Fn(usize) -> String,
+) {
+    let mut prose = Prose::new(seed);
+    sandbox.write(&format!("{project}/throughline.toml"), SCHEMA);
+    sandbox.write(&format!("{project}/int/.register.yml"), "prefix: INT\n");
+    sandbox
+        .write(&format!("{project}/int/INT-1.yml"), "uid: INT-1\ntype: intent\nstatus: approved\n");
+    sandbox.write(&format!("{project}/sr/.register.yml"), "prefix: SR\n");
+    for number in 1..=size {
+        let (text, links) = (folded("text", &prose.sentence(40)), links(number));
+        let item = format!(
+            "uid: SR-{number}\ntype: requirement\nstatus: approved\n{text}links:\n- target: INT-1\n  type: implements\n{links}"
+        );
+        sandbox.write(&format!("{project}/sr/SR-{number}.yml"), item);
+    }
 }
 
 /// Changes every item, so that each stamp is spoilt and each test has an unknown status.

@@ -4,25 +4,13 @@
 //! `cargo bench -- WORD` runs only the measurements whose name holds WORD. With `tl` and `beadloom`
 //! on the PATH, each time is also given as a ratio to theirs in the same run.
 
-mod floor;
 mod graphs;
+mod growth;
 mod measure;
+mod prose;
 #[expect(dead_code, reason = "the tests use more of it")]
 #[path = "../../../tests/integration/support/mod.rs"]
 mod support;
-
-// The floor parses with the product's own binding to libyaml, which names these two types.
-#[expect(dead_code, reason = "the product uses more of it")]
-#[path = "../../src/text/span.rs"]
-mod text;
-mod syntax {
-    pub(crate) enum Style {
-        Plain,
-        Quoted,
-        Block,
-        Flow,
-    }
-}
 
 use std::time::{Duration, Instant};
 
@@ -36,11 +24,16 @@ fn main() {
     let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let measurements: [(&str, &dyn Fn()); _] = [
         ("wide", &|| shape(Shape::Wide, ITEMS)),
+        ("CRLF", &|| shape(Shape::Crlf, ITEMS)),
+        ("long items", &|| shape(Shape::Long, ITEMS)),
         ("deep", &|| shape(Shape::Deep, ITEMS)),
         ("hub", &|| shape(Shape::Hub, ITEMS)),
         ("failing", &|| shape(Shape::Failing, ITEMS)),
         ("ten times the items", &|| shape(Shape::Wide, 10 * ITEMS)),
         ("git and a branch switch", &branch_switch),
+        ("git with core.autocrlf", &autocrlf),
+        ("reviewing a change to 1,000 items", &review),
+        ("growth", &growth::measure),
         ("flow edit", &flow_edit),
         ("hooks on 1,000 items", &hooks),
         ("60 MB of code beside 1,000 items", &code),
@@ -81,11 +74,6 @@ fn wait_for_errors(editor: &mut Editor<'_>, is_wanted: impl Fn(u64) -> bool) {
 fn shape(shape: Shape, size: usize) {
     let sandbox = generate(shape, size);
     let tl = Reference::run(&sandbox, "tl", &["-C", "app", "check", "--quiet"]);
-    report(
-        "the floor: read, parse and hash",
-        median((0..5).map(|_| timed(|| floor::run(&sandbox.root))).collect()),
-        &tl,
-    );
     report("cold check", cold_check(&sandbox), &tl);
     let started = Instant::now();
     let mut editor = indexed(&sandbox, "app");
@@ -136,6 +124,28 @@ fn branch_switch() {
         timed(|| wait_for_errors(&mut editor, |count| count == errors)),
         &tl,
     );
+}
+
+fn autocrlf() {
+    let sandbox = generate(Shape::Crlf, ITEMS);
+    sandbox.git("", &["init", "--quiet"]);
+    sandbox.git("", &["config", "core.autocrlf", "true"]);
+    sandbox.commit("", "sound");
+    let tl = Reference::run(&sandbox, "tl", &["-C", "app", "check", "--quiet"]);
+    report("cold check inside git", cold_check(&sandbox), &tl);
+}
+
+fn review() {
+    let sandbox = generate(Shape::Wide, 1000);
+    sandbox.commit("", "sound");
+    for number in 1..=20 {
+        sandbox.replace(&format!("app/sr/SR-{number}.yml"), "text: ", "text: Now ");
+    }
+    let tl = Reference::run(&sandbox, "tl", &["-C", "app", "check", "--quiet"]);
+    for arguments in [&["check"][..], &["check", "--new"], &["diff"]] {
+        let run = || assert_eq!(sandbox.run(arguments).code, 0);
+        report(&arguments.join(" "), median((0..9).map(|_| timed(run)).collect()), &tl);
+    }
 }
 
 fn flow_edit() {

@@ -11,10 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::fetch::{FetchedSource, Progress};
 use crate::load::cache::{self, PARALLEL_FETCHES};
-use crate::load::history::Revision;
+use crate::load::history::{Revision, by_repository};
 use crate::model::Settings;
 use crate::requirements::{BlobId, CONFIG_FILE, Fetch, History, Pin, Record};
 use crate::world::World;
+
+/// How many repositories are read at once.
+const PARALLEL_REPOSITORIES: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Background {
@@ -26,6 +29,7 @@ pub(crate) struct Background {
     answers: BTreeMap<Pin, Fetch>,
     fetching: BTreeSet<Pin>,
     baselines: FxHashMap<Arc<Path>, BaselineState>,
+    repositories_being_read: usize,
     /// Folders of refs, which lie outside `.git` for a bare or separate repository.
     ref_folders: BTreeSet<PathBuf>,
 }
@@ -40,14 +44,14 @@ struct BaselineState {
 /// Work that blocks on git.
 pub(crate) enum Task {
     Fetch { settings: Settings, pin: Pin },
-    FindRevision { settings: Settings, root: Arc<Path> },
-    ReadHistory { root: Arc<Path>, revision: Revision, known: FxHashMap<BlobId, Record> },
+    FindRevision { settings: Settings, repository: Option<PathBuf>, roots: Vec<Arc<Path>> },
+    ReadHistory { roots: Vec<Arc<Path>>, revision: Revision, known: FxHashMap<BlobId, Record> },
 }
 
 pub(crate) enum TaskResult {
     Source(FetchedSource),
-    Revision { root: Arc<Path>, revision: Revision },
-    History { root: Arc<Path>, history: History },
+    Revision { roots: Vec<Arc<Path>>, revision: Revision },
+    Histories(Vec<(Arc<Path>, History)>),
 }
 
 impl Task {
@@ -58,11 +62,13 @@ impl Task {
             Self::Fetch { settings, pin } => {
                 TaskResult::Source(FetchedSource::fetch(&settings, pin, progress))
             }
-            Self::FindRevision { settings, root } => {
-                TaskResult::Revision { revision: Revision::find(&settings, &root, watch), root }
+            Self::FindRevision { settings, repository, roots } => {
+                let revision = Revision::find(&settings, repository.as_deref(), watch);
+                TaskResult::Revision { revision, roots }
             }
-            Self::ReadHistory { root, revision, known } => {
-                TaskResult::History { root, history: revision.read(|| known) }
+            Self::ReadHistory { roots, revision, known } => {
+                let histories = revision.read(&roots, || known);
+                TaskResult::Histories(roots.into_iter().zip(histories).collect())
             }
         }
     }
@@ -75,7 +81,7 @@ impl Background {
 
     /// Whether no task is running or waiting for the network.
     pub(crate) fn is_idle(&self) -> bool {
-        let is_reading = self.baselines.values().any(|baseline| baseline.is_being_read);
+        let is_reading = self.repositories_being_read > 0;
         !(is_reading || self.is_fetching() || self.is_network_paused)
     }
 
@@ -129,10 +135,13 @@ impl Background {
                 source.apply(world);
                 None
             }
-            TaskResult::Revision { root, revision } => self.on_revision(world, root, revision),
-            TaskResult::History { root, history } => {
-                self.baselines.entry(root.clone()).or_default().is_being_read = false;
-                world.set_history(&root, history);
+            TaskResult::Revision { roots, revision } => self.on_revision(world, roots, revision),
+            TaskResult::Histories(histories) => {
+                self.repositories_being_read -= 1;
+                for (root, history) in histories {
+                    world.set_history(&root, history);
+                    self.baselines.entry(root).or_default().is_being_read = false;
+                }
                 None
             }
         }
@@ -158,39 +167,60 @@ impl Background {
     }
 
     fn due_baselines(&mut self, world: &World) -> Vec<Task> {
-        let requirements = world.requirements();
+        let (requirements, room) =
+            (world.requirements(), PARALLEL_REPOSITORIES - self.repositories_being_read);
+        if room == 0 {
+            return Vec::new();
+        }
         self.baselines.retain(|root, baseline| {
             baseline.is_being_read || requirements.project(root).is_some()
         });
+        let due = requirements.projects().filter(|project| {
+            self.baselines.get(&project.root).is_none_or(|baseline| {
+                (!baseline.is_current || project.awaits_history()) && !baseline.is_being_read
+            })
+        });
         let mut tasks = Vec::new();
-        for project in requirements.projects() {
-            let baseline = self.baselines.entry(project.root.clone()).or_default();
-            let is_due = !baseline.is_current || project.awaits_history();
-            if is_due && !baseline.is_being_read {
+        for (repository, roots) in by_repository(due.map(|it| &it.root)).into_iter().take(room) {
+            for root in &roots {
+                let baseline = self.baselines.entry(root.clone()).or_default();
                 baseline.is_being_read = true;
                 baseline.is_current = true;
-                let settings = world.settings().clone();
-                tasks.push(Task::FindRevision { settings, root: project.root.clone() });
             }
+            self.repositories_being_read += 1;
+            tasks.push(Task::FindRevision {
+                settings: world.settings().clone(),
+                repository,
+                roots,
+            });
         }
         tasks
     }
 
     /// Most changes in a git folder leave the revision as it was, and then nothing is read.
-    fn on_revision(&mut self, world: &World, root: Arc<Path>, revision: Revision) -> Option<Task> {
+    fn on_revision(
+        &mut self,
+        world: &World,
+        mut roots: Vec<Arc<Path>>,
+        revision: Revision,
+    ) -> Option<Task> {
         let requirements = world.requirements();
-        let baseline = self.baselines.entry(root.clone()).or_default();
-        let is_awaited = requirements.project(&root).is_some_and(|it| it.awaits_history());
-        if baseline.revision.as_ref() == Some(&revision) && !is_awaited {
-            baseline.is_being_read = false;
+        roots.retain(|root| {
+            let baseline = self.baselines.entry(root.clone()).or_default();
+            let is_awaited = requirements.project(root).is_some_and(|it| it.awaits_history());
+            let has_moved = baseline.revision.replace(revision.clone()).as_ref() != Some(&revision);
+            baseline.is_being_read = has_moved || is_awaited;
+            baseline.is_being_read
+        });
+        if roots.is_empty() {
+            self.repositories_being_read -= 1;
             return None;
         }
-        baseline.revision = Some(revision.clone());
         let known = match revision {
-            Revision::Commit { .. } => requirements.known_records(&root),
+            Revision::Commit(_) => requirements.known_records(&roots),
             Revision::Unborn | Revision::Unavailable(_) => FxHashMap::default(),
         };
-        Some(Task::ReadHistory { root, revision, known })
+        Some(Task::ReadHistory { roots, revision, known })
     }
 }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::error::{Error, Result};
 use super::fetch::{Progress, fetch_all};
 use crate::load::Disk;
-use crate::load::history::Revision;
+use crate::load::history::{Revision, by_repository};
 use crate::load::snapshot::{Snapshot, repository_of};
 use crate::model::{Files, Settings, slashed};
 use crate::syntax::citation;
@@ -178,14 +178,16 @@ fn discover_around(world: &mut World, folder: &Path) {
 
 fn read_histories(world: &mut World) {
     let requirements = world.requirements();
-    let roots: Vec<_> = requirements.projects().map(|project| project.root.clone()).collect();
+    let groups = by_repository(requirements.projects().map(|project| &project.root));
     let settings = world.settings();
-    let read = |root: &Arc<Path>| {
-        Revision::find(settings, root, &|_| ()).read(|| requirements.known_records(root))
+    let read = |(repository, roots): (Option<PathBuf>, Vec<Arc<Path>>)| {
+        let revision = Revision::find(settings, repository.as_deref(), &|_| ());
+        let histories = revision.read(&roots, || requirements.known_records(&roots));
+        roots.into_iter().zip(histories)
     };
-    let histories: Vec<_> = roots.par_iter().map(read).collect();
-    for (root, history) in roots.iter().zip(histories) {
-        world.set_history(root, history);
+    let histories: Vec<_> = groups.into_par_iter().flat_map_iter(read).collect();
+    for (root, history) in histories {
+        world.set_history(&root, history);
     }
 }
 

@@ -103,6 +103,8 @@ impl Artifact {
     }
 }
 
+pub(crate) type Fragments = BTreeMap<PathBuf, Arc<Fragment>>;
+
 /// Reads each fragment once, however many artifacts share it.
 pub(super) struct Composer<'a> {
     pub(super) files: &'a Audit<'a>,
@@ -110,7 +112,8 @@ pub(super) struct Composer<'a> {
     pub(super) templates: &'a Path,
     pub(super) package: &'a Package,
     pub(super) config: &'a Config,
-    pub(super) fragments: BTreeMap<PathBuf, Arc<Fragment>>,
+    pub(super) fragments: Fragments,
+    pub(super) earlier: &'a Fragments,
 }
 
 impl Composer<'_> {
@@ -218,7 +221,7 @@ impl Composer<'_> {
         let fragment = self.fragments.entry(target).or_insert_with_key(|target| {
             let package = self.templates.parent().unwrap_or(self.templates);
             let base = if path.starts_with(self.root) { self.root } else { package };
-            Arc::new(Fragment::read(self.files, target, slashed(path, base)))
+            Fragment::read(self.files, target, slashed(path, base), self.earlier.get(target))
         });
         Some(fragment.clone())
     }

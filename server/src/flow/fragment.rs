@@ -1,7 +1,7 @@
 //! One file that artifacts are built from: a template, or a project's own fragment.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::model::{Audit, FileKind, Files, Location, ReadError};
 use crate::syntax::markdown::{Blocks, is_in_code_span};
@@ -36,14 +36,28 @@ struct Structure {
 }
 
 impl Fragment {
-    pub(super) fn read(files: &dyn Files, path: &Path, label: String) -> Self {
+    /// `earlier` is what the file held when it was last read. If that still holds, it is not parsed
+    /// again.
+    pub(super) fn read(
+        files: &dyn Files,
+        path: &Path,
+        label: String,
+        earlier: Option<&Arc<Self>>,
+    ) -> Arc<Self> {
         let (text, error) = match files.read_through_link(path) {
             Ok(text) => (text, None),
             Err(error) => (error.salvage(), Some(error)),
         };
+        let is_current = |earlier: &&Arc<Self>| {
+            (&earlier.text, &earlier.error, &earlier.label) == (&text, &error, &label)
+                && !earlier.failed_to_parse()
+        };
+        if let Some(earlier) = earlier.filter(is_current) {
+            return earlier.clone();
+        }
         let markers = marker::scan(&text);
         let (structure, lines) = Default::default();
-        Self { path: path.to_owned(), label, text, markers, error, structure, lines }
+        Arc::new(Self { path: path.to_owned(), label, text, markers, error, structure, lines })
     }
 
     pub(crate) fn location(&self, span: Span) -> Location {

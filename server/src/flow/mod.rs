@@ -37,7 +37,7 @@ use smol_str::SmolStr;
 
 pub(crate) use caveats::FALLBACK_NOTICE_NOTE;
 use compose::Composer;
-pub(crate) use compose::{Artifact, Kind};
+pub(crate) use compose::{Artifact, Fragments, Kind};
 use config::Config;
 pub(crate) use config::{EXCLUSION_KEYS, GUARD_KEYS, KEYS, STRICTNESS_VALUES, SUPPRESSION_KEYS};
 use drift::Drift;
@@ -62,7 +62,7 @@ pub(crate) struct Project {
     pub(crate) package: Package,
     pub(crate) config: Config,
     /// Every template and project fragment, composed or not.
-    pub(crate) fragments: BTreeMap<PathBuf, Arc<Fragment>>,
+    pub(crate) fragments: Fragments,
     pub(crate) artifacts: Vec<Artifact>,
     pub(crate) duties: BTreeMap<SmolStr, Duty>,
     pub(crate) verdicts: Vec<Verdict>,
@@ -83,6 +83,17 @@ impl Project {
         preferences: &Preferences,
         root: &Path,
     ) -> Self {
+        Self::reload(files, settings, preferences, root, &Fragments::new())
+    }
+
+    /// Like [`Self::load`], but those of the `earlier` fragments that have not changed are reused.
+    pub(crate) fn reload(
+        files: &dyn Files,
+        settings: &Settings,
+        preferences: &Preferences,
+        root: &Path,
+        earlier: &Fragments,
+    ) -> Self {
         let (audit, disk) = (Audit::new(files), files);
         let files = &audit;
         let templates = install::find(disk, settings, preferences, root);
@@ -91,7 +102,7 @@ impl Project {
             path if files.has_file(&path) => Config::read(files, &path, &package),
             _ => stack::detect(disk, root, settings.is_live),
         };
-        let mut project = Self::compose(files, root, templates, package, config);
+        let mut project = Self::compose(files, root, templates, package, config, earlier);
         project.drift = Drift::read(files, &project);
         let failures = audit.failures().into_iter();
         project.unreadable =
@@ -127,11 +138,13 @@ impl Project {
         templates: Result<PathBuf, String>,
         package: Package,
         config: Config,
+        earlier: &Fragments,
     ) -> Self {
         let (mut artifacts, mut fragments) = (Vec::new(), BTreeMap::new());
         if let Ok(templates) = &templates {
             let (package, config) = (&package, &config);
-            let mut composer = Composer { files, root, templates, package, config, fragments };
+            let mut composer =
+                Composer { files, root, templates, package, config, fragments, earlier };
             artifacts = composer.artifacts();
             composer.read_unused_fragments();
             fragments = composer.fragments;

@@ -10,7 +10,12 @@ use crate::world::World;
 
 /// Every fix of a finding in a file, the likeliest first.
 pub(crate) fn fixes(world: &World, path: &Path, finding: &Finding) -> Vec<Fix> {
-    let all = finding.fixes.iter().cloned().chain(super::requirements::fixes(world, path, finding));
+    with_searched(world, path, finding, super::requirements::fixes(world, path, finding))
+}
+
+/// The fixes that a finding carries, and then some that were searched for.
+fn with_searched(world: &World, path: &Path, finding: &Finding, searched: Vec<Fix>) -> Vec<Fix> {
+    let all = finding.fixes.iter().cloned().chain(searched);
     let mut fixes: Vec<_> = all.filter_map(|fix| vetted(world, fix)).collect();
     if finding.rule == STALE_REGION {
         // The region may be right and the items wrong, and a refresh would then drop rows.
@@ -66,7 +71,13 @@ impl BulkFix {
         finding: &Finding,
         least_sure: Applicability,
     ) {
-        let all = fixes(world, path, finding).into_iter();
+        let searched = match least_sure {
+            Applicability::Safe => {
+                Vec::from_iter(super::requirements::safe_fix(world, path, finding))
+            }
+            _ => super::requirements::fixes(world, path, finding),
+        };
+        let all = with_searched(world, path, finding, searched).into_iter();
         let mut usable = all.take_while(|fix| fix.applicability != Applicability::Judgement);
         let Some(fix) = usable.find(|fix| fix.applicability <= least_sure) else { return };
         let edits = fix.changes.into_iter().map(|change| match change {

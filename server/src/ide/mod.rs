@@ -32,6 +32,9 @@ use crate::model::{Action, Completions, Finding, Hover, Lens};
 use crate::text::Span;
 use crate::world::World;
 
+/// No menu has room for the fixes of more, and some fixes search the whole graph.
+const MOST_FINDINGS_WITH_ACTIONS: usize = 20;
+
 pub(crate) fn hover(world: &World, path: &Path, offset: usize) -> Option<Hover> {
     let domains = [flow::hover, requirements::hover, idd::hover, probe::hover];
     domains.iter().find_map(|hover| hover(world, path, offset))
@@ -51,6 +54,7 @@ pub(crate) fn actions(world: &World, path: &Path, span: Span) -> Vec<(Action, Op
     let mut actions = Vec::new();
     let mut findings = world.findings(path);
     findings.retain(|(_, finding)| finding.span.meets(span));
+    findings.truncate(MOST_FINDINGS_WITH_ACTIONS);
     for (root, finding) in findings {
         let fixes = fixes(world, path, &finding).into_iter().map(Action::Fix);
         let command = flow::command_for(&root, path, &finding).map(Action::Run);

@@ -63,16 +63,19 @@ pub(crate) fn on_signal(handler: fn() -> !) {
     }
 }
 
+#[cfg(unix)]
 fn listen(handler: fn() -> !) -> io::Result<()> {
-    // ctrlc leaves SIGQUIT out, which would orphan a child that has a process group of its own.
-    #[cfg(unix)]
-    {
-        let mut quit = signal_hook::iterator::Signals::new([signal_hook::consts::SIGQUIT])?;
-        std::thread::spawn(move || {
-            quit.forever().next();
-            handler()
-        });
-    }
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    std::thread::spawn(move || {
+        signals.forever().next();
+        handler()
+    });
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn listen(handler: fn() -> !) -> io::Result<()> {
     ctrlc::set_handler(move || handler()).map_err(io::Error::other)
 }
 

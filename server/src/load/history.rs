@@ -1,16 +1,18 @@
-//! Reads a project's files as they were at a git revision.
+//! Reads the projects of a repository as they were at a git revision.
 //!
 //! A committed file whose bytes equal a current item's is not read again, so the usual cost is one
-//! listing. The index is never consulted.
+//! listing for the whole repository. The index is never consulted.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::git::{Git, GitError};
+use super::objects::{contents, sizes};
+use super::snapshot::repository_of;
 use crate::model::{MAX_FILE_BYTES, Settings, slashed};
 use crate::requirements::{Baseline, BlobId, CONFIG_FILE, Fork, History, Record, uid};
 use crate::text::Text;
@@ -18,25 +20,48 @@ use crate::text::Text;
 /// How many bytes of committed files are held at once.
 const BATCH_BYTES: u64 = 32 << 20;
 
-/// What the baseline of one project is read from.
+/// For more projects than this, git lists the whole repository.
+const MOST_PATHSPECS: usize = 32;
+
+/// What the baselines of a repository's projects are read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Revision {
-    Commit {
-        root: PathBuf,
-        id: String,
-        /// The last commit that it shares with `HEAD`, if git knows one.
-        shared: Option<String>,
-        is_offline: bool,
-    },
+    Commit(Commit),
     /// A repository without commits.
     Unborn,
     Unavailable(String),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Commit {
+    repository: PathBuf,
+    id: String,
+    /// The last commit that it shares with `HEAD`, if git knows one.
+    shared: Option<String>,
+    is_offline: bool,
+}
+
+/// A committed file, by its path within a project, and the name of its object.
+type Entry<'a> = (PathBuf, &'a str);
+
+/// The roots of projects, by the work tree that holds them.
+pub(crate) fn by_repository<'a>(
+    roots: impl Iterator<Item = &'a Arc<Path>>,
+) -> BTreeMap<Option<PathBuf>, Vec<Arc<Path>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for root in roots {
+        groups.entry(repository_of(root).map(Path::to_owned)).or_default().push(root.clone());
+    }
+    groups
+}
+
 impl Revision {
     /// `watch` is given each folder in which a commit or checkout would show, before it is read.
-    pub(crate) fn find(settings: &Settings, root: &Path, watch: &dyn Fn(&Path)) -> Self {
-        let git = git_in(root, settings.is_offline);
+    pub(crate) fn find(
+        settings: &Settings,
+        repository: Option<&Path>,
+        watch: &dyn Fn(&Path),
+    ) -> Self {
         let base = &settings.base;
         let unavailable = |why: &str| Self::Unavailable(why.to_owned());
         if base.is_empty() {
@@ -44,30 +69,27 @@ impl Revision {
         } else if settings.is_untrusted {
             return unavailable("git is not run in an untrusted workspace");
         }
-        let mut candidates = root.ancestors().map(|folder| folder.join(".git"));
-        let Some(dot_git) = candidates.find(|candidate| candidate.exists()) else {
+        let Some(repository) = repository else {
             return unavailable("the project is not in a git work tree");
         };
+        let git = git_in(repository, settings.is_offline);
         if settings.is_live {
             // While `git init` is still at work, git does not track this folder yet.
+            let dot_git = repository.join(".git");
             if dot_git.is_dir() {
                 watch(&dot_git);
             }
-            ref_folders(git, root, base).iter().for_each(|folder| watch(folder));
+            ref_folders(git, repository, base).iter().for_each(|folder| watch(folder));
         }
-        match git.text([
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{base}^{{commit}}"),
-        ]) {
+        let named = format!("{base}^{{commit}}");
+        match git.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &named]) {
             Ok(id) => {
                 let shared = match base.as_str() {
                     "HEAD" => Some(id.clone()),
                     _ => git.text(["merge-base", &id, "HEAD"]).ok(),
                 };
-                Self::Commit { root: root.to_owned(), id, shared, is_offline: settings.is_offline }
+                let (repository, is_offline) = (repository.to_owned(), settings.is_offline);
+                Self::Commit(Commit { repository, id, shared, is_offline })
             }
             Err(_) => match git.text(["rev-list", "--max-count=1", "--all"]) {
                 Ok(any) if any.is_empty() => Self::Unborn,
@@ -77,23 +99,21 @@ impl Revision {
         }
     }
 
-    /// `known` gives the records of the project's current items.
-    pub(crate) fn read(&self, known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send) -> History {
-        match self {
-            Self::Commit { root, id, shared, is_offline } => {
-                let git = git_in(root, *is_offline);
-                let read = read_commit(git, root, id, known).and_then(|mut baseline| {
-                    baseline.fork = fork(git, shared.as_deref(), id)?;
-                    Ok(baseline)
-                });
-                match read {
-                    Ok(baseline) => History::Read(Arc::new(baseline)),
-                    Err(error) => History::Unavailable(error.to_string()),
-                }
-            }
+    /// One history for each of the `roots`. `known` gives the records of their current items.
+    pub(crate) fn read(
+        &self,
+        roots: &[Arc<Path>],
+        known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send,
+    ) -> Vec<History> {
+        let for_all = match self {
+            Self::Commit(commit) => match commit.read(roots, known) {
+                Ok(all) => return all.into_iter().map(|one| History::Read(one.into())).collect(),
+                Err(error) => History::Unavailable(error.to_string()),
+            },
             Self::Unborn => History::Read(Arc::default()),
             Self::Unavailable(why) => History::Unavailable(why.clone()),
-        }
+        };
+        vec![for_all; roots.len()]
     }
 }
 
@@ -120,78 +140,158 @@ fn ref_folders(git: Git<'_>, root: &Path, base: &str) -> Vec<PathBuf> {
     folders
 }
 
-/// What a commit has gained since the one that it shares with `HEAD`.
-fn fork(git: Git<'_>, shared: Option<&str>, commit: &str) -> Result<Fork, GitError> {
-    let shared = match shared {
-        None => return Ok(Fork::Unknown),
-        Some(shared) if shared == commit => return Ok(Fork::None),
-        Some(shared) => shared,
-    };
-    let names = |filter: &str| {
-        let options = ["diff-tree", "-r", "-z", "--name-only", "--relative", filter];
-        let listing = git.text(options.into_iter().chain([shared, commit]))?;
-        let mut files: Vec<_> = listing.split('\0').map(|name| (PathBuf::from(name), ())).collect();
-        Baseline::retain_own(&mut files);
-        let files =
-            files.into_iter().filter_map(|(path, ())| Some((uid::of_file(&path)?.into(), path)));
-        Ok::<FxHashMap<SmolStr, PathBuf>, GitError>(files.collect())
-    };
-    let (mut added, deleted) = (names("--diff-filter=A")?, names("--diff-filter=D")?);
-    // An item that was only moved to another folder is both added and deleted.
-    added.retain(|uid, _| !deleted.contains_key(uid));
-    let objects = added.values().map(|path| format!("{commit}:./{}", slashed(path, Path::new(""))));
-    let objects: Vec<_> = objects.collect();
-    let entries: Vec<_> = added.into_values().zip(objects.iter().map(String::as_str)).collect();
-    let mut files = Vec::new();
-    for batch in batches(git, &Vec::from_iter(&entries))?.batches {
-        let contents = contents(git, batch.iter().map(|(_, name)| *name))?;
-        files.extend(batch.iter().zip(contents).map(|((path, _), bytes)| (path.as_path(), bytes)));
+impl Commit {
+    fn git(&self) -> Git<'_> {
+        git_in(&self.repository, self.is_offline)
     }
-    Ok(Fork::gained(files))
+
+    fn read(
+        &self,
+        roots: &[Arc<Path>],
+        known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send,
+    ) -> Result<Vec<Baseline>, GitError> {
+        let folders: Vec<_> = roots.iter().map(|root| slashed(root, &self.repository)).collect();
+        let pathspecs = if folders.len() > MOST_PATHSPECS { &[][..] } else { &folders };
+        let list = ["--literal-pathspecs", "ls-tree", "-r", "-z", &self.id, "--"].into_iter();
+        let list = list.chain(pathspecs.iter().map(String::as_str));
+        let (listing, known) = rayon::join(|| self.git().bytes(list, None), known);
+        let listing = listing?;
+        let files: Vec<_> = listing.split(|&byte| byte == 0).filter_map(listed_blob).collect();
+        let projects: Vec<_> = folders.iter().map(|folder| own_files(&files, folder)).collect();
+
+        let known_record = |id: &str| known.get(&blob_id(id)?);
+        let is_config = |path: &Path| path.as_os_str() == CONFIG_FILE;
+        let is_unread = |(path, id): &&Entry<'_>| {
+            is_config(path) || known_record(id).is_none() && Record::may_be_in(path)
+        };
+        let unread = projects.iter().flatten().filter(is_unread).collect();
+        let (mut records, mut configs) = (FxHashMap::default(), FxHashMap::default());
+        let lost = self.read_in_batches(unread, |batch| {
+            let read = batch
+                .par_iter()
+                .filter_map(|((path, id), bytes)| Some((*id, Record::read(path, bytes)?)));
+            records.par_extend(read);
+            let own = batch.iter().filter(|((path, _), _)| is_config(path));
+            configs
+                .extend(own.filter_map(|((_, id), bytes)| Some((*id, Text::decode(bytes).ok()?))));
+        })?;
+
+        let baseline = |((root, entries), fork): ((&Arc<Path>, &Vec<Entry<'_>>), Fork)| {
+            let record = |(path, id): &Entry<'_>| {
+                let record = known_record(id).or(records.get(id))?;
+                Some((root.join(path).into(), record.clone()))
+            };
+            let config = entries.iter().find(|(path, _)| is_config(path));
+            let config = config.and_then(|(_, id)| configs.get(id).cloned());
+            let mut baseline =
+                Baseline::new(entries.par_iter().filter_map(record).collect(), config);
+            let missing = entries.iter().filter(|(_, id)| lost.contains(id));
+            baseline.lost = missing.map(|(path, _)| root.join(path)).collect();
+            baseline.fork = fork;
+            baseline
+        };
+        Ok(roots.iter().zip(&projects).zip(self.forks(&folders)?).map(baseline).collect())
+    }
+
+    /// For each folder, what this commit has gained there since the one that it shares with `HEAD`.
+    fn forks(&self, folders: &[String]) -> Result<Vec<Fork>, GitError> {
+        let shared = match &self.shared {
+            None => return Ok(folders.iter().map(|_| Fork::Unknown).collect()),
+            Some(shared) if *shared == self.id => {
+                return Ok(folders.iter().map(|_| Fork::None).collect());
+            }
+            Some(shared) => shared,
+        };
+        let list =
+            |filter| self.git().bytes(["diff-tree", "-r", "-z", filter, shared, &self.id], None);
+        let (added, deleted) = (list("--diff-filter=A")?, list("--diff-filter=D")?);
+        let [added, deleted] = [&added, &deleted].map(|listing| changed_blobs(listing));
+        let gained = |folder: &String| {
+            // An item that was only moved to another folder is both added and deleted.
+            let [mut came, went] = [&added, &deleted].map(|files| own_files(files, folder));
+            let went: FxHashSet<_> =
+                went.iter().filter_map(|(path, _)| uid::of_file(path)).collect();
+            came.retain(|(path, _)| uid::of_file(path).is_some_and(|uid| !went.contains(uid)));
+            came
+        };
+        let projects: Vec<_> = folders.iter().map(gained).collect();
+        let mut read = FxHashMap::default();
+        self.read_in_batches(projects.iter().flatten().collect(), |batch| {
+            read.extend(batch.into_iter().map(|((_, id), bytes)| (*id, bytes)));
+        })?;
+        let fork = |entries: &Vec<Entry<'_>>| {
+            Fork::gained(
+                entries.iter().filter_map(|(path, id)| Some((&**path, &read.get(id)?[..]))),
+            )
+        };
+        Ok(projects.iter().map(fork).collect())
+    }
+
+    /// Hands over the bytes of files, some at a time and none past the limit. Gives the objects that
+    /// git does not have.
+    fn read_in_batches<'e, 'a>(
+        &self,
+        mut entries: Vec<&'e Entry<'a>>,
+        mut take: impl FnMut(Vec<(&'e Entry<'a>, Vec<u8>)>),
+    ) -> Result<FxHashSet<&'a str>, GitError> {
+        let mut seen = FxHashSet::default();
+        entries.retain(|(path, id)| seen.insert((*id, path.as_os_str() == CONFIG_FILE)));
+        let (mut batches, mut lost) = (Vec::<Vec<_>>::new(), FxHashSet::default());
+        let mut bytes_left = 0;
+        for (&entry, size) in
+            entries.iter().zip(sizes(self.git(), entries.iter().map(|(_, id)| *id))?)
+        {
+            let Some(size) = size else {
+                lost.insert(entry.1);
+                continue;
+            };
+            if size > MAX_FILE_BYTES {
+                continue;
+            }
+            match batches.last_mut().filter(|_| size <= bytes_left) {
+                Some(batch) => batch.push(entry),
+                None => {
+                    batches.push(vec![entry]);
+                    bytes_left = BATCH_BYTES;
+                }
+            }
+            bytes_left -= size;
+        }
+        for batch in batches {
+            let contents = contents(self.git(), batch.iter().map(|(_, id)| *id))?;
+            take(batch.into_iter().zip(contents).collect());
+        }
+        Ok(lost)
+    }
 }
 
-fn read_commit(
-    git: Git<'_>,
-    root: &Path,
-    commit: &str,
-    known: impl FnOnce() -> FxHashMap<BlobId, Record> + Send,
-) -> Result<Baseline, GitError> {
-    let (listing, known) =
-        rayon::join(|| git.bytes(["ls-tree", "-r", "-z", commit, "--", "."], None), known);
-    let listing = listing?;
-    let mut entries: Vec<(PathBuf, &str)> =
-        listing.split(|&byte| byte == 0).filter_map(blob_entry).collect();
+/// The files that tl reads of the project in a folder. `files` are in git's order, by their bytes.
+fn own_files<'a>(files: &[(&[u8], &'a str)], folder: &str) -> Vec<Entry<'a>> {
+    let prefix = if folder == "." { String::new() } else { format!("{folder}/") };
+    let from_there = &files[files.partition_point(|(path, _)| *path < prefix.as_bytes())..];
+    let below = from_there
+        .iter()
+        .map_while(|(path, id)| Some((path.strip_prefix(prefix.as_bytes())?, *id)));
+    let mut entries =
+        below.map(|(path, id)| (String::from_utf8_lossy(path).into_owned().into(), id)).collect();
     Baseline::retain_own(&mut entries);
-    let known_record = |id: &str| known.get(&blob_id(id)?);
-    let unread: Vec<Entry<'_>> =
-        entries.iter().filter(|(_, id)| known_record(id).is_none()).collect();
-    let mut read = FxHashMap::<&str, Record>::default();
-    let mut config = None;
-    let Batches { batches, lost } = batches(git, &unread)?;
-    for batch in batches {
-        let contents = contents(git, batch.iter().map(|(_, id)| *id))?;
-        let pairs = || batch.par_iter().zip(&contents);
-        read.par_extend(
-            pairs().filter_map(|((path, id), bytes)| {
-                Some((*id, Record::read(&root.join(path), bytes)?))
-            }),
-        );
-        let own = pairs().find_any(|((path, _), _)| path.as_os_str() == CONFIG_FILE);
-        config = config.or(own.and_then(|(_, bytes)| Text::decode(bytes).ok()));
-    }
-    let record = |(path, id): &(PathBuf, &str)| {
-        Some((root.join(path).into(), known_record(id).or(read.get(*id))?.clone()))
-    };
-    let mut baseline = Baseline::new(entries.par_iter().filter_map(record).collect(), config);
-    baseline.lost = lost.iter().map(|(path, _)| root.join(path)).collect();
-    Ok(baseline)
+    entries
 }
 
 /// A line of `ls-tree`: mode, type and id, then a tab and the path.
-fn blob_entry(line: &[u8]) -> Option<(PathBuf, &str)> {
+fn listed_blob(line: &[u8]) -> Option<(&[u8], &str)> {
     let (about, path) = line.split_at(memchr::memchr(b'\t', line)?);
     let (_, id) = str::from_utf8(about).ok()?.split_once(" blob ")?;
-    Some((String::from_utf8_lossy(&path[1..]).into_owned().into(), id))
+    Some((&path[1..], id))
+}
+
+/// The output of `diff-tree`: two modes, two ids and a letter, and then the path. Gives the new ids.
+fn changed_blobs(listing: &[u8]) -> Vec<(&[u8], &str)> {
+    let fields: Vec<_> = listing.split(|&byte| byte == 0).collect();
+    let pairs = fields.as_chunks().0.iter();
+    pairs
+        .filter_map(|&[about, path]| Some((path, str::from_utf8(about).ok()?.split(' ').nth(3)?)))
+        .collect()
 }
 
 /// Returns `None` in a repository that names its objects by SHA-256.
@@ -199,68 +299,4 @@ fn blob_id(id: &str) -> Option<BlobId> {
     let mut bytes = [0; 20];
     hex::decode_to_slice(id, &mut bytes).ok()?;
     Some(BlobId(bytes))
-}
-
-type Entry<'a> = &'a (PathBuf, &'a str);
-
-struct Batches<'a> {
-    batches: Vec<Vec<Entry<'a>>>,
-    /// The files whose objects git does not have.
-    lost: Vec<Entry<'a>>,
-}
-
-/// Groups files by size, leaving out those past the limit.
-fn batches<'a>(git: Git<'_>, entries: &[Entry<'a>]) -> Result<Batches<'a>, GitError> {
-    let sizes = sizes(git, entries.iter().map(|(_, id)| *id))?;
-    let (mut batches, mut lost) = (Vec::<Vec<_>>::new(), Vec::new());
-    let mut bytes_left = 0;
-    for (entry, size) in entries.iter().zip(sizes) {
-        let Some(size) = size else {
-            lost.push(*entry);
-            continue;
-        };
-        if size > MAX_FILE_BYTES {
-            continue;
-        }
-        match batches.last_mut().filter(|_| size <= bytes_left) {
-            Some(batch) => batch.push(*entry),
-            None => {
-                batches.push(vec![*entry]);
-                bytes_left = BATCH_BYTES;
-            }
-        }
-        bytes_left -= size;
-    }
-    Ok(Batches { batches, lost })
-}
-
-/// The size of each object, in order; nothing for one that is missing.
-pub(super) fn sizes<'a>(
-    git: Git<'_>,
-    names: impl Iterator<Item = &'a str>,
-) -> Result<Vec<Option<u64>>, GitError> {
-    let output = git.bytes(["cat-file", "--batch-check=%(objectsize)"], Some(request(names)))?;
-    Ok(String::from_utf8_lossy(&output).lines().map(|size| size.parse().ok()).collect())
-}
-
-fn request<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u8> {
-    names.flat_map(|name| [name, "\n"]).collect::<String>().into_bytes()
-}
-
-/// The bytes of each object, in order; none for one that is missing.
-pub(super) fn contents<'a>(
-    git: Git<'_>,
-    names: impl Iterator<Item = &'a str>,
-) -> Result<Vec<Vec<u8>>, GitError> {
-    let output = git.bytes(["cat-file", "--batch=%(objectsize)"], Some(request(names)))?;
-    let mut rest = &output[..];
-    let mut contents = Vec::new();
-    while let Some(end) = memchr::memchr(b'\n', rest) {
-        let size: Option<usize> =
-            str::from_utf8(&rest[..end]).ok().and_then(|size| size.parse().ok());
-        rest = &rest[end + 1..];
-        contents.push(size.and_then(|size| rest.get(..size)).unwrap_or_default().to_vec());
-        rest = rest.get(size.map_or(0, |size| size + 1)..).unwrap_or_default();
-    }
-    Ok(contents)
 }

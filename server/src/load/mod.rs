@@ -10,6 +10,7 @@ pub(crate) mod exit;
 mod git;
 pub(crate) mod history;
 mod kill;
+mod objects;
 pub(crate) mod probe;
 mod process;
 mod scratch;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::disk::Disk;
 use super::git::Git;
-use super::{cache, history};
+use super::{cache, objects};
 use crate::model::{Files, Search, Settings};
 use crate::requirements::Pin;
 use crate::text::Text;
@@ -66,8 +66,8 @@ fn in_commits(path: &Path) -> Option<Vec<(String, Text)>> {
             name,
         ])
         .ok()?;
-    let objects: Vec<_> = log.lines().map(|commit| format!("{commit}:./{name}")).collect();
-    let contents = history::contents(git, objects.iter().map(String::as_str)).ok()?;
+    let names: Vec<_> = log.lines().map(|commit| format!("{commit}:./{name}")).collect();
+    let contents = objects::contents(git, names.iter().map(String::as_str)).ok()?;
     let versions = log.lines().zip(contents).filter_map(|(commit, bytes)| {
         Some((format!("commit {commit}"), Text::decode(&bytes).ok()?))
     });

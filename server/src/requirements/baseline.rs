@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::config::{CONFIG_FILE, Config};
@@ -12,6 +12,8 @@ use super::register::{MANIFEST, OLD_MANIFEST};
 use crate::model::Behaviour;
 use crate::syntax::yaml;
 use crate::text::Text;
+
+const DATA_ENDINGS: [&str; 5] = ["yml", "yaml", "json", "md", "txt"];
 
 /// A committed file that had a status.
 #[derive(Clone, Debug)]
@@ -23,7 +25,14 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    /// tl tries every committed file as YAML, whatever its name.
+    /// tl tries every committed file as YAML. One that its name marks as code or as binary is never
+    /// an item, and there may be far more of those than of items.
+    pub(crate) fn may_be_in(path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut endings = name.split('.').skip(1).peekable();
+        endings.peek().is_none() || endings.any(|ending| DATA_ENDINGS.contains(&ending))
+    }
+
     pub(crate) fn read(path: &Path, bytes: &[u8]) -> Option<Self> {
         memchr::memmem::find(bytes, b"status")?;
         let text = Text::new(&String::from_utf8_lossy(bytes));
@@ -70,13 +79,13 @@ pub(crate) enum Fork {
 }
 
 impl Fork {
-    pub(crate) fn gained(files: Vec<(&Path, Vec<u8>)>) -> Self {
-        let read = |(path, bytes): (&Path, Vec<u8>)| {
-            let text = Text::new(&String::from_utf8_lossy(&bytes));
+    pub(crate) fn gained<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Self {
+        let read = |(path, bytes): (&Path, &[u8])| {
+            let text = Text::new(&String::from_utf8_lossy(bytes));
             let item = Item::read(path.into(), Ok(text), Behaviour::V4);
             (item.uid.clone(), item)
         };
-        Self::Gained(files.into_iter().map(read).collect())
+        Self::Gained(files.map(read).collect())
     }
 
     /// By UID.
@@ -112,14 +121,16 @@ impl Baseline {
             path.as_os_str().len() > CONFIG_FILE.len() && path.ends_with(CONFIG_FILE)
         };
         let configs = entries.iter().map(|(path, _)| path).filter(is_config);
-        let nested: Vec<PathBuf> =
+        let nested: FxHashSet<PathBuf> =
             configs.filter_map(|config| config.parent().map(Path::to_owned)).collect();
         entries.retain(|(path, _)| {
             let mut parts = path.iter();
             let is_manifest =
                 parts.next_back().is_some_and(|name| name == MANIFEST || name == OLD_MANIFEST);
             let is_hidden = parts.any(|part| part.as_encoded_bytes().starts_with(b"."));
-            !is_manifest && !is_hidden && !nested.iter().any(|project| path.starts_with(project))
+            let is_nested =
+                !nested.is_empty() && path.ancestors().any(|above| nested.contains(above));
+            !is_manifest && !is_hidden && !is_nested
         });
     }
 

@@ -68,10 +68,10 @@ impl Workspace {
             let is_live = |graph: &Graph| {
                 graph.find(LOCAL, &mention.reference).is_some_and(|one| !graph.is_dead(one))
             };
-            let mut faults = readers.iter().map(|&one| Some((one, judge(&one.graph, mention)?)));
-            faults
-                .find_map(|fault| fault)
-                .filter(|_| !readers.iter().any(|one| is_live(&one.graph)))
+            if readers.iter().any(|one| is_live(&one.graph)) {
+                return None;
+            }
+            readers.iter().find_map(|&one| Some((one, judge(&one.graph, mention)?)))
         };
         let judge_moves = |mention| {
             readers.iter().find_map(|&project| Some((project, judge_move(project, mention)?)))

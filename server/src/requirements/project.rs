@@ -135,8 +135,21 @@ impl Project {
         let mut consulted = self.moved.bindings.consulted.iter();
         if !own.iter().all(is_applicable)
             || consulted.any(|root| changes.contains_key(root) && is_earlier_edition(root))
-            || !self.rebind_if_needed(files, store, changes, changed, stale)
         {
+            return false;
+        }
+        let mut is_restyled = false;
+        for (scope, changes) in &own {
+            if let Some(before) = &changes.config_before_restyling {
+                is_restyled = true;
+                self.graph.restyle(*scope, before, store);
+            }
+        }
+        let is_rebound = match is_restyled {
+            true => self.rebind(files, store, stale),
+            false => self.rebind_if_needed(files, store, changes, changed, stale),
+        };
+        if !is_rebound {
             return false;
         }
         let config_inputs = self.config_inputs();
@@ -175,6 +188,7 @@ impl Project {
         }
         let is_config_stale = self.judge_borrowed(&invalidated.stale)
             || is_all_stale
+            || is_restyled
             || config_inputs != self.config_inputs();
         self.mark_stale_files(&invalidated, is_config_stale, stale);
         true

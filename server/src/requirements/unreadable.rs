@@ -47,6 +47,10 @@ impl UnreadableFolders {
         self.gaps.iter().map(|gap| &gap.path).chain(&self.linked).any(|known| known == path)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub(super) fn hides_anything(&self) -> bool {
         !self.refused.is_empty()
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,6 +25,8 @@ pub(crate) struct Workspace {
     stores: [Store; 2],
     projects: BTreeMap<Arc<Path>, Project>,
     wanted: Wanted,
+    /// The roots of the projects that have documents outside their folders.
+    publishing_outside: Vec<Arc<Path>>,
     pub(crate) texts: TextIndex,
     /// By their roots.
     pub(super) codebases: BTreeMap<Arc<Path>, Codebase>,
@@ -48,6 +51,7 @@ impl Workspace {
             stores: [Behaviour::V4, Behaviour::V5].map(Store::new),
             projects: BTreeMap::new(),
             wanted: Wanted::new(),
+            publishing_outside: Vec::new(),
             texts: TextIndex::default(),
             codebases: BTreeMap::new(),
             coverage: BTreeMap::new(),
@@ -157,6 +161,13 @@ impl Workspace {
                 self.projects.insert(root.clone(), project);
             }
         }
+        let reaches_out = |project: &&Project| {
+            let mut documents = project.documents.by_path.keys();
+            let [first, last] = [documents.next(), documents.next_back()];
+            first.into_iter().chain(last).any(|path| !path.starts_with(&project.root))
+        };
+        self.publishing_outside =
+            self.projects().filter(reaches_out).map(|it| it.root.clone()).collect();
         if !roots.is_empty() {
             stale.extend(self.texts.paths().cloned());
             self.forget_unused();
@@ -184,15 +195,20 @@ impl Workspace {
         self.stores.iter().find_map(|store| store.fetches.get(pin))
     }
 
-    /// The baseline records that a project's current files already show, by their git names.
-    pub(crate) fn known_records(&self, root: &Path) -> FxHashMap<BlobId, Record> {
-        let tree =
-            self.project(root).and_then(|project| self.stores[project.store()].trees.get(root));
-        let items = tree.into_iter().flat_map(|tree| tree.items());
-        items
-            .filter(|item| !item.is_broken)
-            .filter_map(|item| Some((item.blob, Record::of(item)?)))
-            .collect()
+    /// The baseline records that the current files of some projects already show, by their git
+    /// names.
+    pub(crate) fn known_records(&self, roots: &[Arc<Path>]) -> FxHashMap<BlobId, Record> {
+        let trees = roots
+            .iter()
+            .filter_map(|root| self.stores[self.project(root)?.store()].trees.get(root));
+        let items: Vec<_> =
+            trees.flat_map(|tree| tree.items()).filter(|item| !item.is_broken).collect();
+        let mut known = FxHashMap::with_capacity_and_hasher(items.len(), Default::default());
+        for (item, record) in items.into_iter().filter_map(|item| Some((item, Record::of(item)?))) {
+            known.extend(item.blob_with_lf.as_deref().map(|&id| (id, record.clone())));
+            known.insert(item.blob, record);
+        }
+        known
     }
 
     pub(crate) fn projects(&self) -> impl DoubleEndedIterator<Item = &Project> + Clone {
@@ -205,15 +221,27 @@ impl Workspace {
 
     /// The innermost project whose folder holds a path, or else one that publishes it.
     pub(crate) fn project_of(&self, path: &Path) -> Option<&Project> {
-        let holding = self.projects().rfind(|project| path.starts_with(&project.root));
-        holding.or_else(|| {
-            self.projects().find(|project| project.documents.by_path.contains_key(path))
-        })
+        self.projects_with(path).next()
+    }
+
+    /// The projects whose folders hold a path, the innermost first, and then those that publish it.
+    fn projects_with<'a>(&'a self, path: &Path) -> impl Iterator<Item = &'a Project> {
+        let holding = path.ancestors().filter_map(|above| self.projects.get(above));
+        let publishing = self.publishing_outside.iter().filter_map(|root| self.project(root));
+        holding.chain(publishing.filter(move |project| {
+            project.documents.by_path.contains_key(path) && !path.starts_with(&project.root)
+        }))
     }
 
     /// Every file that may have findings.
     pub(crate) fn files(&self) -> impl Iterator<Item = Arc<Path>> {
         self.projects().flat_map(Project::files).chain(self.texts.paths().cloned())
+    }
+
+    /// Does some of the slow work behind a file's findings. Says whether none is left.
+    pub(crate) fn prepare_findings(&self, path: &Path, deadline: Instant) -> bool {
+        let mut projects = self.projects_with(path);
+        projects.all(|project| project.documents.render_until(&project.graph, path, deadline))
     }
 
     /// A file's findings, each with the root of the project that judged.
@@ -223,11 +251,13 @@ impl Workspace {
         path: &Path,
         out: &mut Vec<(Arc<Path>, Finding)>,
     ) {
-        for project in self.projects() {
+        let first = out.len();
+        for project in self.projects_with(path) {
             let uncovered = self.judge_coverage(project, path).into_iter().flatten();
             let found = project.findings(path).into_iter().chain(uncovered);
             out.extend(found.map(|finding| (project.root.clone(), finding)));
         }
+        out[first..].sort_by(|(a, _), (b, _)| a.cmp(b));
         let in_prose = self.judge_mentions(files, path).into_iter();
         out.extend(in_prose.map(|(project, finding)| (project.root.clone(), finding)));
         for finding in self.judge_code(path) {

@@ -1,5 +1,6 @@
 //! The tree that YAML, TOML and JSON are all lowered to.
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::text::Span;
@@ -228,10 +229,25 @@ impl PartialEq for Value {
             (Self::Date(a), Self::Date(b)) => a == b,
             (Self::Timestamp(a), Self::Timestamp(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
-            (Self::Map(a), Self::Map(b)) => a.len() == b.len() && a.iter().all(|e| b.contains(e)),
+            (Self::Map(a), Self::Map(b)) => a.len() == b.len() && has_all(b, a),
             (a, b) => a.as_number().is_some_and(|number| b.as_number() == Some(number)),
         }
     }
+}
+
+/// Whether a mapping has each of these entries, in any order.
+fn has_all(map: &[Entry], entries: &[Entry]) -> bool {
+    const MOST_SEARCHED: usize = 16;
+    if map.len() <= MOST_SEARCHED {
+        return entries.iter().all(|entry| map.contains(entry));
+    }
+    // `1`, `1.0` and `true` are one key.
+    let name = |entry: &Entry| match entry.key.as_number() {
+        Some(number) => number.to_string(),
+        None => super::python::Repr(&entry.key).to_string(),
+    };
+    let by_key: FxHashMap<_, _> = map.iter().map(|entry| (name(entry), entry)).collect();
+    entries.iter().all(|entry| by_key.get(&name(entry)) == Some(&entry))
 }
 
 /// A value that JSON has no type for, such as a date, becomes a string.

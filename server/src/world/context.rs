@@ -33,7 +33,11 @@ impl Context {
 
     /// The nearest `flowline.toml` at or above a path.
     pub(crate) fn preferences(&self, path: &Path) -> &Preferences {
-        path.ancestors().find_map(|folder| self.preferences.get(folder)).unwrap_or(&self.defaults)
+        self.preferences_above(path).next().unwrap_or(&self.defaults)
+    }
+
+    fn preferences_above<'a>(&'a self, path: &Path) -> impl Iterator<Item = &'a Preferences> {
+        path.ancestors().filter_map(|folder| self.preferences.get(folder))
     }
 
     /// Each `flowline.toml` in view.
@@ -42,7 +46,7 @@ impl Context {
     }
 
     pub(super) fn is_excluded(&self, path: &Path) -> bool {
-        self.all_preferences().any(|preferences| preferences.excludes(path))
+        self.preferences_above(path).any(|preferences| preferences.excludes(path))
     }
 
     pub(super) fn is_cached(&self, path: &Path) -> bool {
@@ -88,12 +92,11 @@ impl Context {
     }
 
     pub(super) fn own_findings(&self, path: &Path) -> Vec<Judged> {
-        let own =
-            self.preferences.iter().filter(|(_, file)| file.path.as_os_str() == path.as_os_str());
-        own.flat_map(|(folder, file)| {
-            file.findings.iter().map(|finding| (folder.clone(), finding.clone()))
-        })
-        .collect()
+        let folder = path.parent().filter(|_| path.ends_with(PREFERENCES_FILE));
+        let Some((folder, file)) = folder.and_then(|it| self.preferences.get_key_value(it)) else {
+            return Vec::new();
+        };
+        file.findings.iter().map(|finding| (folder.clone(), finding.clone())).collect()
     }
 
     pub(super) fn notes(&self) -> impl Iterator<Item = (Arc<Path>, String)> {

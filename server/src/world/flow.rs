@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::survey::Marker;
 use super::tracked::Tracked;
 use super::{Context, Judged, Projects};
-use crate::flow::Project;
+use crate::flow::{Fragments, Project};
 use crate::model::{Occurrence, Stale, Symbol};
 
 #[derive(Default)]
@@ -22,19 +22,27 @@ impl Flows {
 impl Projects for Flows {
     fn update(&mut self, context: &Context, changed: &[PathBuf], stale: &mut Stale) {
         let roots = context.roots(Marker::Flow);
+        let mut earlier = Fragments::new();
         self.0.retain(|root, project| {
             let is_current = roots.contains(root)
                 && !context.is_reconfigured
                 && !project.is_affected_by(changed);
             if !is_current {
                 stale.extend(project.value.findings.keys().cloned());
+                earlier.append(&mut project.value.fragments);
             }
             is_current
         });
         for root in roots {
             self.0.entry(root).or_insert_with_key(|root| {
                 let project = Tracked::new(&context.overlay.cached(), |files| {
-                    Project::load(files, &context.settings, context.preferences(root), root)
+                    Project::reload(
+                        files,
+                        &context.settings,
+                        context.preferences(root),
+                        root,
+                        &earlier,
+                    )
                 });
                 stale.extend(project.value.findings.keys().cloned());
                 project

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::nearest::{MOST_SUGGESTIONS, is_other_spelling, nearest_items};
+use super::nearest::{MOST_SUGGESTIONS, nearest_items, other_spelling};
 use super::{code, create, relink, renumber, retarget, stamp};
 use crate::model::{Finding, Fix, Part};
 use crate::requirements::codes::{
@@ -45,6 +45,28 @@ pub(in crate::ide) fn fixes(world: &World, path: &Path, finding: &Finding) -> Ve
         }
         _ => Vec::new(),
     }
+}
+
+/// The one among [`fixes`] that is safe, found without a search of the graph.
+pub(in crate::ide) fn safe_fix(world: &World, path: &Path, finding: &Finding) -> Option<Fix> {
+    let graph = &reader(world, path, finding)?.graph;
+    let member = graph.member_at(LOCAL, path);
+    let (written, span) = match finding.part.as_ref()? {
+        Part::Link(index) if finding.rule == DANGLING_LINK => {
+            let link = member?.item.links.get(*index)?;
+            (&link.target, link.target_span)
+        }
+        Part::Mention(written) if finding.rule != CITATION_CHANGED => (written, finding.span),
+        _ => return None,
+    };
+    Some(retarget_fix(graph, path, span, other_spelling(graph, written, member)?).safe())
+}
+
+/// The title shows what the new target says, so that nobody picks a number unseen.
+fn retarget_fix(graph: &Graph, path: &Path, span: Span, target: &Member) -> Fix {
+    let label = graph.label(target);
+    let title = format!("Change to `{label}` ({})", target.item.caption());
+    Fix::edit(title, path, TextEdit::replace(span, &*label))
 }
 
 /// The project in which a finding's references are read, unless the file is a source's.
@@ -109,10 +131,8 @@ impl<'a> File<'a> {
     fn dangling_fixes(self, written: &str, span: Span, link: Option<Edge<'_>>) -> Vec<Fix> {
         let is_other = |other: &Member| self.member.is_none_or(|own| own.id != other.id);
         let nearest = nearest_items(self.graph, written, link, is_other);
-        let is_meant = |other: &Member| is_other_spelling(self.graph, written, other);
-        let is_unambiguous = nearest.iter().filter(|other| is_meant(other)).count() == 1;
-        let retarget =
-            |other| self.retarget(span, other).safe_if(is_unambiguous && is_meant(other));
+        let meant = other_spelling(self.graph, written, self.member).map(|meant| meant.id);
+        let retarget = |other: &Member| self.retarget(span, other).safe_if(Some(other.id) == meant);
         let created = create::missing_item(self.graph, written, self.text);
         nearest.into_iter().map(retarget).chain(created).collect()
     }
@@ -145,10 +165,7 @@ impl<'a> File<'a> {
         (changes.len() > 1).then(|| Fix::new("Refresh every region of this document", changes))
     }
 
-    /// The title shows what the new target says, so that nobody picks a number unseen.
     fn retarget(self, span: Span, target: &Member) -> Fix {
-        let label = self.graph.label(target);
-        let title = format!("Change to `{label}` ({})", target.item.caption());
-        Fix::edit(title, self.path, TextEdit::replace(span, &*label))
+        retarget_fix(self.graph, self.path, span, target)
     }
 }

@@ -21,7 +21,7 @@ mod tests;
 pub(super) use complete::complete;
 pub(crate) use complete::ref_at;
 pub(super) use definition::definition;
-pub(super) use fix::{actions, fixes};
+pub(super) use fix::{actions, fixes, safe_fix};
 pub(crate) use hierarchy::{
     Node, calls, item_symbols, matching_items, prepare_hierarchy, traced_item,
 };

@@ -56,10 +56,21 @@ pub(super) fn nearest_items<'a>(
     best(found, MOST_SUGGESTIONS)
 }
 
-/// Whether a reference gives this very item's clause number or UID, in the right namespace.
-pub(super) fn is_other_spelling(graph: &Graph, written: &str, member: &Member) -> bool {
+/// The one item whose clause number or UID a reference gives, in the right namespace. It is not the
+/// item that holds the reference.
+pub(super) fn other_spelling<'a>(
+    graph: &'a Graph,
+    written: &str,
+    holder: Option<&Member>,
+) -> Option<&'a Member> {
     let reference = LooseReference::read(graph, written);
-    reference.scope == Some(member.scope) && reference.mistake(member) == Some(Mistake::Spelling)
+    let mut meant = graph.spelt_like(&reference.name).filter(|member| {
+        reference.scope == Some(member.scope)
+            && reference.mistake(member) == Some(Mistake::Spelling)
+            && holder.is_none_or(|holder| holder.id != member.id)
+            && !graph.is_retired(member)
+    });
+    meant.next().filter(|_| meant.next().is_none())
 }
 
 impl LooseReference {

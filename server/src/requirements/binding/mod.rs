@@ -96,6 +96,14 @@ impl Bindings {
         self.sources.iter().map(|source| source.name.as_str())
     }
 
+    /// Takes a configuration for the same as an earlier one, which has the same values.
+    pub(super) fn restyle(&mut self, before: &Arc<Config>, now: &Arc<Config>) {
+        self.formed
+            .iter_mut()
+            .filter(|one| Arc::ptr_eq(one, before))
+            .for_each(|one| *one = now.clone());
+    }
+
     /// Whether every reference resolves as it did, under the same schemas.
     pub(super) fn resolves_like(&self, other: &Self) -> bool {
         let same = |(a, b): (&Source, &Source)| {

@@ -36,6 +36,14 @@ impl ConfigFile {
         let is_salvaged = parsed.error.is_some();
         Self { path: path.into(), root: parsed.root, fault, is_salvaged, damaged }
     }
+
+    /// Whether two sound files differ at most in their comments and their layout.
+    pub(in crate::requirements) fn has_values_of(&self, other: &Self) -> bool {
+        // Unlike equality, the printed form tells `1` from `true`, and has the keys in order.
+        self.fault.is_none()
+            && other.fault.is_none()
+            && self.root.to_string() == other.root.to_string()
+    }
 }
 
 /// The top-level tables that a dropped line may have belonged to.

@@ -1,10 +1,13 @@
 //! Whether each region of a document still shows what the graph says.
 
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
 
 use super::render::render;
-use super::{Directive, Documents, Kind};
+use super::{Directive, Document, Documents, Kind};
 use crate::model::{Behaviour, Finding, Fix};
 use crate::requirements::codes::{
     IDLE_DIRECTIVE, IGNORED_DIRECTIVE, INVALID_DIRECTIVE, STALE_REGION,
@@ -16,8 +19,9 @@ use crate::syntax::directive::Regions;
 use crate::syntax::filter::{Expr, ExprKind, Field};
 use crate::text::{Span, TextEdit, with_lf, with_line_ending};
 
-/// Typing in a directive makes a new body with each key, and only the last is of use.
-const MOST_CACHED: usize = 1024;
+/// Typing in a directive makes a new body with each key, and only the last is of use. This many are
+/// kept beside those of the regions.
+const MOST_OUTDATED: usize = 1024;
 
 /// What a directive gives.
 #[derive(Clone)]
@@ -58,6 +62,24 @@ impl Documents {
         findings
     }
 
+    /// Renders a document's regions for a while, so that judging it is quick. Says whether all are.
+    pub(in crate::requirements) fn render_until(
+        &self,
+        graph: &Graph,
+        path: &Path,
+        deadline: Instant,
+    ) -> bool {
+        for directive in self.by_path.get(path).into_iter().flat_map(Document::directives) {
+            if !self.cache().contains_key(directive.region.opener.of(directive.text)) {
+                _ = self.rendering(graph, path, directive);
+                if Instant::now() >= deadline {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
     fn rendering(
         &self,
         graph: &Graph,
@@ -65,21 +87,27 @@ impl Documents {
         directive: Directive<'_>,
     ) -> Result<Rendering, Box<Finding>> {
         let opener = directive.region.opener.of(directive.text);
-        let cache = || self.renderings.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(rendering) = cache().get(opener) {
+        if let Some(Some(rendering)) = self.cache().get(opener) {
             return Ok(rendering.clone());
         }
-        let body = render(graph, self, path, directive)?.into();
-        let rendering = Rendering { body, advice: advice(graph, directive) };
-        // `unused` depends on the other directives too.
-        if directive.kind() != Some(Kind::Unused) {
-            let mut cache = cache();
-            if cache.len() >= MOST_CACHED {
-                cache.clear();
-            }
-            cache.insert(opener.to_owned(), rendering.clone());
+        let rendering = render(graph, self, path, directive)
+            .map(|body| Rendering { body: body.into(), advice: advice(graph, directive) });
+        // A fault has a place in its document, and `unused` depends on the other directives too.
+        let reusable = rendering.as_ref().ok().filter(|_| directive.kind() != Some(Kind::Unused));
+        self.cache().insert(opener.to_owned(), reusable.cloned());
+        rendering
+    }
+
+    fn cache(&self) -> MutexGuard<'_, FxHashMap<String, Option<Rendering>>> {
+        self.renderings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// To be called whenever a document changes.
+    pub(super) fn forget_outdated_renderings(&mut self) {
+        let regions: usize = self.by_path.values().map(|one| one.regions.regions.len()).sum();
+        if self.cache().len() > regions + MOST_OUTDATED {
+            self.renderings = Default::default();
         }
-        Ok(rendering)
     }
 
     /// To be called whenever an item changes.
@@ -104,7 +132,9 @@ fn advice(graph: &Graph, directive: Directive<'_>) -> Option<(Span, String)> {
     let asks_about_links =
         |expr: &Expr| matches!(expr.kind, ExprKind::Field(_, Field::Links) | ExprKind::Exists(_));
     let is_about_borrowed = !graph.bindings.sources.is_empty()
-        && !graph.items().any(|member| member.scope == LOCAL && selects(member, View::Local))
+        && !graph
+            .candidates(&filter)
+            .any(|member| member.scope == LOCAL && selects(member, View::Local))
         && graph.items().any(|member| member.scope != LOCAL && selects(member, View::Qualified))
         && !filter.walk().any(asks_about_links);
     is_about_borrowed

@@ -33,7 +33,7 @@ pub(crate) struct Documents {
     pub(crate) by_path: BTreeMap<PathBuf, Document>,
     pub(super) unreadable: UnreadableFolders,
     /// By their openers, so that typing prose renders nothing.
-    renderings: Mutex<FxHashMap<String, judge::Rendering>>,
+    renderings: Mutex<FxHashMap<String, Option<judge::Rendering>>>,
     /// Worked out only when a region's fix is asked for, since every item must be judged.
     pub(super) has_mistaken_items: OnceLock<bool>,
 }
@@ -94,6 +94,9 @@ impl Documents {
                 moved.extend(before.by_path.into_keys().chain(self.by_path.keys().cloned()));
                 break;
             }
+        }
+        if !moved.is_empty() {
+            self.forget_outdated_renderings();
         }
         moved
     }

@@ -43,7 +43,8 @@ impl Selection {
             local_matches: 0,
             borrowed_matches: 0,
         };
-        this.ask(graph, &graph.members().map(|member| member.id).collect::<Vec<_>>());
+        let candidates: Vec<_> = graph.candidates(&this.filter).map(|member| member.id).collect();
+        this.ask(graph, &candidates);
         this
     }
 

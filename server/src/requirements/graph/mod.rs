@@ -8,10 +8,11 @@ mod grounding;
 mod member;
 mod named_files;
 mod scope;
+mod spellings;
 mod update;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
@@ -69,6 +70,8 @@ pub(crate) struct Graph {
     /// The items that have each `key`, tombstones aside.
     key_holders: FxHashMap<SmolStr, Vec<MemberId>>,
     file_cache: named_files::FileCache,
+    /// Made when a fix first needs it, and dropped when an item changes.
+    spellings: OnceLock<spellings::Spellings>,
     pending: update::Pending,
 }
 
@@ -96,6 +99,7 @@ impl Graph {
             slots_on_refines_cycles: 0,
             key_holders: FxHashMap::default(),
             file_cache: named_files::FileCache::default(),
+            spellings: OnceLock::new(),
             pending: update::Pending::default(),
         };
         let registers = || {
@@ -127,6 +131,19 @@ impl Graph {
             loaded.items.values().for_each(|item| graph.add_fresh(scope, &loaded.register, item));
         }
         graph
+    }
+
+    /// Takes in a scope's configuration, whose values are as `before` and only stand elsewhere.
+    pub(super) fn restyle(&mut self, scope: ScopeId, before: &Arc<Config>, store: &Store) {
+        let Some(tree) = self.scopes[scope].root.as_ref().and_then(|root| store.trees.get(root))
+        else {
+            return;
+        };
+        self.bindings.restyle(before, &tree.config);
+        self.scopes[scope].config = tree.config.clone();
+        if scope == LOCAL {
+            self.config = tree.config.clone();
+        }
     }
 
     /// The binding behind a scope; nothing for the project itself.
@@ -315,6 +332,14 @@ impl Graph {
                 .filter(|member| !member.is_shadowed)
                 .map(|member| member.edge(link as usize))
         })
+    }
+
+    /// The items that have a name, which is mangled if they are borrowed.
+    pub(super) fn with_name<'a>(
+        &'a self,
+        name: &str,
+    ) -> impl Iterator<Item = &'a Member> + use<'a> {
+        self.names.get(name).into_iter().flat_map(|&slot| self.counted(slot))
     }
 
     /// The links to one of the project's own UIDs, whether or not an item has it.

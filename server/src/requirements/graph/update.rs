@@ -104,6 +104,7 @@ impl Graph {
         {
             return;
         }
+        self.spellings.take();
         let old = self.member_at(scope, &change.path).map(|member| (member.id, member.slot));
         let new = change.new.as_ref().map(|item| self.own_slot(scope, item));
         let mut slots: Vec<SlotId> = old.map(|(_, slot)| slot).into_iter().chain(new).collect();

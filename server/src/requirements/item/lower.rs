@@ -64,6 +64,7 @@ impl Item {
         }
         Self {
             blob: BlobId::of(&text),
+            blob_with_lf: BlobId::with_lf(&text).map(Box::new),
             uid: uid.into(),
             uid_span: fields.entry("uid").map(Entry::value_span).unwrap_or_default(),
             kind: fields.get("type").map(|kind| kind.text().into()).unwrap_or_default(),

@@ -52,6 +52,8 @@ pub(crate) struct Item {
     pub(crate) path: Arc<Path>,
     /// What git would call the file's bytes, so that an equal committed file need not be read.
     pub(crate) blob: BlobId,
+    /// If the file has CRLF, its name where `core.autocrlf` has stored it with LF.
+    pub(crate) blob_with_lf: Option<Box<BlobId>>,
     pub(crate) uid: SmolStr,
     pub(crate) uid_span: Span,
     pub(crate) kind: SmolStr,

@@ -1,5 +1,7 @@
 //! An item's status, attributes and type, against the project's schema.
 
+use std::cell::LazyCell;
+
 use super::Report;
 use crate::model::codes::IGNORED_KEY;
 use crate::model::{Behaviour, Finding, Fix};
@@ -119,15 +121,16 @@ fn misspelt_attributes(config: &Config, item: &Item, report: &mut Report<'_>) {
             || of_declaration.contains(&name)
             || declared.any(|known| known.name == name)
     };
-    for entry in item.attributes().iter().filter(|entry| !is_known(entry.name())) {
+    let lacking = LazyCell::new(|| {
         let own = config.attributes(&item.kind).iter().map(|attribute| attribute.name.as_str());
+        let all = own.chain(TOOL_ATTRIBUTES).chain(of_declaration.iter().copied());
         // Short names resemble too much.
-        let is_lacking = |name: &&str| item.attribute(name).is_none() && name.len() > 3;
-        let lacking =
-            own.chain(TOOL_ATTRIBUTES).chain(of_declaration.iter().copied()).filter(is_lacking);
+        all.filter(|name| item.attribute(name).is_none() && name.len() > 3).collect::<Vec<_>>()
+    });
+    for entry in item.attributes().iter().filter(|entry| !is_known(entry.name())) {
         let message = format!("nothing reads the attribute `{}`", entry.key.value);
         let finding = Finding::new(IGNORED_KEY, entry.key.span, message);
-        let finding = finding.guessing(&item.path, entry.name(), lacking);
+        let finding = finding.guessing(&item.path, entry.name(), lacking.iter());
         if !finding.fixes.is_empty() {
             report.add(finding);
         }

@@ -2,6 +2,7 @@
 //!
 //! A tree is read once, however many projects borrow it.
 
+mod plain_folders;
 mod strays;
 mod walk;
 
@@ -40,7 +41,7 @@ pub(super) struct Tree {
     pub(super) strays: BTreeMap<PathBuf, Finding>,
     pub(super) unreadable: UnreadableFolders,
     /// The folders that were walked, and those of nested projects.
-    folders: FxHashSet<PathBuf>,
+    folders: BTreeSet<PathBuf>,
     /// The target of each link among its files, and that link.
     linked: BTreeSet<(PathBuf, PathBuf)>,
     identity: Option<u128>,
@@ -51,13 +52,18 @@ pub(super) struct Tree {
 pub(super) struct Changes {
     /// The configuration, a declaration or the registers changed, which bears on every item.
     pub(super) needs_rebuild: bool,
+    /// The configuration before an edit that changed only its comments or its layout.
+    pub(super) config_before_restyling: Option<Arc<Config>>,
     pub(super) items: Vec<ItemChange>,
     pub(super) strays: Vec<PathBuf>,
 }
 
 impl Changes {
     pub(super) fn is_empty(&self) -> bool {
-        !self.needs_rebuild && self.items.is_empty() && self.strays.is_empty()
+        !self.needs_rebuild
+            && self.config_before_restyling.is_none()
+            && self.items.is_empty()
+            && self.strays.is_empty()
     }
 }
 
@@ -81,7 +87,7 @@ impl Tree {
         unchanged: &(dyn Fn(&Path) -> Option<Arc<Item>> + Sync),
     ) -> Self {
         let audit = Audit::new(files);
-        let (listings, folders) = walk(&audit, &root);
+        let (listings, folders) = walk(&audit, &root, &root);
         let linked = passed_over(&audit, files, &listings, &folders);
         let unreadable = UnreadableFolders::new(files, &root, audit.failures()).with_linked(linked);
         let mut registers: Vec<LoadedRegister> = listings
@@ -129,8 +135,16 @@ impl Tree {
         let behaviour = self.config.behaviour;
         let links = changed.iter().flat_map(|path| self.links_into(path)).cloned();
         let is_near = |path: &&PathBuf| path.starts_with(&self.root) || self.root.starts_with(path);
-        let paths: FxHashSet<PathBuf> =
+        let mut paths: FxHashSet<PathBuf> =
             changed.iter().filter(is_near).cloned().chain(links).collect();
+        let mut changes = Changes::default();
+        if paths.contains(&*self.config.path) {
+            changes.config_before_restyling = self.take_restyled_config(files);
+        }
+        let is_restyled = changes.config_before_restyling.is_some();
+        paths.retain(|path| {
+            !(is_restyled && *path == *self.config.path || self.take_plain_folder(files, path))
+        });
         if paths.iter().any(|path| self.must_rescan_for(files, path)) {
             let known: FxHashMap<&Path, &Arc<Item>> =
                 self.items().map(|item| (&*item.path, item)).collect();
@@ -141,7 +155,6 @@ impl Tree {
             *self = Self::scan(files, self.root.clone(), behaviour, &unchanged);
             return Changes { needs_rebuild: true, ..Changes::default() };
         }
-        let mut changes = Changes::default();
         let mut items = Vec::new();
         for path in paths {
             let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
@@ -173,6 +186,19 @@ impl Tree {
             changes.needs_rebuild = true;
         }
         changes
+    }
+
+    /// Reads the configuration again. If its values are as they were, this takes in their new
+    /// places, and gives the configuration that it replaces.
+    fn take_restyled_config(&mut self, files: &dyn Files) -> Option<Arc<Config>> {
+        let before = self.config.clone();
+        let file = ConfigFile::parse(&before.path, &files.read(&before.path));
+        let is_same = file.has_values_of(&before.file) && files.link_target(&before.path).is_none();
+        is_same.then(|| {
+            let source = before.schema_source.clone().unwrap_or(SchemaSource::Unavailable);
+            self.config = form_config(Arc::new(file), before.behaviour, &self.registers, source);
+            before
+        })
     }
 
     fn must_rescan_for(&self, files: &dyn Files, path: &Path) -> bool {

@@ -1,10 +1,10 @@
 //! Which folders and files tl reads.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::model::{Audit, DirEntry, FileKind, Files};
 use crate::requirements::config::CONFIG_FILE;
@@ -13,9 +13,15 @@ use crate::requirements::register::{MANIFEST, OLD_MANIFEST};
 pub(super) type ListedFolder = (PathBuf, Vec<DirEntry>);
 
 /// Lists each folder that tl walks: not dot-folders, links or nested projects, but ignored ones too.
-pub(super) fn walk(files: &Audit<'_>, root: &Path) -> (Vec<ListedFolder>, FxHashSet<PathBuf>) {
-    let (mut listings, mut folders) = (Vec::new(), FxHashSet::default());
-    let mut level = vec![root.to_owned()];
+///
+/// It starts at `top`, which is the project's `root` or a folder below it.
+pub(super) fn walk(
+    files: &Audit<'_>,
+    root: &Path,
+    top: &Path,
+) -> (Vec<ListedFolder>, BTreeSet<PathBuf>) {
+    let (mut listings, mut folders) = (Vec::new(), BTreeSet::new());
+    let mut level = vec![top.to_owned()];
     while !level.is_empty() {
         folders.extend(level.iter().cloned());
         let list = |folder: PathBuf| {
@@ -42,7 +48,7 @@ pub(super) fn passed_over(
     files: &Audit<'_>,
     disk: &dyn Files,
     listings: &[ListedFolder],
-    walked: &FxHashSet<PathBuf>,
+    walked: &BTreeSet<PathBuf>,
 ) -> Vec<PathBuf> {
     let mut linked = Vec::new();
     for (folder, entries) in listings {

@@ -1,10 +1,8 @@
 //! A fast parser for the simple layout in which tools write YAML. libyaml would be half the cost of
 //! indexing.
 //!
-//! It reads indented mappings and lists of plain or quoted scalars. On anything else, and on any
+//! It reads indented mappings and lists of plain or quoted scalars, with LF or CRLF. On anything else, and on any
 //! error, it gives up and libyaml parses the text. A seeded test requires the same nodes from both.
-
-use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
@@ -26,16 +24,21 @@ pub(super) fn read(text: &str) -> Option<Node> {
     if text.len() > MAX_BYTES || !text.ends_with('\n') || has_special_characters(text) {
         return None;
     }
-    let mut reader = Reader { text, line: 0, entries: Vec::with_capacity(16) };
+    let mut reader =
+        Reader { text, line: 0, entries: Vec::with_capacity(16), folded: String::new() };
     let root = reader.map(0)?;
     (reader.line == text.len()).then_some(root)
 }
 
-/// Tabs, line breaks other than a line feed, and what YAML forbids.
+/// Tabs, line breaks other than LF and CRLF, and what YAML forbids.
 fn has_special_characters(text: &str) -> bool {
-    // Without an early exit, this loop is vectorised.
+    let bytes = text.as_bytes();
+    // Without an early exit, this loop is vectorised. The last byte is known to be a line feed.
+    let is_control = |(&b, &next): (&u8, &u8)| {
+        b.is_ascii_control() & (b != b'\n') & !((b == b'\r') & (next == b'\n'))
+    };
     let has_controls =
-        text.bytes().fold(false, |has, b| has | (b.is_ascii_control() & (b != b'\n')));
+        bytes.iter().zip(&bytes[1..]).fold(false, |has, pair| has | is_control(pair));
     let is_special = |c| {
         matches!(
             c,
@@ -52,6 +55,8 @@ struct Reader<'text> {
     /// The entries of all open mappings. Sharing one stack lets each mapping be allocated once, at
     /// its final size.
     entries: Vec<Entry>,
+    /// Room in which the lines of a scalar are joined.
+    folded: String,
 }
 
 impl<'text> Reader<'text> {
@@ -69,6 +74,7 @@ impl<'text> Reader<'text> {
         let rest = &self.text[start..];
         let rest = &rest[..memchr::memchr(b'\n', rest.as_bytes())?];
         self.line = start + rest.len() + 1;
+        let rest = rest.strip_suffix('\r').unwrap_or(rest);
         (!rest.is_empty() && !rest.ends_with(' ')).then_some(rest)
     }
 
@@ -76,7 +82,7 @@ impl<'text> Reader<'text> {
     fn key(&self, column: usize) -> Option<Span> {
         let rest = &self.text.as_bytes()[self.line + column..];
         let len = rest.iter().position(|&b| !b.is_ascii_alphanumeric() && b != b'_')?;
-        let is_key = matches!(rest[len..], [b':', b' ' | b'\n', ..]);
+        let is_key = matches!(rest[len..], [b':', b' ' | b'\r' | b'\n', ..]);
         (is_key && (1..=MAX_KEY_BYTES).contains(&len)).then(|| Span::at(self.line + column, len))
     }
 
@@ -104,7 +110,7 @@ impl<'text> Reader<'text> {
         if self.text[after..].starts_with(' ') {
             return self.scalar(column, after + 1);
         }
-        self.line = after + 1;
+        self.line = after + if self.text[after..].starts_with('\r') { 2 } else { 1 };
         match self.indent() {
             Some(below) if below > MAX_COLUMN => None,
             Some(below) if below >= column && self.is_at_dash(below) => self.list(below),
@@ -127,17 +133,32 @@ impl<'text> Reader<'text> {
 
     /// Reads a scalar, which continues over the lines that are indented further than `column`.
     fn scalar(&mut self, column: usize, start: usize) -> Option<Node> {
-        let mut folded = Cow::Borrowed(self.rest_of_line(start)?);
-        while let Some(indent) = self.indent().filter(|&indent| indent > column) {
-            folded.to_mut().extend([" ", self.rest_of_line(self.line + indent)?]);
+        let mut text = self.rest_of_line(start)?;
+        let mut end = start + text.len();
+        if self.indent().is_some_and(|indent| indent > column) {
+            self.folded.clear();
+            self.folded.reserve(self.text.len() - start);
+            self.folded.push_str(text);
+            while let Some(indent) = self.indent().filter(|&indent| indent > column) {
+                let next = self.line + indent;
+                let line = self.rest_of_line(next)?;
+                self.folded.extend([" ", line]);
+                end = next + line.len();
+            }
+            text = &self.folded;
         }
-        let end = self.line - 1;
-        if folded.starts_with(['\'', '"']) {
-            let value = Value::Str(unquoted(&folded)?);
-            return Some(Node { value, span: Span::new(start + 1, end - 1), style: Style::Quoted });
-        }
-        let value = is_plain(folded.as_bytes()).then(|| scalar::resolve(folded.as_ref().into()))?;
-        Some(Node::new(value.ok()?, Span::new(start, end)))
+        let (value, span, style) = match text {
+            "[]" => (Value::List(Box::default()), Span::new(start, end), Style::Flow),
+            "{}" => (Value::Map(Box::default()), Span::new(start, end), Style::Flow),
+            _ if text.starts_with(['\'', '"']) => {
+                (Value::Str(unquoted(text)?), Span::new(start + 1, end - 1), Style::Quoted)
+            }
+            _ if is_plain(text.as_bytes()) => {
+                (scalar::resolve(text.into()).ok()?, Span::new(start, end), Style::Plain)
+            }
+            _ => return None,
+        };
+        Some(Node { value, span, style })
     }
 }
 
@@ -154,9 +175,12 @@ fn is_plain(text: &[u8]) -> bool {
 fn unquoted(text: &str) -> Option<SmolStr> {
     let between = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
     match between('\'') {
+        Some(inner) if !inner.contains('\'') => Some(inner.into()),
         Some(inner) if inner.split("''").any(|part| part.contains('\'')) => None,
         Some(inner) => Some(inner.replace("''", "'").into()),
-        None => between('"').filter(|inner| !inner.contains(['"', '\\'])).map(SmolStr::from),
+        None => between('"')
+            .filter(|inner| memchr::memchr2(b'"', b'\\', inner.as_bytes()).is_none())
+            .map(SmolStr::from),
     }
 }
 
@@ -186,6 +210,8 @@ attrs:
       - ''
       b:
     - no
+    - []
+implementations: {}
 ";
 
     /// Says whether the shortcut was taken.
@@ -201,15 +227,17 @@ attrs:
     #[test]
     fn what_a_tool_writes_takes_the_shortcut() {
         assert!(check(WRITTEN_BY_A_TOOL));
+        assert!(check(&WRITTEN_BY_A_TOOL.replace('\n', "\r\n")));
     }
 
     #[test]
     fn the_shortcut_gives_libyamls_nodes_or_nothing() {
         let pieces = "\n|\n|\n |\n  |\n    |\n- |\n  - |\nk: |\n  k:| | |  |:|: |-|- |?|,|#| #|'|''|\"|\\|[|]|{|}\
-            |&a|*a|!|>|%|@|`|=|<<|~|.|---|...|0|yes|uid|é|\u{a0}|😀|\t|\r|\u{85}|\u{2028}|\u{feff}|\u{7f}";
+            |&a|*a|!|>|%|@|`|=|<<|~|.|---|...|0|yes|uid|é|\u{a0}|😀|\t|\r|\r\n|\r\n  |[]|{}|\u{85}|\u{2028}|\u{feff}|\u{7f}";
         let pieces: Vec<_> = pieces.split('|').chain(["|"]).collect();
         for_each_seed(10, |mut rng| {
-            let (mut text, mut taken) = (WRITTEN_BY_A_TOOL.to_owned(), 0);
+            let original = WRITTEN_BY_A_TOOL.replace('\n', if rng.bool() { "\r\n" } else { "\n" });
+            let (mut text, mut taken) = (original.clone(), 0);
             for round in 0..2000 {
                 let start = text.floor_char_boundary(rng.usize(..=text.len()));
                 let end = text.floor_char_boundary(start + rng.usize(..8) * rng.usize(..2));
@@ -220,7 +248,7 @@ attrs:
                     (text, taken) = (edited, taken + 1);
                 }
                 if round % 200 == 0 {
-                    WRITTEN_BY_A_TOOL.clone_into(&mut text);
+                    text.clone_from(&original);
                 }
             }
             assert!(taken > 200, "only {taken} texts were compared");

@@ -46,6 +46,12 @@ pub(super) fn resolve(text: SmolStr) -> Result<Value, &'static str> {
             _ => Value::Str(text),
         });
     }
+    // The commonest number needs no pattern. One with a leading zero is octal.
+    if text.starts_with(|c| matches!(c, '1'..='9'))
+        && let Ok(number) = text.parse()
+    {
+        return Ok(Value::Int(number));
+    }
     let is_loose_date = text.len() < 10; // `2024-1-2` is text, unless a time follows it.
     if INT.is_match(&text) {
         integer(&text).ok_or("a number")

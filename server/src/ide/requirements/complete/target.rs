@@ -34,7 +34,7 @@ pub(super) fn candidates(
         if rank == TargetRank::Hidden || member.item.is_broken && !is_uid(uid) {
             return None;
         }
-        let is_dead = graph.config.is_dead(&member.item.status);
+        let is_dead = graph.is_dead(member);
         Some((fit != Fit::Exact, rank, is_dead, fit, member.scope, uid.len(), uid))
     });
     let written_uid = written.split_once(':').map_or("", |(_, uid)| uid);

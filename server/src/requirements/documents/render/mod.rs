@@ -85,9 +85,8 @@ impl<'a> Renderer<'a> {
         Ok(self.matches()?.into_iter().filter(|member| self.is_live(member)).collect())
     }
 
-    /// Here a borrowed item is read under its own project's status roles.
     fn is_live(self, member: &Member) -> bool {
-        !member.is_tombstone && !self.graph.scopes[member.scope].config.is_dead(&member.item.status)
+        !self.graph.is_dead(member)
     }
 
     fn target(self, edge: Edge<'_>) -> Option<&'a Member> {
