@@ -161,12 +161,37 @@ fn a_map_that_cannot_be_followed_writes_nothing() {
     for (map, code, why) in [
         (json!({"CL-0002": ["CL-0404"]}), 1, "no live item `std:CL-0404`"),
         (json!({"CL-0002": ["CL-0004"], "std:CL-0002": []}), 1, "names that item twice"),
+        (json!({"CL-0002": ["CL-0404"], "2.1": []}), 1, "no item of the old edition: `2.1`"),
         (json!({"CL-0002": "CL-0004"}), 2, "line 1 column"),
     ] {
         let run = follow(&sandbox, map, &[]);
         assert!(run.code == code && run.stderr.contains(why), "{run:?}");
         assert_eq!(sandbox.git("app", &["status", "--short"]), "");
     }
+}
+
+#[test]
+fn no_link_is_retargeted_to_a_type_that_it_may_not_lead_to() {
+    let sandbox = pinned();
+    sandbox.append(CONFIG, "[link_rules]\nrelates = { to = ['intent'] }\n");
+    let run = follow(&sandbox, json!({"CL-0002": ["CL-0004"]}), &[]);
+    assert!(run.code == 1 && run.stderr.contains("no `relates` link may lead"), "{run:?}");
+}
+
+#[test]
+fn what_cannot_be_traced_to_an_earlier_pin_gets_a_note() {
+    let sandbox = pinned();
+    let notes =
+        |folder| sandbox.run(&["check", folder, "--format", "json"]).json()["notes"].to_string();
+    sandbox.git(".", &["clone", "--quiet", "standard", "fork"]);
+    sandbox.write(
+        CONFIG,
+        sandbox.read(CONFIG).replace("/standard", "/fork").replace("\"std\"", "'new'"),
+    );
+    assert!(notes("app").contains("if it is `std` under another name and url"));
+    std::fs::create_dir(sandbox.path("app/specs")).unwrap();
+    sandbox.git("app", &["mv", "throughline.toml", "int", "sr", "specs"]);
+    assert!(notes("app").contains("the base has no throughline.toml in this folder"));
 }
 
 #[test]
@@ -230,8 +255,9 @@ fn retargeting_is_saved_part_way_and_goes_on_from_there() {
     retarget(&sandbox, "d\nq\n");
     assert_eq!(sandbox.git("app", &["status", "--short"]), "");
     assert!(retarget(&sandbox, "d\nb\nk\ns\n").contains("1 link left"));
-    let shown = retarget(&sandbox, "k\nCL-0404\nleaked\n1 cl-0002\n");
+    let shown = retarget(&sandbox, "K\n9\nCL-0404\nleaked\n1 cl-0002\n");
     assert!(shown.contains("1 of 1") && shown.contains("no item `std:CL-0404`"), "{shown}");
+    assert!(shown.contains("no candidate 9"), "{shown}");
     assert_eq!(
         links(&sandbox),
         ["- {target: std:CL-0002, stamp: S}", "- {target: std:CL-0004, stamp: S}"]

@@ -48,8 +48,8 @@ fn diff_says_what_changed_in_meaning_and_what_rests_on_it() {
     let expected = [
         "INT-0001 changed [SR-0001]",
         "SR-0002 retired []",
-        "SR-0003 removed []",
         "SR-0004 added []",
+        "SR-0003 removed []",
     ];
     assert_eq!(changes(&[]), expected);
     assert!(sandbox.run(&["diff"]).stdout.contains("Accounts {+shall+} stay"));
@@ -95,6 +95,25 @@ Settings
     );
     let comment = report("markdown");
     assert!(comment.contains(r"<ins>15 \<b>characters\</b> for @<!-- -->all.</ins>"), "{comment}");
+}
+
+#[test]
+fn a_moved_project_is_followed_and_a_new_error_or_a_lost_signature_needs_a_person() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append("int/INT-0001.yml", "ratifications:\n- {by: The owner}\n");
+    sandbox.commit(".", "old");
+    std::fs::create_dir(sandbox.path("specs")).unwrap();
+    sandbox.git(".", &["mv", "throughline.toml", "int", "sr", "specs"]);
+    sandbox.replace("specs/sr/SR-0001.yml", "text: ", "text: |\n  ");
+    assert_eq!(sandbox.run(&["diff"]).stdout, "Nothing changed in meaning.\n");
+    sandbox.replace("specs/int/INT-0001.yml", "The owner", "Another");
+    sandbox.append("specs/sr/SR-0001.yml", "- {target: SR-0404, type: relates}\n");
+    let report = sandbox.run(&["diff", "--format", "markdown"]).stdout;
+    assert!(report.starts_with("### Needs a person") && !report.contains("### Items"), "{report}");
+    assert!(
+        report.contains("<del>signed by The owner</del>") && report.contains(" `SR-0404`"),
+        "{report}"
+    );
 }
 
 #[test]

@@ -94,7 +94,8 @@ pub(super) fn open_at(
         _ => roots.iter().map(|root| &**root).collect(),
     };
     let snapshot = Snapshot::new(settings, &folders, revision);
-    let snapshot = snapshot.map_err(|why| Error::Usage(format!("cannot read the base: {why}")))?;
+    let snapshot = snapshot
+        .map_err(|why| Error::Usage(format!("cannot read the files at `{revision}`: {why}")))?;
     open_over(Arc::new(snapshot), settings.clone(), selection, Needs::Sources, progress)
 }
 

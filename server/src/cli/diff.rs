@@ -82,7 +82,7 @@ impl Format {
         }
         if !diff.notes.is_empty() {
             out += &self.heading("Not compared");
-            out += &self.capped(&diff.notes, "", |note| self.prose(note));
+            out += &self.capped(&diff.notes, "", |note| self.message(note));
         }
         out.trim_start().to_owned()
     }
@@ -99,7 +99,7 @@ impl Format {
             Detail::Words { label, runs } => {
                 format!("  - {}: {}\n", self.prose(label), self.words(runs))
             }
-            Detail::Remark(remark) => format!("  - {}\n", self.prose(remark)),
+            Detail::Remark(remark) => format!("  - {}\n", self.message(remark)),
             Detail::List { label, members } => match &members[..] {
                 [only] => format!("  - {label}: {}\n", self.named(only)),
                 _ => {
@@ -137,10 +137,23 @@ impl Format {
 
     fn prose(self, text: &str) -> String {
         match self {
-            // A backslash does not keep GitHub from notifying whoever has that name.
-            Self::Markdown => markdown(text).replace('@', "@<!-- -->"),
+            // A backslash does not keep GitHub from notifying a name, or from linking an issue.
+            Self::Markdown => markdown(text).replace('@', "@<!-- -->").replace('#', "#<!-- -->"),
             _ => one_line(text),
         }
+    }
+
+    /// One of our own sentences, in which names stand between backticks.
+    fn message(self, text: &str) -> String {
+        if self != Self::Markdown {
+            return one_line(text);
+        }
+        let part = |(index, part): (usize, &str)| {
+            let [before, after] =
+                [part.starts_with(' '), part.ends_with(' ')].map(|is| if is { " " } else { "" });
+            if index % 2 == 1 { code(part) } else { format!("{before}{}{after}", self.prose(part)) }
+        };
+        text.split('`').enumerate().map(part).collect()
     }
 
     fn words(self, runs: &[(DiffKind, String)]) -> String {

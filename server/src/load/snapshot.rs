@@ -51,7 +51,9 @@ pub(crate) fn repository_of(path: &Path) -> Option<&Path> {
 /// The commit at which the history of `HEAD` left that of another revision.
 pub(crate) fn merge_base(folder: &Path, base: &str, head: &str) -> Result<String, String> {
     let found = Git::new().within(folder).text(["merge-base", "--end-of-options", base, head]);
-    found.map_err(|_| format!("git knows no common ancestor of `{base}` and `{head}`"))
+    found.map_err(|_| {
+        format!("git knows no common ancestor of `{base}` and `{head}`; a shallow clone needs its whole history, as with `fetch-depth: 0`")
+    })
 }
 
 /// The files and whole folders that git neither tracks nor ignores.

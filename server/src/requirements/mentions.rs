@@ -40,7 +40,8 @@ pub(super) fn judge(graph: &Graph, Mention { reference, span }: &Mention) -> Opt
 pub(super) fn judge_move(project: &Project, mention: &Mention) -> Option<Finding> {
     let Mention { reference, span } = mention;
     let mut finding = project.moved.judge(&project.graph, reference, *span, None)?;
-    finding.message += "\nA mention has no stamp, so it stays marked until the base has this pin.";
+    finding.message += "\nA mention has no stamp, so even one that is right stays marked until the base has \
+         this pin.";
     Some(finding.on(Part::Mention(reference.clone())))
 }
 

@@ -443,6 +443,11 @@ impl Project {
         }
         notes.extend(self.baseline().and_then(|baseline| baseline.fork.note()));
         notes.extend(self.moved.notes());
+        let is_new = self.baseline().is_some_and(|it| it.config.is_none() && it.lost.is_empty());
+        if is_new && !self.graph.bindings.pins.is_empty() {
+            let why = "the base has no throughline.toml in this folder";
+            notes.push(format!("citations of moved pins were not checked: {why}"));
+        }
         notes.extend(self.graph.scopes[LOCAL].unreadable.notes(&self.root));
         let of_documents = self.documents.unreadable.notes(&self.root);
         notes.extend(of_documents.filter(|note| !notes.contains(note)).collect::<Vec<_>>());

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::requirements::graph::{Graph, LOCAL, Member};
-use crate::requirements::item::Item;
 use crate::syntax::{Node, Value};
 use crate::text::shortened;
 
@@ -49,7 +48,7 @@ pub(super) fn changes(old: Version<'_>, new: Version<'_>) -> Vec<ValueChange> {
     for key in keys {
         match key {
             "links" => found.extend(links([Some(old), Some(new)])),
-            "ratifications" => found.extend(signatures(items)),
+            "ratifications" => found.extend(signatures(items.map(|item| &*item.ratifications))),
             "attrs" => found.extend(nested("attrs", items.map(|item| item.field(key)))),
             _ => found.extend(value(key, items.map(|item| item.field(key)))),
         }
@@ -59,9 +58,12 @@ pub(super) fn changes(old: Version<'_>, new: Version<'_>) -> Vec<ValueChange> {
 
 /// What an added or a removed item says.
 pub(super) fn whole(versions: [Option<Version<'_>>; 2]) -> Vec<ValueChange> {
-    let texts =
-        versions.map(|version| version.map_or(&Value::Null, |it| it.member.item.field("text")));
-    value("text", texts).into_iter().chain(links(versions)).collect()
+    let field = |key| {
+        value(key, versions.map(|side| side.map_or(&Value::Null, |it| it.member.item.field(key))))
+    };
+    let signed = versions.map(|side| side.map_or(&[][..], |it| &it.member.item.ratifications));
+    let fields = ["text", "status"].into_iter().filter_map(field);
+    fields.chain(links(versions)).chain(signatures(signed)).collect()
 }
 
 /// The values that differ at any depth of two mappings, each named by its keys.
@@ -83,8 +85,12 @@ fn value(name: &str, [old, new]: [&Value; 2]) -> Option<ValueChange> {
     let [before, after] =
         [old, new].map(|it| if it.is_null() { String::new() } else { it.to_string() });
     // Python takes `1`, `1.0` and `true` for equal, and a fingerprint does not.
-    let is_same =
-        before == after && (old == new || before.is_empty()) || old.is_collection() && old == new;
+    let is_same = match (old.as_str(), new.as_str()) {
+        // A block scalar ends in a line break, which is only its layout.
+        (Some(old), Some(new)) => old.trim_end() == new.trim_end(),
+        _ if old.is_collection() => old == new,
+        _ => before == after && (old == new || before.is_empty()),
+    };
     (!is_same).then(|| ValueChange::new(name, [before, after]))
 }
 
@@ -113,9 +119,9 @@ fn links(versions: [Option<Version<'_>>; 2]) -> Vec<ValueChange> {
     changed.into_iter().map(|sides| ValueChange::new("links", sides.map(words))).collect()
 }
 
-fn signatures([old, new]: [&Item; 2]) -> Vec<ValueChange> {
-    let only_in = |item: &Item, other: &Item| {
-        let own = item.ratifications.iter().filter(|entry| !other.ratifications.contains(entry));
+fn signatures([old, new]: [&[Node]; 2]) -> Vec<ValueChange> {
+    let only_in = |own: &[Node], other: &[Node]| {
+        let own = own.iter().filter(|entry| !other.contains(entry));
         let describe = |entry: &Node| {
             let parts = [("by", "by"), ("role", "as"), ("at", "at"), ("fingerprint", "for")];
             let parts = parts.into_iter().filter_map(|(key, word)| {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::fields::{self, ValueChange, Version};
 use crate::app::views::CodePlace;
-use crate::model::{Location, Rule};
+use crate::model::{Location, Rule, Severity};
 use crate::requirements::codes::*;
 use crate::requirements::graph::{Graph, LOCAL, Member};
 use crate::world::World;
@@ -39,7 +39,7 @@ pub(crate) struct ItemDiff {
     pub(crate) code: Vec<CodePlace>,
     #[serde(rename = "stale_signature")]
     pub(crate) has_stale_signature: bool,
-    /// The reviews and signatures that it needs because of the change.
+    /// The reviews and signatures that it needs because of the change, and its new errors.
     pub(crate) awaits: Vec<String>,
     /// Nothing for an item that was removed.
     #[serde(skip)]
@@ -84,12 +84,15 @@ impl ItemChange {
 impl ItemDiff {
     pub(crate) fn needs_a_person(&self) -> bool {
         let is_relied_on = !self.affects.is_empty() || !self.code.is_empty();
+        let loses_signature =
+            self.values.iter().any(|one| one.field == "ratifications" && one.new.is_empty());
         !self.awaits.is_empty()
             || !self.stale_stamps.is_empty()
             || match self.change {
-                ItemChange::Removed | ItemChange::Retired => is_relied_on,
+                ItemChange::Removed | ItemChange::Retired => is_relied_on || loses_signature,
                 ItemChange::Changed => self.code.iter().any(|place| place.is_stale),
-                ItemChange::Added | ItemChange::Edited => false,
+                ItemChange::Edited => loses_signature,
+                ItemChange::Added => false,
             }
     }
 }
@@ -127,10 +130,12 @@ pub(super) fn compare(project: &str, old: Side<'_>, new: Side<'_>) -> Vec<ItemDi
         }
         let (affects, stale_stamps) =
             new.referrers(uid, after.filter(|_| change == ItemChange::Changed));
-        let mut awaits = new.reviews_awaited(after);
+        let (errors, mut reviews) = new.findings(after);
+        let (earlier_errors, earlier_reviews) = old.findings(before);
         if change == ItemChange::Edited {
-            awaits = &awaits - &old.reviews_awaited(before);
+            reviews = &reviews - &earlier_reviews;
         }
+        let awaits = &reviews | &(&errors - &earlier_errors);
         // The code that cited a removed item can only be found in the earlier revision.
         let (world, shown) = after.map(|it| (new.world, it)).or(before.map(|it| (old.world, it)))?;
         Some(ItemDiff {
@@ -204,11 +209,20 @@ impl Side<'_> {
         (Vec::from_iter(all), Vec::from_iter(stale))
     }
 
-    fn reviews_awaited(self, version: Option<Version<'_>>) -> BTreeSet<String> {
-        let findings = version.into_iter().flat_map(|it| self.world.findings(&it.member.item.path));
-        let awaited = findings.filter(|(_, finding)| FOR_A_REVIEWER.contains(&finding.rule));
-        awaited
-            .filter_map(|(_, finding)| finding.message.lines().next().map(str::to_owned))
-            .collect()
+    /// What `check` says of an item: its errors, and the reviews that it awaits.
+    fn findings(self, version: Option<Version<'_>>) -> (BTreeSet<String>, BTreeSet<String>) {
+        let (mut errors, mut reviews) = (BTreeSet::new(), BTreeSet::new());
+        for (_, finding) in
+            version.into_iter().flat_map(|it| self.world.findings(&it.member.item.path))
+        {
+            let first_line = finding.message.lines().next().unwrap_or_default();
+            let message = first_line.trim_end_matches(';').to_owned();
+            if FOR_A_REVIEWER.contains(&finding.rule) {
+                reviews.insert(message);
+            } else if finding.severity == Severity::Error {
+                errors.insert(message);
+            }
+        }
+        (errors, reviews)
     }
 }

@@ -5,7 +5,7 @@ mod flows;
 mod items;
 pub(crate) mod outline;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,11 +19,12 @@ use super::fetch::Progress;
 use super::open::{Needs, Selection, include_repository, open, open_at};
 use super::refusal;
 use super::source::{Change, Impact, Move};
+use crate::flow;
 use crate::load::snapshot::merge_base;
 use crate::model::{Settings, slashed};
 use crate::requirements::graph::{Graph, LOCAL};
-use crate::requirements::{MovedSources, Project};
-use crate::syntax::{Entry, Node, Value};
+use crate::requirements::{CONFIG_FILE, MovedSources, Project, Workspace};
+use crate::syntax::{Entry, Node, Value, yaml};
 use crate::text::credentials;
 use crate::world::World;
 
@@ -49,10 +50,11 @@ pub(crate) struct CitationDiff {
     citers: Vec<Neighbour>,
 }
 
-/// The values of one `throughline.toml` that differ.
+/// The values of one `throughline.toml` or `flow.yml` that differ.
 #[derive(Serialize)]
 pub(crate) struct SettingsDiff {
     project: String,
+    file: &'static str,
     values: Vec<ValueChange>,
 }
 
@@ -80,9 +82,13 @@ pub(crate) fn diff(
     include_repository(&mut old, folder);
     include_repository(&mut new, folder);
     let mut diff = Diff::default();
+    // From within a project, names start at its root.
+    let base = roots.iter().find(|root| folder.starts_with(root)).map_or(folder, |root| root);
+    for pair in paired_roots([&old, &new], &roots) {
+        diff.compare_requirements([&old, &new], pair, base);
+    }
     for root in &roots {
-        diff.compare_requirements([&old, &new], root, folder);
-        diff.compare_flows([&old, &new], root, folder);
+        diff.compare_flows([&old, &new], root, base);
     }
     diff.items.sort_by_key(|item| !item.needs_a_person());
     Ok(diff)
@@ -102,10 +108,39 @@ fn revisions<'a>(
     }
 }
 
+/// The root of each requirements project in the two revisions. A project that went and one of the
+/// same name that came are one that was moved.
+fn paired_roots<'a>(worlds: [&World; 2], roots: &'a BTreeSet<Arc<Path>>) -> Vec<[&'a Path; 2]> {
+    let [old, new] = worlds.map(World::requirements);
+    let only_in = |own: &Workspace, other: &Workspace| {
+        let name =
+            |root: &Path| Some(own.project(root)?.graph.config.name().map(|it| it.to_string()));
+        let own = roots.iter().filter(|root| other.project(root).is_none());
+        own.filter_map(|root| Some((name(root)?, &**root))).collect::<Vec<_>>()
+    };
+    let (mut went, came) = (only_in(old, new), only_in(new, old));
+    let mut moves = BTreeMap::new();
+    for (name, root) in came {
+        if let Some(position) = went.iter().position(|(other, _)| *other == name) {
+            moves.insert(root, went.remove(position).1);
+        }
+    }
+    let present =
+        roots.iter().map(|root| &**root).filter(|root| !moves.values().any(|it| it == root));
+    present.map(|root| [moves.get(root).copied().unwrap_or(root), root]).collect()
+}
+
 impl Diff {
-    fn compare_requirements(&mut self, worlds: [&World; 2], root: &Arc<Path>, base: &Path) {
-        let name = slashed(root, base);
-        let projects = worlds.map(|world| world.requirements().project(root));
+    fn compare_settings(&mut self, project: String, file: &'static str, [old, new]: [Value; 2]) {
+        let values = fields::nested("", [&old, &new]);
+        if !values.is_empty() {
+            self.settings.push(SettingsDiff { project, file, values });
+        }
+    }
+
+    fn compare_requirements(&mut self, worlds: [&World; 2], roots: [&Path; 2], base: &Path) {
+        let name = relative(roots[1], base);
+        let projects = [0, 1].map(|side| worlds[side].requirements().project(roots[side]));
         let [old, new] = [0, 1].map(|side| Side {
             world: worlds[side],
             graph: projects[side].map(|project| &project.graph),
@@ -113,15 +148,12 @@ impl Diff {
         self.items.extend(items::compare(&name, old, new));
         if let [Some(before), Some(after)] = projects {
             self.compare_citations(&name, new.world, before, after);
-            let values = fields::nested("", [&settings(&before.graph), &settings(&after.graph)]);
-            if !values.is_empty() {
-                self.settings.push(SettingsDiff { project: name, values });
-            }
+            self.compare_settings(name, CONFIG_FILE, [before, after].map(|it| settings(&it.graph)));
         }
         let [before, after] = [old, new].map(|Side { world, graph }| {
             let refusals = graph.into_iter().flat_map(|graph| refusal::of_graph(world, graph));
             let word = |one: refusal::Refusal| {
-                format!("{}: {}", slashed(one.file.as_ref(), base), one.message)
+                format!("{}: {}", relative(one.file.as_ref(), base), one.message)
             };
             refusals.map(word).collect::<BTreeSet<_>>()
         });
@@ -161,8 +193,13 @@ impl Diff {
     }
 
     fn compare_flows(&mut self, worlds: [&World; 2], root: &Arc<Path>, base: &Path) {
-        let project = slashed(root, base);
+        let project = relative(root, base);
         let flows = worlds.map(|world| world.flows().find(|flow| flow.root == *root));
+        if let [Some(flow), Some(_)] = flows {
+            let configs =
+                worlds.map(|world| yaml::parse(&world.text(&flow.config_path())).root.value);
+            self.compare_settings(project.clone(), flow::CONFIG_FILE, configs);
+        }
         match flows.iter().flatten().flat_map(|flow| flow.obstacles(&flow.artifacts)).next() {
             Some(why) => {
                 self.notes.push(format!("the flow in `{project}` was not compared: {why}"))
@@ -170,6 +207,10 @@ impl Diff {
             None => self.artifacts.extend(flows::compare(&project, flows)),
         }
     }
+}
+
+fn relative(path: &Path, base: &Path) -> String {
+    slashed(&pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned()), base)
 }
 
 /// A project's configuration, with its sources by namespace and without their credentials.

@@ -6,7 +6,6 @@ use super::items::{ItemDiff, Neighbour};
 use super::{CitationDiff, Diff, SettingsDiff};
 use crate::app::source::Change;
 use crate::model::Location;
-use crate::requirements::CONFIG_FILE;
 use crate::text::{DiffKind, abridged, word_diff};
 
 const SUCCESSORS_SHOWN: usize = 3;
@@ -142,17 +141,15 @@ fn artifact(artifact: &ArtifactDiff) -> Entry {
     Entry { subject, details: details.into_iter().flatten().collect() }
 }
 
-fn settings(SettingsDiff { project, values }: &SettingsDiff) -> Entry {
-    let subject = Named { name: CONFIG_FILE.to_owned(), caption: within(project), location: None };
+fn settings(SettingsDiff { project, file, values }: &SettingsDiff) -> Entry {
+    let subject = Named { name: (*file).to_owned(), caption: within(project), location: None };
     Entry { subject, details: values.iter().map(words).collect() }
 }
 
 fn words(ValueChange { field, old, new }: &ValueChange) -> Detail {
     let runs = word_diff(old, new);
     if runs.iter().all(|(kind, _)| *kind == DiffKind::Kept) {
-        return Detail::Remark(format!(
-            "{field}: the words are the same, and their spacing or type is not"
-        ));
+        return Detail::Remark(format!("{field}: only its spacing or its type differs"));
     }
     Detail::Words { label: field.clone(), runs: abridged(runs) }
 }

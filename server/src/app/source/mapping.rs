@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::impact::Candidate;
 use super::retarget::Decision;
 use super::update::{CitingLink, SourceUpdate};
 use crate::app::error::{Error, Result};
@@ -56,11 +55,29 @@ impl SourceUpdate<'_> {
             }
         }
         faults.dedup();
+        self.notes.extend(self.unknown_keys(mapping));
         if faults.is_empty() {
             Ok(())
         } else {
             Err(Error::refused(&faults, Some("Nothing was written.")))
         }
+    }
+
+    /// A note on the keys that name no item of the old edition, as when they are spelt otherwise.
+    fn unknown_keys(&self, mapping: &Mapping) -> Option<String> {
+        let edition =
+            self.context.moved.edition(self.namespace).filter(|it| it.source.root.is_some())?;
+        let names = edition.items().flat_map(|item| {
+            [Some(item.uid.to_lowercase()), item.clause().map(|it| it.to_lowercase())]
+        });
+        let known: FxHashSet<_> = names.flatten().collect();
+        let own_prefix = format!("{}:", self.namespace);
+        let keys = mapping.0.keys().map(|key| key.strip_prefix(&own_prefix).unwrap_or(key));
+        let unknown: Vec<_> =
+            keys.filter(|key| !key.contains(':') && !known.contains(&key.to_lowercase())).collect();
+        (!unknown.is_empty()).then(|| {
+            format!("these keys of the map name no item of the old edition: {}", listed(unknown))
+        })
     }
 }
 
@@ -91,7 +108,9 @@ impl<'a> Names<'a> {
         };
         let mut found: Option<Decision> = None;
         for names in entries {
-            let successors = names.iter().map(|name| self.find(&link.qualify(name)));
+            let successors = names
+                .iter()
+                .map(|name| link.candidate(self.graph, self.find(&link.qualify(name))?));
             let decision: Decision = successors.collect::<Result<_, _>>()?;
             if found.as_ref().is_some_and(|other| uids(other) != uids(&decision)) {
                 return Err("it names that item twice, with other successors".to_owned());
@@ -102,9 +121,9 @@ impl<'a> Names<'a> {
         Ok(found.filter(|decision| link.has_changed || uids(decision) != [link.target()]))
     }
 
-    fn find(&self, name: &str) -> Result<Candidate, String> {
+    fn find(&self, name: &str) -> Result<&'a Member, String> {
         match self.members.get(&name.to_lowercase()).map_or(&[][..], Vec::as_slice) {
-            [only] => Ok(Candidate::of(self.graph, only)),
+            [only] => Ok(only),
             [] => Err(format!("the new edition has no live item `{name}`")),
             several => {
                 let labels = listed(several.iter().map(|member| self.graph.label(member)));

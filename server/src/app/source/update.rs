@@ -17,7 +17,8 @@ use crate::app::refusal::{self, Refusal};
 use crate::app::views;
 use crate::model::slashed;
 use crate::requirements::config::SourceEntry;
-use crate::requirements::graph::{Edge, Graph, LOCAL};
+use crate::requirements::graph::{Edge, Graph, LOCAL, Member};
+use crate::requirements::item::Item;
 use crate::requirements::search::{Fit, Search};
 use crate::requirements::{Baseline, History, Project, Stamp};
 use crate::text::Text;
@@ -45,6 +46,9 @@ pub(crate) struct SourceUpdate<'a> {
     pub(crate) to: String,
     pub(crate) citations: Vec<Impact>,
     pub(crate) notes: Vec<String>,
+    /// The ref of the earlier edition.
+    #[serde(skip)]
+    pub(crate) earlier_ref: String,
     refusals: Vec<Refusal>,
     #[serde(skip)]
     pub(super) namespace: &'a str,
@@ -93,7 +97,9 @@ impl<'a> SourceUpdate<'a> {
         let edits = values.filter_map(|(key, value)| Some(set_value(&text, source, key, value?)));
         let edits = edits.collect();
         // The earlier edition is bound as a committed one is, whichever it is.
-        let earlier = Text::new(&declaration(&earlier_source(project, source, from)));
+        let earlier = earlier_source(project, source, from);
+        let (earlier_ref, earlier) =
+            (earlier.revision.clone().unwrap_or_default(), Text::new(&declaration(&earlier)));
         let earlier_location =
             project.graph.config.with_text(&earlier).sources.first().map(SourceEntry::location);
         world.set_history(&root, History::Read(Arc::new(Baseline::new(Vec::new(), Some(earlier)))));
@@ -121,6 +127,7 @@ impl<'a> SourceUpdate<'a> {
         let paths = links.iter().map(|link| &*link.edge.from.item.path);
         Ok(Self {
             from: from_location,
+            earlier_ref,
             to: find_url_source(world, graph, namespace)?.0.location(),
             citations: context.impacts(comes_with_source),
             notes: project.moved.notes().collect(),
@@ -160,10 +167,7 @@ impl<'a> SourceUpdate<'a> {
             [((), only)] => only,
             _ => views::resolve(self.context.world, graph, &reference)?,
         };
-        if graph.is_dead(member) {
-            return Err(Error::Usage(format!("`{reference}` is `{}`", member.item.status)));
-        }
-        Ok(Candidate::of(graph, member))
+        link.candidate(graph, member).map_err(Error::Usage)
     }
 
     /// The live items of that source that fit some words best.
@@ -171,7 +175,7 @@ impl<'a> SourceUpdate<'a> {
         let graph = self.graph();
         let query = format!("{}:{words}", link.namespace());
         let found = Search::new(graph, LOCAL, &query).best(2 * MOST_CANDIDATES, |fit, member| {
-            (!graph.is_dead(member)).then_some((fit, &member.item.uid))
+            link.objection(graph, member).is_none().then_some((fit, &member.item.uid))
         });
         found.into_iter().map(|(_, member)| Candidate::of(graph, member)).collect()
     }
@@ -260,6 +264,23 @@ impl<'a> CitingLink<'a> {
 
     pub(crate) fn holders_wording(&self) -> Wording {
         Wording::of(&self.edge.from.item)
+    }
+
+    pub(super) fn candidate(&self, graph: &Graph, member: &Member) -> Result<Candidate, String> {
+        self.objection(graph, member).map_or_else(|| Ok(Candidate::of(graph, member)), Err)
+    }
+
+    /// Why the link may not lead to an item.
+    fn objection(&self, graph: &Graph, member: &Member) -> Option<String> {
+        let (Item { status, kind, .. }, link_type) = (&*member.item, self.kind());
+        if graph.is_dead(member) {
+            return Some(format!("`{}` is `{status}`", graph.label(member)));
+        }
+        let is_allowed = graph.config.allows_link(link_type, None, Some(kind));
+        let label = || graph.label(member);
+        (!is_allowed).then(|| {
+            format!("`{}` has the type `{kind}`, to which no `{link_type}` link may lead", label())
+        })
     }
 
     pub(super) fn namespace(&self) -> &'a str {

@@ -15,7 +15,7 @@ const HELP: &str = "\
   UID or CLAUSE   Cite any item of the source; several split the link
   WORDS           Search the source; start with / if they could be taken for an answer
   =               Do as for the link before
-  k               Keep the link, as its item now reads
+  k               Keep the link, as its target now reads
   d               Drop the link
   Enter           Leave it for later
   b               Go back to the link before
@@ -105,7 +105,7 @@ impl Question<'_> {
         loop {
             say("Number, UID, clause or search; k keep, d drop, Enter skip, s save, ? help: ")?;
             let mut typed = String::new();
-            if io::stdin().read_line(&mut typed)? == 0 || typed.trim() == "q" {
+            if io::stdin().read_line(&mut typed)? == 0 || typed.trim().eq_ignore_ascii_case("q") {
                 bail!("stopped; nothing was written");
             }
             match self.understand(typed.trim()) {
@@ -122,7 +122,7 @@ impl Question<'_> {
 
     /// The error is what to show before asking again.
     fn understand(&mut self, typed: &str) -> Result<Answer, String> {
-        let decision = match typed {
+        let decision = match typed.to_lowercase().as_str() {
             "" => return Ok(Answer::Decided(None)),
             "b" => return Ok(Answer::Back),
             "s" => return Ok(Answer::Save),
@@ -131,7 +131,8 @@ impl Question<'_> {
             "k" => vec![self.look_up(self.link.target())?],
             "=" => {
                 let before = self.previous.and_then(|link| link.decision.clone());
-                before.ok_or("The link before has no answer.\n")?
+                let before = before.ok_or("The link before has no answer.\n")?;
+                before.iter().map(|one| self.look_up(one.uid())).collect::<Result<_, _>>()?
             }
             _ => {
                 let words = || typed.split([' ', ',']).filter(|word| !word.is_empty());
@@ -139,12 +140,7 @@ impl Question<'_> {
                 let named: Result<Decision, _> = words().map(|word| self.pick(word)).collect();
                 match named {
                     Ok(decision) if !decision.is_empty() => decision,
-                    Err(why)
-                        if words().all(is_name)
-                            && self.update.search(self.link, typed).is_empty() =>
-                    {
-                        return Err(why);
-                    }
+                    Err(why) if words().all(is_name) => return Err(why),
                     _ => return Err(self.search(typed.trim_start_matches('/'))),
                 }
             }
@@ -154,8 +150,9 @@ impl Question<'_> {
 
     /// A number in the list, a UID or a clause number.
     fn pick(&self, word: &str) -> Result<Candidate, String> {
-        let listed = word.parse::<usize>().ok().and_then(|it| self.listed.get(it.checked_sub(1)?));
-        listed.cloned().map_or_else(|| self.look_up(word), Ok)
+        let Ok(number) = word.parse::<usize>() else { return self.look_up(word) };
+        let listed = number.checked_sub(1).and_then(|index| self.listed.get(index));
+        self.look_up(listed.ok_or_else(|| format!("There is no candidate {number}.\n"))?.uid())
     }
 
     fn look_up(&self, name: &str) -> Result<Candidate, String> {

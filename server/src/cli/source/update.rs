@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     /// The source to move
     namespace: String,
     /// The new tag, branch or commit
-    #[arg(long = "ref", value_name = "REF", required_unless_present = "url")]
+    #[arg(long = "ref", value_name = "REF", required_unless_present_any = ["url", "from"])]
     revision: Option<String>,
     /// The new git repository
     #[arg(long)]
@@ -60,10 +60,10 @@ pub(super) fn run(
         Format::Text => output::print(&impact::report(&update))?,
         Format::Json => {}
     }
-    output::notes(&update.notes);
-    let mut report = json!(update);
     let closing = Closing::new(&update);
     let decided = decide(&mut update, mapping.as_ref(), *retarget);
+    output::notes(&update.notes);
+    let mut report = json!(update);
     let outcome = decided.and_then(|()| Ok(update.write(*dry_run)?));
     if format == Format::Json {
         if let (Some(report), Ok(serde_json::Value::Object(done))) =
@@ -97,6 +97,7 @@ fn decide(update: &mut SourceUpdate<'_>, mapping: Option<&Mapping>, asks: bool) 
 /// What is said once a move is written.
 struct Closing {
     edition: String,
+    earlier_ref: String,
     /// Each place in prose or code whose meaning changed, with what it names.
     mentions: Vec<String>,
 }
@@ -107,16 +108,27 @@ impl Closing {
         let mentions = changed.flat_map(|impact| {
             impact.mentioned_in.iter().map(|place| format!("  {place}: {}", impact.target))
         });
-        Self { edition: update.to.clone(), mentions: mentions.collect() }
+        Self {
+            edition: update.to.clone(),
+            earlier_ref: update.earlier_ref.clone(),
+            mentions: mentions.collect(),
+        }
     }
 
     fn print(&self, namespace: &str, outcome: &Outcome, lists_mentions: bool) {
         output::remark(&format!("`{namespace}` is now {}.", self.edition));
         if outcome.remaining > 0 {
             let links = counted(outcome.remaining, "link");
-            output::remark(&format!(
-                "{links} left to retarget. To go on, run this command with --retarget."
-            ));
+            let command = format!(
+                "flowline source update {namespace} --from {} --retarget",
+                self.earlier_ref
+            );
+            output::remark(&format!("{links} left to retarget. To go on, run `{command}`."));
+        }
+        if !outcome.retargeted.is_empty() {
+            output::remark(
+                "`flowline check` shows the signatures and documents that are now stale.",
+            );
         }
         if lists_mentions && !self.mentions.is_empty() {
             let places = self.mentions.join("\n");

@@ -21,5 +21,10 @@ pub(super) fn fix(world: &World, project: &Project, member: &Member) -> Option<F
     }
     let to = item.path.with_file_name(format!("{uid}.yml"));
     changes.push(Change::Move { from: item.path.to_path_buf(), to });
-    Some(Fix::new(format!("Change this item's UID to `{uid}`, wherever it is cited"), changes))
+    let warning =
+        if item.ratifications.is_empty() { "" } else { "; it must then be ratified again" };
+    Some(Fix::new(
+        format!("Change this item's UID to `{uid}`, wherever it is cited{warning}"),
+        changes,
+    ))
 }

@@ -29,7 +29,11 @@ pub(super) fn link_fixes(project: &Project, edge: Edge<'_>, text: &str) -> Vec<F
     };
     let Offer { successors, is_reworded, is_probably_removed } =
         Offer::new(project, &edge.link.target);
-    let mut fixes: Vec<_> = successors.into_iter().filter_map(retarget).collect();
+    let is_allowed = |(_, target): &(String, &Member)| {
+        graph.config.allows_link(&edge.link.kind, None, Some(&target.item.kind))
+    };
+    let mut fixes: Vec<_> =
+        successors.into_iter().filter(is_allowed).filter_map(retarget).collect();
     if let Some(confirm) = stamp::fix(graph, edge, text) {
         fixes.insert(if is_reworded { 0 } else { fixes.len() }, confirm);
     }

@@ -32,6 +32,8 @@ pub(crate) struct MovedSources {
     pub(super) bindings: Bindings,
     /// By the namespace that each has now.
     by_name: BTreeMap<SmolStr, EarlierEdition>,
+    /// Says that a source came while another went, which may be one that moved and was renamed.
+    doubt: Option<String>,
 }
 
 pub(crate) struct EarlierEdition {
@@ -104,8 +106,9 @@ impl MovedSources {
         let Some(config) = earlier.map(|text| graph.config.with_text(text)) else {
             return Self::default();
         };
+        let doubt = replacement_note(&config, &graph.config);
         if !graph.config.sources_since(&config).any(|(old, new)| has_moved(old, new)) {
-            return Self::default();
+            return Self { doubt, ..Self::default() };
         }
         let bindings = Bindings::of_config(files, store, &config);
         let mut by_name = BTreeMap::new();
@@ -118,7 +121,7 @@ impl MovedSources {
                 by_name.insert(new.name.clone(), EarlierEdition::new(old, items));
             }
         }
-        Self { bindings, by_name }
+        Self { bindings, by_name, doubt }
     }
 
     /// Compares two revisions of a project. A path source counts, since its files may differ.
@@ -132,7 +135,7 @@ impl MovedSources {
                 by_name.insert(now.name.clone(), EarlierEdition::new(then, items));
             }
         }
-        Self { bindings: Bindings::default(), by_name }
+        Self { by_name, ..Self::default() }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -146,10 +149,11 @@ impl MovedSources {
     /// One for each earlier edition that is not at hand.
     pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
         let absent = self.by_name.iter().filter(|(_, edition)| edition.source.root.is_none());
-        absent.map(|(name, edition)| {
+        let absent = absent.map(|(name, edition)| {
             let from = edition.source.declaration.location();
             format!("citations of `{name}` were not compared with {from}, which cannot be had here")
-        })
+        });
+        absent.chain(self.doubt.clone())
     }
 
     /// What an `ns:UID` named before its source moved.
@@ -226,6 +230,20 @@ impl MovedSources {
     }
 }
 
+fn replacement_note(old: &Config, new: &Config) -> Option<String> {
+    let (continued, continuing): (Vec<_>, Vec<_>) = new.sources_since(old).unzip();
+    let unpaired = |config: &Config, paired: &[&SourceEntry]| {
+        let mut pinned = config.sources.iter().filter(|source| source.pin().is_some());
+        let found = pinned.find(|source| paired.iter().all(|it| it.namespace != source.namespace));
+        found.map(|source| source.namespace.clone())
+    };
+    let (went, came) = (unpaired(old, &continued)?, unpaired(new, &continuing)?);
+    Some(format!(
+        "`{came}` is taken for a new source; if it is `{went}` under another name and url, its \
+         citations were not compared with the earlier pin"
+    ))
+}
+
 impl EarlierEdition {
     fn new<'a>(source: &Source, items: impl Iterator<Item = (&'a Arc<Item>, Fingerprint)>) -> Self {
         let entry = |(item, print): (&Arc<Item>, _)| (item.uid.clone(), (item.clone(), print));
@@ -236,7 +254,7 @@ impl EarlierEdition {
         }
     }
 
-    fn items(&self) -> impl Iterator<Item = &Item> {
+    pub(crate) fn items(&self) -> impl Iterator<Item = &Item> {
         self.items.values().map(|(item, _)| &**item)
     }
 }

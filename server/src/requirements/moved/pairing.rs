@@ -10,11 +10,12 @@ pub(super) type Named<'a> = (&'a str, &'a SourceEntry);
 /// For each of the `new` sources, the position of the `old` one that it continues.
 pub(super) fn predecessors(old: &[Named<'_>], new: &[Named<'_>]) -> Vec<Option<usize>> {
     // The surest sign comes first. One repository may be bound in several editions.
-    let signs: [fn(Named<'_>, Named<'_>) -> bool; 4] = [
+    let signs: [fn(Named<'_>, Named<'_>) -> bool; 5] = [
         |old, new| old.0 == new.0 && place(old.1) == place(new.1),
         |old, new| is_same_edition(old.1, new.1),
         |old, new| place(old.1) == place(new.1),
         |old, new| old.0 == new.0,
+        |old, new| repository_name(old.1).is_some_and(|name| repository_name(new.1) == Some(name)),
     ];
     let mut found = vec![None; new.len()];
     let mut free: Vec<usize> = (0..old.len()).collect();
@@ -35,6 +36,12 @@ pub(super) fn has_moved(old: &SourceEntry, new: &SourceEntry) -> bool {
 fn is_same_edition(old: &SourceEntry, new: &SourceEntry) -> bool {
     let [then, now] = [old, new].map(|source| source.pin().map(|pin| &pin.revision));
     then == now && place(old) == place(new)
+}
+
+/// A fork or a mirror keeps the last part of the url.
+fn repository_name(source: &SourceEntry) -> Option<(String, Option<&str>)> {
+    let (url, subdir) = place(source).filter(|_| source.pin().is_some())?;
+    Some((url.rsplit(['/', ':']).next()?.to_owned(), subdir))
 }
 
 /// The repository or folder, however its name is spelt, and the folder within it.
@@ -70,6 +77,7 @@ mod tests {
         for (old, new, expected) in [
             ("a=x@1", "b=x.git@2", &[Some(0)][..]),
             ("a=x@1", "a=fork@1", &[Some(0)]),
+            ("a=x@1", "b=mirror/x@2", &[Some(0)]),
             ("a=x@1", "b=y@1", &[None]),
             ("a=x@1", "next=x@2 a=x@1", &[None, Some(0)]),
             ("a=x@1", "two=x@2 one=x@1", &[None, Some(0)]),

@@ -185,7 +185,7 @@ fn stale_signature(project: &Project, member: &Member, entry: Signature<'_>) -> 
         entry.signer()
     );
     for difference in differences.iter().take(DIFFERENCES_SHOWN) {
-        message += &format!("\n{}", difference.line);
+        message += &format!(";\n{}", difference.line);
     }
     let signature = entry.span_of("fingerprint");
     Some(match differences.first() {
