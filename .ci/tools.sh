@@ -7,6 +7,7 @@
 # there is used as it is. Most others come from conda-forge, into a folder outside the checkout.
 
 DEBIAN_PACKAGES=(
+    gcc-mingw-w64-x86-64-win32 wine wine64
     chromium iproute2 tmux
     maven default-jdk-headless junit4
     libsurefire-java libmaven-compiler-plugin-java libmaven-resources-plugin-java
@@ -31,6 +32,8 @@ need() {
         stylua) from_conda stylua stylua=2.5 ' 2\.5\.' ;;
         actionlint) from_conda actionlint actionlint=1.7 '^v?1\.7\.' ;;
         selene | shellcheck | maturin | mypy) from_conda "$program" "$program" ;;
+        cross-rust) cross_rust ;;
+        wine | x86_64-w64-mingw32-gcc) from_system "$program" ;;
         chromium | ip | tmux) from_system "$program" ;;
         *) echo "tools.sh does not know how to install $program" >&2 && false ;;
         esac || return
@@ -59,6 +62,21 @@ from_conda() {
         chmod +x "$prefix/exposed/$program"
     fi
     export PATH=$prefix/exposed:$PATH
+}
+
+# A Rust with its library's source and with the library for Windows, which rustup need not have.
+cross_rust() {
+    local version=1.95.0
+    local prefix=$FLOWLINE_TOOLS/rust-$version
+    if [[ ! -e $prefix/is-complete ]]; then
+        from_system micromamba || return
+        echo "Installing Rust $version into $prefix" >&2
+        rm -rf "$prefix"
+        micromamba create --yes --quiet --no-deps --prefix "$prefix" --channel conda-forge \
+            rust{,-src,-std-x86_64-unknown-linux-gnu,-std-x86_64-pc-windows-msvc}=$version >&2 || return
+        touch "$prefix/is-complete"
+    fi
+    export PATH=$prefix/bin:$PATH
 }
 
 from_system() {

@@ -106,6 +106,7 @@ impl Search<'_> {
             home("Library/Application Support/pipx/venvs"),
             home("pipx/venvs"),
             below(self.variable("APPDATA"), "uv/tools"),
+            below(self.variable("APPDATA"), "uv/data/tools"),
             below(self.variable("LOCALAPPDATA"), "pipx/pipx/venvs"),
         ];
         let prefixes = homes.into_iter().flatten().map(|tools| tools.join("beadloom"));
@@ -181,6 +182,17 @@ mod tests {
         check(SITE, "//- app/.venv/pyvenv.cfg\n", &[("VIRTUAL_ENV", "env")]);
     }
 
+    #[cfg(windows)]
+    #[test]
+    fn a_program_on_path_leads_to_its_prefix() {
+        check(
+            "env/Lib/site-packages",
+            "//- env/Scripts/beadloom.exe\n",
+            &[("PATH", "env/Scripts")],
+        );
+    }
+
+    #[cfg(unix)]
     #[test]
     fn a_script_on_path_leads_to_its_prefix_or_its_interpreter() {
         check(SITE, "//- env/bin/beadloom\n", &[("PATH", "env/bin")]);
@@ -190,6 +202,7 @@ mod tests {
         check("my env/lib/python3/dist-packages", spaced, &[("PATH", "bin")]);
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_pyenv_shim_leads_to_the_version_that_has_beadloom() {
         let site = "pyenv/versions/3.11/lib/python3.11/site-packages";
@@ -204,7 +217,9 @@ mod tests {
 
     #[test]
     fn an_editable_install_leads_to_its_source() {
-        let files = format!("//- {SITE}/beadloom/x\n//- {SITE}/_b.pth\nimport os\n/ws/clone/src\n");
+        let source = path("clone/src");
+        let list = format!("import os\n{}\n", source.display());
+        let files = format!("//- {SITE}/beadloom/x\n//- {SITE}/_b.pth\n{list}");
         check("clone/src", &files, &[("VIRTUAL_ENV", "env")]);
     }
 

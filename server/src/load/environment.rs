@@ -1,5 +1,6 @@
 //! The settings that the process's environment gives.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::disk::resolved;
@@ -16,8 +17,10 @@ pub(super) fn user_cache(environment: &Environment) -> PathBuf {
 }
 
 pub(crate) fn settings_from_environment() -> Settings {
+    // Windows ignores the case of a name, and spells `PATH` as `Path`.
+    let usual = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
     let environment = Environment {
-        variables: std::env::vars_os().collect(),
+        variables: std::env::vars_os().map(|(name, value)| (usual(name), value)).collect(),
         home: std::env::home_dir(),
         today: today(),
     };

@@ -26,6 +26,8 @@ pub(super) struct ClientFeatures {
     pub(super) unknown_tokens: [bool; TOKEN_TYPES.len()],
     /// It answers `workspace/configuration`.
     pub(super) settings_requests: bool,
+    /// It watches files when it is asked to.
+    pub(super) watches_files: bool,
     /// It answers `workspace/applyEdit`.
     pub(super) apply_edit: bool,
     /// A workspace edit may be a list of operations, with versions.
@@ -102,6 +104,7 @@ impl ClientFeatures {
             workspace_symbol_kinds: kinds(&workspace["symbol"]["symbolKind"]),
             unknown_tokens: TOKEN_TYPES.map(|kind| tokens.is_array() && !lists(tokens, kind)),
             settings_requests: workspace["configuration"] == true,
+            watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             apply_edit: workspace["applyEdit"] == true,
             document_changes: edit["documentChanges"] == true || entries(operations).count() > 0,
             create_file: lists(operations, "create"),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
 use super::convert::{Converter, positions};
@@ -41,6 +41,8 @@ pub(super) struct Session {
     pub(super) idle_requests: Vec<Value>,
     publisher: Publisher,
     watcher: Arc<Watcher>,
+    /// Why some folders cannot be watched, until the client has been told.
+    watch_failure: Option<String>,
     folders: Vec<PathBuf>,
     options: EditorOptions,
     /// The options that came with `initialize`.
@@ -75,6 +77,7 @@ impl Session {
         let queue = engine.clone();
         let on_event = move |event| queue.tell(|session| session.on_disk_event(event));
         let watcher = Arc::new(Watcher::new(on_event));
+        watcher.expect_tree(&launched.cache);
         let options = EditorOptions::default();
         let disk = Arc::new(Disk::watched_by(watcher.clone()));
         Self {
@@ -89,6 +92,7 @@ impl Session {
             idle_requests: Vec::new(),
             publisher,
             watcher,
+            watch_failure: None,
             folders: Vec::new(),
             initial_options: options.clone(),
             options,
@@ -118,6 +122,7 @@ impl Session {
 
     pub(super) fn start(&mut self) {
         self.is_started = true;
+        self.fall_back_on_clients_watcher();
         if self.peer.features.settings_requests {
             self.request_settings();
         }
@@ -168,6 +173,7 @@ impl Session {
         let removed: Vec<_> = removed.iter().filter_map(|uri| self.documents.path(uri)).collect();
         self.folders.retain(|folder| !removed.contains(folder));
         self.folders.extend(added.iter().filter_map(|uri| self.documents.add_folder(uri)));
+        self.folders.iter().for_each(|folder| self.watcher.expect_tree(folder));
         self.world.set_folders(self.folders.clone());
         self.is_indexing = true;
     }
@@ -265,13 +271,35 @@ impl Session {
             }
             DiskEvent::Overflowed => self.restart(self.world.settings().clone()),
             DiskEvent::Degraded(why) => {
-                let message = format!(
-                    "flowline cannot watch every folder ({why}), so it may miss changes made \
-                     outside the editor. On Linux, raise fs.inotify.max_user_watches."
-                );
-                self.peer.show(MessageType::WARNING, message);
+                self.watch_failure = Some(why);
+                self.fall_back_on_clients_watcher();
             }
         }
+    }
+
+    /// Once our own watcher has failed, asks the client to watch, or else tells the user.
+    fn fall_back_on_clients_watcher(&mut self) {
+        let Some(why) = self.watch_failure.take_if(|_| self.is_started) else { return };
+        let method = "workspace/didChangeWatchedFiles".to_owned();
+        let register_options = Some(json!({"watchers": [{"globPattern": "**/*"}]}));
+        let registrations = vec![Registration { id: method.clone(), method, register_options }];
+        let request = || {
+            self.peer.request::<request::RegisterCapability>(RegistrationParams { registrations })
+        };
+        let (answer, peer) = (self.peer.features.watches_files.then(request), self.peer.clone());
+        self.peer.spawn(async move {
+            let failure = format!("flowline cannot watch every folder ({why})");
+            if let Some(answer) = answer
+                && answer.await.is_some()
+            {
+                return peer.log(format!("{failure}, so the editor watches the workspace for it."));
+            }
+            let remedy =
+                if cfg!(target_os = "linux") { " Raise fs.inotify.max_user_watches." } else { "" };
+            let message =
+                format!("{failure}, so it may miss changes made outside the editor.{remedy}");
+            peer.show(MessageType::WARNING, message);
+        });
     }
 
     fn on_file_changed(&mut self, path: PathBuf) {

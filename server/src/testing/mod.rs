@@ -9,10 +9,10 @@ pub(crate) use memory::Memory;
 use crate::text::{Span, line_at};
 
 /// The folder that contains a fixture's files.
-pub(crate) const ROOT: &str = "/ws";
+pub(crate) const ROOT: &str = if cfg!(windows) { r"C:\ws" } else { "/ws" };
 
 pub(crate) fn path(relative: &str) -> PathBuf {
-    Path::new(ROOT).join(relative)
+    Path::new(ROOT).join(relative.replace('/', std::path::MAIN_SEPARATOR_STR))
 }
 
 /// How many cases a property test tries: `usual`, or as many as `FLOWLINE_TEST_SEEDS` says.

@@ -18,6 +18,7 @@ mod tracked;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 pub(crate) use context::Context;
 use rustc_hash::FxHashSet;
@@ -260,6 +261,11 @@ impl World {
         all.extend(self.context.all_preferences().map(|file| file.path.as_path().into()));
         let mut seen = FxHashSet::with_capacity_and_hasher(all.len(), Default::default());
         all.iter().filter(|path| seen.insert(path.as_os_str())).cloned().collect()
+    }
+
+    /// Does some of the slow work behind a file's findings. Says whether none is left.
+    pub(crate) fn prepare_findings(&self, path: &Path, deadline: Instant) -> bool {
+        self.requirements().prepare_findings(path, deadline)
     }
 
     /// A file's findings before `exclude` and `[severity]` apply.

@@ -5,6 +5,7 @@ mod list;
 mod retarget;
 mod update;
 
+use std::path::MAIN_SEPARATOR;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -71,6 +72,9 @@ pub(super) fn run(
         }
         Verb::Add(Add { namespace, url, revision, path, subdir }) => {
             let mut world = invocation.open_project()?;
+            // A backslash would name no folder on another system.
+            let [path, subdir] =
+                [path, subdir].map(|path| Some(path?.replace(MAIN_SEPARATOR, "/")));
             let new = NewSource { namespace, url, revision, path, subdir };
             source::add(&mut world, folder, &new, &output::progress)?;
             world

@@ -33,11 +33,13 @@ impl Disk {
         Self { watcher: Some(watcher) }
     }
 
-    /// The one name under which a file is known: its folder resolved, and its own name kept, since
-    /// an item that is a link goes by the link's name.
+    /// The one name under which a file is known, in the letter case that the disk has. A link to a
+    /// file keeps its own name, since an item that is a link goes by that.
     pub(crate) fn identify(path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if !path.is_dir() => resolved(folder).join(name),
+            (Some(folder), Some(name)) if path.is_symlink() && !path.is_dir() => {
+                resolved(folder).join(name)
+            }
             _ => resolved(path),
         }
     }

@@ -35,6 +35,9 @@ pub(super) struct Publisher {
     pub(super) scheduler: DiagnosticScheduler,
     outbox: Arc<Outbox>,
     first_answers: FirstAnswers,
+    /// Documents whose regions take more than one slice of time to render, and whether each was
+    /// edited.
+    unprepared: FxHashMap<PathBuf, bool>,
     /// What the client shows now, for each file that has diagnostics.
     published: FxHashMap<PathBuf, Published>,
     has_mentioned_limit: bool,
@@ -61,6 +64,7 @@ impl Publisher {
             scheduler: DiagnosticScheduler::new(MOST_UNOPENED),
             outbox: Outbox::start(client),
             first_answers: FirstAnswers::default(),
+            unprepared: FxHashMap::default(),
             published: FxHashMap::default(),
             has_mentioned_limit: false,
             last_status: None,
@@ -90,6 +94,10 @@ impl Publisher {
             if started.elapsed() >= TIME_SLICE {
                 return Remaining::Files;
             }
+        }
+        if let Some(path) = self.unprepared.keys().next().cloned() {
+            self.check(world, documents, peer, &path, false);
+            return Remaining::Files;
         }
         self.mention_limit_once(peer);
         let now = Instant::now();
@@ -137,6 +145,11 @@ impl Publisher {
         path: &Path,
         was_edited: bool,
     ) {
+        let was_edited = self.unprepared.remove(path).unwrap_or(false) || was_edited;
+        if !world.prepare_findings(path, Instant::now() + TIME_SLICE) {
+            self.unprepared.insert(path.to_owned(), was_edited);
+            return;
+        }
         let version = documents.open.get(path).map(|document| document.version);
         let findings = self.findings_to_show(world, path, version.is_some());
         let is_owed = was_edited || self.first_answers.is_owed(path);

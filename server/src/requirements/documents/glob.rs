@@ -34,7 +34,8 @@ impl Expansion {
     }
 
     fn expand(&mut self, files: &Audit<'_>, root: &Path, glob: &str) -> Vec<PathBuf> {
-        let parts: Vec<_> = glob.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let parts: Vec<_> =
+            glob.split(std::path::is_separator).filter(|part| !matches!(*part, "" | ".")).collect();
         let last = parts.split_last().filter(|(name, _)| **name != "**");
         let Some((name, above)) = last.and_then(|(name, above)| Some((matcher(name)?, above)))
         else {
@@ -42,7 +43,7 @@ impl Expansion {
         };
         let descend = |folders, part: &&str| self.descend(files, folders, part);
         let mut matched = Vec::new();
-        for folder in above.iter().fold(vec![root.to_owned()], descend) {
+        for folder in above.iter().fold(BTreeSet::from([root.to_owned()]), descend) {
             let entries = self.list(files, &files.resolve(&folder)).filter(|(path, kind, _)| {
                 matches!(kind, FileKind::File | FileKind::Unknown)
                     && path.file_name().is_some_and(|file| name.is_match(file))
@@ -70,14 +71,15 @@ impl Expansion {
     fn descend(
         &mut self,
         files: &Audit<'_>,
-        mut folders: Vec<PathBuf>,
+        mut folders: BTreeSet<PathBuf>,
         part: &str,
-    ) -> Vec<PathBuf> {
+    ) -> BTreeSet<PathBuf> {
         if !part.contains(['*', '?', '[']) {
             return folders.iter().map(|folder| normalized(&folder.join(part))).collect();
         }
-        let (name, mut found) = (matcher(part), Vec::new());
-        while let Some(folder) = folders.pop() {
+        let (name, mut found) = (matcher(part), BTreeSet::new());
+        // A folder comes before those below it, so none is listed twice.
+        while let Some(folder) = folders.pop_first() {
             let below = self.list(files, &folder).filter(|(_, kind, _)| *kind == FileKind::Folder);
             if part == "**" {
                 // Nothing in git's own folder is a document, and watching it would be noisy.
@@ -86,7 +88,7 @@ impl Expansion {
                         .filter(|(path, _, is_link)| !is_link && !path.ends_with(".git"))
                         .map(|(path, ..)| path),
                 );
-                found.push(folder);
+                found.insert(folder);
             } else {
                 let is_named = |path: &PathBuf| {
                     name.as_ref()
@@ -113,7 +115,8 @@ impl Expansion {
 
 fn matcher(part: &str) -> Option<GlobMatcher> {
     let pattern = part.replace('{', "[{]").replace('}', "[}]");
-    let glob =
-        GlobBuilder::new(&pattern).backslash_escape(false).allow_unclosed_class(true).build();
-    Some(glob.ok()?.compile_matcher())
+    let mut glob = GlobBuilder::new(&pattern);
+    // pathlib ignores case on Windows alone, and not on macOS.
+    glob.backslash_escape(false).allow_unclosed_class(true).case_insensitive(cfg!(windows));
+    Some(glob.build().ok()?.compile_matcher())
 }
