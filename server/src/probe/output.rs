@@ -11,6 +11,8 @@ impl Runner {
     pub(super) fn start_failure(self, output: &str) -> Option<&str> {
         static PYTEST: LazyLock<Regex> = any_line_of!(
             r"(?:\S.*: )?No module named '?pytest'?",
+            // The placeholder that Windows has until Python is installed.
+            r"Python was not found; .*",
             // These are uv's, as when it cannot resolve or build the project.
             r"error: .*",
             r"\s*[×x] (?:No solution|Failed to) .*",

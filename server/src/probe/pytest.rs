@@ -19,6 +19,9 @@ const CONFIGS: [(&str, &str); 7] = [
 const ENVIRONMENTS: [&str; 4] = [".venv", "venv", ".env", "env"];
 const INTERPRETERS: [&str; 2] = ["bin/python", "Scripts/python.exe"];
 
+/// Python's installer for Windows makes no `python3`: that name is the Store's placeholder.
+pub(super) const SYSTEM_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 #[derive(Debug, Default)]
 pub(crate) struct PytestSetup {
     uses_uv: bool,
@@ -66,7 +69,7 @@ impl PytestSetup {
 
     pub(super) fn command(&self, file: &str, xml: &str) -> Vec<String> {
         let python =
-            self.python.as_ref().map_or("python3".into(), |python| python.to_string_lossy());
+            self.python.as_ref().map_or(SYSTEM_PYTHON.into(), |python| python.to_string_lossy());
         // A plain `uv run pytest` may start a pytest that is not the project's.
         let mut words = if self.uses_uv { vec!["uv", "run", "python"] } else { vec![&*python] };
         words.extend(["-m", "pytest", file, "-x", "-s"]);

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::pytest::SYSTEM_PYTHON;
 use super::run::Outcome;
 use super::*;
 use crate::model::Applicability;
@@ -239,17 +240,19 @@ fn pytest_gets_the_projects_environment_and_the_settings_that_it_would_choose() 
         let setup = PytestSetup::find(&files, ROOT.as_ref(), ROOT.as_ref(), &path(test), has_uv);
         let words =
             setup.command("T", "X").join(" ").replace(ROOT, "").replace(" -m pytest T -x -s", "");
-        words.split(" --rootdir").next().unwrap().to_owned()
+        let words = words.split(" --rootdir").next().unwrap();
+        words.replace('\\', "/")
     };
     let locked = "//- uv.lock\n//- .venv/bin/python\n";
-    assert_eq!(command("", "t.py", true), "python3 -c pyproject.toml");
+    let system = |arguments| format!("{SYSTEM_PYTHON} {arguments}");
+    assert_eq!(command("", "t.py", true), system("-c pyproject.toml"));
     assert_eq!(command(locked, "t.py", true), "uv run python -c pyproject.toml");
     assert_eq!(command(locked, "t.py", false), "/.venv/bin/python -c pyproject.toml");
     let others =
         "//- tox.ini\n[tox]\n//- setup.cfg\n[tool:pytest]\n//- a/pytest.ini\n//- conftest.py\n";
-    assert_eq!(command(others, "t.py", false), "python3 -c setup.cfg");
-    assert_eq!(command(others, "a/t.py", false), "python3 -c a/pytest.ini");
-    assert_eq!(command(others, "/elsewhere/t.py", false), "python3 -c setup.cfg -p conftest");
+    assert_eq!(command(others, "t.py", false), system("-c setup.cfg"));
+    assert_eq!(command(others, "a/t.py", false), system("-c a/pytest.ini"));
+    assert_eq!(command(others, "/elsewhere/t.py", false), system("-c setup.cfg -p conftest"));
 }
 
 fn record(is_ok: bool, dep: impl Into<Value>) -> String {
@@ -269,6 +272,7 @@ fn a_run_passes_only_if_something_ran() {
         (Pytest, 0, "=== 1 skipped in 0.01s ===", Void),
         (Pytest, 5, "", Void),
         (Pytest, 1, "/usr/bin/python3: No module named pytest", Void),
+        (Pytest, 9009, "Python was not found; run without arguments to install", Void),
         (Pytest, 2, "E   ModuleNotFoundError: No module named 'pytest_mock'", Fail),
         (Pytest, 1, "No tests found", Fail),
         (Pytest, 1, "  × No solution found when resolving dependencies:", Void),
