@@ -1,6 +1,6 @@
 //! What must hold when much happens at once. How fast it happens is the benchmark's concern.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Editor, Sandbox};
 
@@ -79,7 +79,7 @@ fn a_lone_file_does_not_have_the_folders_around_it_walked() {
         "//- flowline.toml\n//- .beads/issues.jsonl\n//- lone.idd.yaml\nagents: [a]\n",
     );
     (0..100).for_each(|number| sandbox.write(&format!("folder-{number}/notes.md"), ""));
-    let mut editor = Editor::start_with(&sandbox, serde_json::json!({}));
+    let mut editor = Editor::start_with(&sandbox, json!({}));
     editor.open("lone.idd.yaml");
     editor.diagnostic("lone.idd.yaml", "missing-intent");
     let files = std::fs::read_dir(format!("/proc/{}/fdinfo", editor.process.id())).unwrap();
@@ -98,4 +98,21 @@ fn findings_far_into_one_line_are_placed_without_printing_it() {
     assert_eq!(sandbox.check(".", &[]), found);
     let shown = sandbox.run(&["check"]).stdout;
     assert!(shown.contains("notes.md:1:100005") && shown.len() < 1000, "{shown}");
+}
+
+#[test]
+fn a_selection_of_many_findings_gets_the_actions_of_the_first() {
+    let sandbox = Sandbox::example("requirements");
+    let link = |number| format!("- {{target: SR-{number}, type: relates}}\n");
+    sandbox.append(PARENT, &(5000..5200).map(link).collect::<String>());
+    let mut editor = Editor::start(&sandbox, ".");
+    editor.open(PARENT);
+    editor.diagnostic(PARENT, "dangling-link");
+    let asked = json!({
+        "textDocument": editor.document(PARENT),
+        "range": {"start": {"line": 0, "character": 0}, "end": {"line": 300, "character": 0}},
+        "context": {"diagnostics": [], "only": ["quickfix"]},
+    });
+    let actions = editor.request("textDocument/codeAction", asked).to_string();
+    assert!(actions.contains("SR-5019") && !actions.contains("SR-5020"), "{actions}");
 }

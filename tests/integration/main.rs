@@ -1,6 +1,7 @@
 //! Tests that drive the real binary, as users and editors do.
 
 mod assist;
+mod baselines;
 #[cfg(unix)]
 mod broken_links;
 mod citations;

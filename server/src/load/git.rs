@@ -51,6 +51,11 @@ pub(super) struct Git<'a> {
     is_offline: bool,
 }
 
+pub(super) fn git_in(root: &Path, is_offline: bool) -> Git<'_> {
+    let git = Git::new().within(root);
+    if is_offline { git.offline() } else { git }
+}
+
 impl<'a> Git<'a> {
     pub(super) fn new() -> Self {
         Self { folder: None, index: None, deadline: Instant::now() + TIME_LIMIT, is_offline: false }

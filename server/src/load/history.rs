@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::git::{Git, GitError};
+use super::git::{Git, GitError, git_in};
 use super::objects::{contents, sizes};
 use super::snapshot::repository_of;
 use crate::model::{MAX_FILE_BYTES, Settings, slashed};
@@ -115,11 +115,6 @@ impl Revision {
         };
         vec![for_all; roots.len()]
     }
-}
-
-pub(super) fn git_in(root: &Path, is_offline: bool) -> Git<'_> {
-    let git = Git::new().within(root);
-    if is_offline { git.offline() } else { git }
 }
 
 fn ref_folders(git: Git<'_>, root: &Path, base: &str) -> Vec<PathBuf> {

@@ -11,8 +11,7 @@ use std::time::SystemTime;
 use sha2::{Digest, Sha256};
 
 use super::disk::{Disk, resolved};
-use super::git::{Git, GitError};
-use super::history::git_in;
+use super::git::{Git, GitError, git_in};
 use super::objects::{contents, sizes};
 use crate::model::{DirEntry, FileKind, Files, Found, Listing, MAX_FILE_BYTES};
 use crate::model::{ReadError, Search, Settings, Unreadable, normalized};

@@ -185,6 +185,8 @@ impl Project {
         stale.extend(documents);
         if is_all_stale {
             invalidated.stale.extend(self.graph.members().map(|member| member.id));
+        } else if is_restyled {
+            invalidated.stale.extend(rules::uncovered(self));
         }
         let is_config_stale = self.judge_borrowed(&invalidated.stale)
             || is_all_stale

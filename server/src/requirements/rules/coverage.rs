@@ -6,25 +6,45 @@ use crate::requirements::Project;
 use crate::requirements::codes::{COVERAGE, RULE_FILTER, UNPUBLISHED};
 use crate::requirements::config::Coverage;
 use crate::requirements::filter::{Selection, View};
-use crate::requirements::graph::{Edge, Member};
+use crate::requirements::graph::{Edge, Member, MemberId};
 
 fn rules(project: &Project) -> impl Iterator<Item = (&Coverage, &Selection)> {
     project.graph.config.coverage.iter().zip(&project.coverage)
 }
 
+/// The rules that ask for a link which an item lacks.
+fn unmet<'a>(
+    project: &'a Project,
+    member: &'a Member,
+) -> impl Iterator<Item = (&'a Coverage, &'a Selection)> {
+    let has_link = |rule: &Coverage| {
+        let is_wanted = |edge: Edge<'_>| edge.may_be(&rule.link_type);
+        match rule.is_incoming {
+            true => project.graph.incoming(member.slot).any(is_wanted),
+            false => project.graph.outgoing(member.slot).any(is_wanted),
+        }
+    };
+    rules(project).filter(move |(rule, selection)| selection.holds(member) && !has_link(rule))
+}
+
+/// The items whose findings may point at a rule in the configuration.
+pub(in crate::requirements) fn uncovered(project: &Project) -> Vec<MemberId> {
+    if project.coverage.is_empty() {
+        return Vec::new();
+    }
+    let members = project.graph.members();
+    members.filter(|member| unmet(project, member).next().is_some()).map(|it| it.id).collect()
+}
+
 pub(super) fn judge(project: &Project, member: &Member, report: &mut Report<'_>) {
     let graph = &project.graph;
-    for (rule, selection) in rules(project).filter(|(_, selection)| selection.holds(member)) {
-        let is_wanted = |edge: Edge<'_>| edge.may_be(&rule.link_type);
-        let (is_covered, direction) = match rule.is_incoming {
-            true => (graph.incoming(member.slot).any(is_wanted), "an incoming"),
-            false => (graph.outgoing(member.slot).any(is_wanted), "an outgoing"),
-        };
+    for (rule, selection) in unmet(project, member) {
+        let direction = if rule.is_incoming { "an incoming" } else { "an outgoing" };
         // tl gives a rule up at the first item that its filter fails on.
         let is_reached = || {
             selection.first_failing(graph).is_none_or(|failing| member.order() < failing.order())
         };
-        if !is_covered && report.wants(COVERAGE) && is_reached() {
+        if report.wants(COVERAGE) && is_reached() {
             let finding = Finding::new(
                 COVERAGE,
                 member.item.uid_span,

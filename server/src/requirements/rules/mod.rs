@@ -12,6 +12,7 @@ mod signed_wording;
 
 use std::path::Path;
 
+pub(super) use coverage::uncovered;
 pub(super) use project::{judge_config, judge_manifest};
 
 use super::Project;

@@ -1,8 +1,9 @@
 //! A fast parser for the simple layout in which tools write YAML. libyaml would be half the cost of
 //! indexing.
 //!
-//! It reads indented mappings and lists of plain or quoted scalars, with LF or CRLF. On anything else, and on any
-//! error, it gives up and libyaml parses the text. A seeded test requires the same nodes from both.
+//! It reads indented mappings and lists of plain or quoted scalars, with LF or CRLF. On anything
+//! else, and on any error, it gives up and libyaml parses the text. A seeded test requires the same
+//! nodes from both.
 
 use smol_str::SmolStr;
 

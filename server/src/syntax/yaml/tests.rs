@@ -34,6 +34,17 @@ fn plain_scalars_have_their_yaml_1_1_types() {
 }
 
 #[test]
+fn mappings_of_any_size_are_equal_in_any_order() {
+    for size in [3, 300] {
+        let entries: Vec<_> = (2..size).map(|number| format!("k{number}: {number}\n")).collect();
+        let backwards: String = entries.iter().rev().cloned().collect();
+        let one = parse(&format!("1: a\n{}", entries.concat())).root.value;
+        let is_equal = |last: &str| one == parse(&format!("{backwards}{last}")).root.value;
+        assert!(is_equal("1.0: a\n") && !is_equal("'1': a\n") && !is_equal("1: b\n"));
+    }
+}
+
+#[test]
 fn a_repeated_key_keeps_its_first_place_and_last_value() {
     assert_eq!(loaded("{a: 1, b: 2, a: 3, 1: x, true: y}"), "{'a': 3, 'b': 2, 1: 'y'}");
     assert_eq!(parse("a: 1\na: 2\n").repeats[0].key.span, Span::at(5, 1));

@@ -73,6 +73,7 @@ impl Session {
             2 => format!("{project}/{register}/.register.yml"),
             3..5 => format!("{project}/{}.md", pick(rng, &["docs/a", "docs/deep/b", "notes"])),
             5 => "flowline.toml".to_owned(),
+            33 => format!("app/build/deep/{}", pick(rng, &[".register.yml", "SR-1.yml"])),
             6..9 => format!("{project}/{register}/{uid}.{}", pick(rng, &["yml", "yml", "yaml"])),
             9..11 => format!("{project}/{SIGNED_FILE}"),
             11..13 => {
@@ -158,7 +159,7 @@ impl Session {
 
     fn step(&mut self) {
         let file = self.any_file();
-        match self.rng.u8(..32) {
+        match self.rng.u8(..36) {
             0..10 => {
                 let text = self.revised(&file);
                 self.set_buffer(file, Some(text.into()));
@@ -185,6 +186,16 @@ impl Session {
                 self.fetch =
                     if is_ready { fetched(".cache/url") } else { Fetch::Failed("no".into()) };
                 self.log.push(format!("fetch {:?}", self.fetch));
+            }
+            22..24 => {
+                let config = path(&format!("{}/throughline.toml", pick(&mut self.rng, &PROJECTS)));
+                let commented = format!("# A comment\n{}", &*self.client.world.text(&config));
+                self.set_buffer(config, Some(commented.into()));
+            }
+            24 => self.save(&path("app/build/deep/log"), ""),
+            25 => {
+                self.log.push("remove app/build".to_owned());
+                self.client.remove("app/build");
             }
             _ => {
                 let text = self.revised(&file);

@@ -121,3 +121,26 @@ fn a_change_of_configuration_judges_the_project_again_without_parsing_its_items(
     assert!(client.refresh().contains(&file_of(7)));
     assert!(std::sync::Arc::ptr_eq(&before, &parsed(&client)));
 }
+
+#[test]
+fn a_comment_in_the_configuration_or_a_plain_folder_disturbs_no_item() {
+    let mut client = Client::new(&[project("app", "", &[])]);
+    client.edit("app/throughline.toml", "[project]", "# Ours\n[project]");
+    client.write("app/build/deep/log", "");
+    let stale = Vec::from_iter(client.refresh());
+    assert_eq!(stale, ["app/int/.register.yml", "app/sr/.register.yml", "app/throughline.toml"]);
+    client.edit("app/throughline.toml", "root_types = [\"intent\"]", "root_types = [\"req\"]");
+    assert!(client.refresh().contains("app/sr/SR-1.yml"));
+}
+
+#[test]
+fn a_register_is_seen_when_it_comes_into_a_plain_folder() {
+    let mut client = Client::new(&[project("app", "", &[])]);
+    client.write("app/build/deep/log", "");
+    client.expect(&[]);
+    client.write("app/build/deep/.register.yml", "prefix: TS\n");
+    client.write("app/build/deep/TS-1.yml", "uid: TS-1\ntype: req\n");
+    client.expect(&["app/build/deep/TS-1.yml error orphan `TS-1`"]);
+    client.remove("app/build");
+    client.expect(&[]);
+}
