@@ -32,8 +32,9 @@ pub(crate) enum Value {
     Null,
     Bool(bool),
     Int(i64),
-    /// The decimal digits of an integer that does not fit `Int`.
-    BigInt(SmolStr),
+    /// The decimal digits of an integer that does not fit `Int`. A second `SmolStr` would make
+    /// every value a third larger.
+    BigInt(Box<str>),
     Float(f64),
     Str(SmolStr),
     Bytes(Box<[u8]>),
@@ -223,7 +224,8 @@ impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Null, Self::Null) => true,
-            (Self::Str(a), Self::Str(b)) | (Self::BigInt(a), Self::BigInt(b)) => a == b,
+            (Self::Str(a), Self::Str(b)) => a == b,
+            (Self::BigInt(a), Self::BigInt(b)) => a == b,
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
             (Self::Date(a), Self::Date(b)) => a == b,
