@@ -242,10 +242,7 @@ fn pytest_is_given_the_projects_settings_only_if_there_are_any() {
     sandbox.write("mill/pyproject.toml", "");
     assert_eq!(report(&sandbox, "", &[]).1["verdict"], "pass");
     let calls = sandbox.read("calls");
-    assert!(
-        calls.contains("/probe_mill_b3.py -x -s --rootdir . -p no:cacheprovider --junitxml="),
-        "{calls}"
-    );
+    assert!(calls.contains("/probe_mill_b3.py -x -s --rootdir . -o cache_dir="), "{calls}");
     assert!(calls.contains("/probe_mill_b3.py -x -s -c pyproject.toml --rootdir . "), "{calls}");
 }
 

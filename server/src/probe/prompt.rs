@@ -58,9 +58,9 @@ pub(super) fn fill_placeholders(template: &str, values: &[(&str, &str)]) -> Stri
     PLACEHOLDER.replace_all(template, value).into_owned()
 }
 
-/// The last fenced block of a reply, or all of it if it has none. `None` if that is not code.
+/// The last fenced block of a reply that is code, or all of it if it has no block and is code.
 pub(crate) fn test_in_reply(reply: &str) -> Option<String> {
-    let mut last_block = None::<String>;
+    let mut blocks = Vec::<String>::new();
     // The marks and the indentation of the fence that is open.
     let mut open = None::<(&str, usize)>;
     for line in reply.split_inclusive('\n') {
@@ -69,17 +69,19 @@ pub(crate) fn test_in_reply(reply: &str) -> Option<String> {
         match (open, fence) {
             (None, Some((marks, _))) => {
                 open = Some((marks, indent));
-                last_block = Some(String::new());
+                blocks.push(String::new());
             }
             (None, None) => {}
             (Some((opening, _)), Some((marks, ""))) if marks.starts_with(opening) => open = None,
             (Some((_, fence_indent)), _) => {
-                last_block.get_or_insert_default().push_str(&line[fence_indent.min(indent)..]);
+                blocks.last_mut()?.push_str(&line[fence_indent.min(indent)..]);
             }
         }
     }
-    let test = last_block.unwrap_or_else(|| reply.to_owned());
-    has_code(&test).then_some(test)
+    if blocks.is_empty() {
+        blocks.push(reply.to_owned());
+    }
+    blocks.into_iter().rfind(|block| has_code(block))
 }
 
 /// Whether some line is one that sentences do not have: a call, a brace, an assignment or an import.

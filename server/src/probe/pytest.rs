@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Files, slashed};
+use crate::model::{FileKind, Files, slashed};
 
 /// pytest's files of settings in the order that it tries them, each with the start of the line
 /// that it must have.
@@ -79,7 +79,9 @@ impl PytestSetup {
             words.extend(["-p", "conftest"]);
         }
         let report = format!("--junitxml={xml}");
-        words.extend(["--rootdir", ".", "-p", "no:cacheprovider", &report]);
+        // The cache goes beside the report. Turning it off would break settings that name it.
+        let cache = format!("cache_dir={}", Path::new(xml).with_file_name("cache").display());
+        words.extend(["--rootdir", ".", "-o", &cache, &report]);
         words.into_iter().map(str::to_owned).collect()
     }
 }
@@ -88,7 +90,9 @@ fn interpreter(files: &dyn Files, folder: &Path) -> Option<PathBuf> {
     let environments = ENVIRONMENTS.iter().map(|name| folder.join(name));
     let mut candidates =
         environments.flat_map(|environment| INTERPRETERS.map(|name| environment.join(name)));
-    candidates.find(|python| files.is_file(python))
+    // A broken environment must not give way to a Python that lacks the project's packages.
+    candidates
+        .find(|python| matches!(files.kind(python), Some(FileKind::File | FileKind::BrokenLink)))
 }
 
 fn config(files: &dyn Files, folder: &Path) -> Option<PathBuf> {

@@ -91,16 +91,30 @@ impl Run {
     }
 
     /// Nobody has read a generated test, so it must prove itself. `name` is that of its file.
-    pub(crate) fn doubt_generated_test(&mut self, name: &str) {
+    pub(crate) fn doubt_generated_test(&mut self, name: &str, source: &str) {
         let why = match self.result {
             _ if !self.records.is_empty() => return,
             Outcome::Pass => "the generated test passed without recording a check",
             Outcome::Fail if has_syntax_error(&self.output, name) => {
                 "the generated test is not valid code"
             }
+            Outcome::Fail
+                if has_started(&self.output) && !source.to_lowercase().contains("test") =>
+            {
+                "the generator printed code, but no test"
+            }
             Outcome::Fail | Outcome::Void => return,
         };
         (self.result, self.void_reason) = (Outcome::Void, Some(why.to_owned()));
+    }
+
+    /// Whether it passed with no sign, in its records or its `source`, that it checks anything.
+    pub(crate) fn may_check_nothing(&self, source: &str) -> bool {
+        const SIGNS: [&str; 6] = ["assert", "expect", "raise", "throw", "verify", "should"];
+        let source = source.to_lowercase();
+        self.result == Outcome::Pass
+            && self.records.is_empty()
+            && !SIGNS.iter().any(|sign| source.contains(sign))
     }
 
     /// Finds where the test failed. `name` is that of the file that ran, and `shown` is how the

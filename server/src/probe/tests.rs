@@ -205,6 +205,7 @@ fn the_test_is_the_last_fenced_block() {
         test_in_reply("a\n```\none()\n```\n````py\n```\ntwo()\n````\nb").unwrap(),
         "```\ntwo()\n"
     );
+    assert_eq!(test_in_reply("```\none()\n```\nRun:\n```\npytest a.py\n```").unwrap(), "one()\n");
     assert_eq!(test_in_reply("x = 1\n").unwrap(), "x = 1\n");
     assert_eq!(test_in_reply(" \n").or(test_in_reply("text\n```\n```")), None);
 }
@@ -223,7 +224,7 @@ fn prose_is_no_test() {
 fn a_generated_test_must_record_a_check_and_be_valid_code() {
     let doubted = |exit, output, report| {
         let mut run = run(Runner::Pytest, exit, output, report);
-        run.doubt_generated_test("probe_a.py");
+        run.doubt_generated_test("probe_a.py", "def test(): bake()");
         run.result
     };
     let in_code = "E     File \"/src/mill.py\", line 1\nE       a b\nE         ^\nE   SyntaxError: invalid syntax";
@@ -231,6 +232,17 @@ fn a_generated_test_must_record_a_check_and_be_valid_code() {
     assert_eq!(doubted(0, "1 passed in 1s", r#"{"ok": true}"#), Outcome::Pass);
     assert_eq!(doubted(2, in_code, ""), Outcome::Fail);
     assert_eq!(doubted(2, &in_code.replace("mill.py", "probe_a.py"), ""), Outcome::Void);
+    let mut no_test = run(Runner::Pytest, 2, "1 error in 1s", "");
+    no_test.doubt_generated_test("probe_a.py", "mill.bake(flour)");
+    assert_eq!(no_test.result, Outcome::Void);
+}
+
+#[test]
+fn a_written_test_without_a_record_or_an_assertion_is_doubted() {
+    let passed = |report| run(Runner::Pytest, 0, "1 passed in 1s", report);
+    assert!(passed("").may_check_nothing("def test(): pass"));
+    assert!(!passed("").may_check_nothing("def test(): assert bake()"));
+    assert!(!passed(r#"{"ok": true}"#).may_check_nothing("def test(): check(bake())"));
 }
 
 #[test]

@@ -206,6 +206,11 @@ impl Probe {
                     progress(&format!("run {} with {}", report.runs.len() + 1, self.runner.name()));
                     report.add(self.run_once(&test, report.runs.len(), cancel)?);
                 }
+                if report.runs.iter().all(|run| run.may_check_nothing(&test.source)) {
+                    let why =
+                        "the test records no check and has no assertion, so its pass says little";
+                    report.warnings.push(why.to_owned());
+                }
                 report.kept = (self.options.keeps_copy).then(|| slashed(&test.path, &self.root));
             }
             Err(NoTest::GeneratorFailed(why)) => report.generator_failure = Some(why),
@@ -333,7 +338,7 @@ impl Probe {
         let mut run = Run::judge(self.runner, &ending, &messages, &text(&records), &xml);
         let name = test.path.file_name().unwrap_or_default().to_string_lossy();
         if test.original.is_none() {
-            run.doubt_generated_test(&name);
+            run.doubt_generated_test(&name, &test.source);
         }
         let shown = test.original.as_ref().map(|path| slashed(path, &self.root));
         run.locate_failure(self.runner, &name, shown.as_deref().unwrap_or(&name));
