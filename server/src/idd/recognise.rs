@@ -36,7 +36,7 @@ pub(super) fn recognise(path: &Path, text: &str) -> Option<Kind> {
     };
     if is_named_as_composition(path) || has_composition() {
         Some(Kind::Composition)
-    } else if form == Form::Yaml && is_recipe(text) {
+    } else if form == Form::Yaml && is_recipe(path, text) {
         Some(Kind::Recipe)
     } else if form != Form::Json && lists_agents(path, header_text(path, text)) {
         Some(Kind::AgentList)
@@ -45,21 +45,37 @@ pub(super) fn recognise(path: &Path, text: &str) -> Option<Kind> {
     }
 }
 
-/// What a file is. One that cannot be read may still be a composition by its name.
+/// What a file is. One that cannot be read may still be known by its name or its folder.
 pub(crate) fn kind_of(files: &dyn Files, path: &Path) -> Option<Kind> {
     if form_of(path).is_none() || !files.is_file(path) {
         return None;
     }
-    recognise(path, &files.read(path).unwrap_or_else(|error| error.salvage()))
+    match files.read(path) {
+        Ok(text) => recognise(path, &text),
+        Err(error) => recognise(path, &error.salvage())
+            .or((form_of(path) == Some(Form::Yaml) && is_among_recipes(path))
+                .then_some(Kind::Recipe)),
+    }
 }
 
 /// Several CI systems also have a `name` and `steps`, so a step must have a key of a recipe's.
-fn is_recipe(text: &str) -> bool {
+///
+/// Among other recipes one of the two keys will do, so that a slip in the other hides nothing.
+fn is_recipe(path: &Path, text: &str) -> bool {
     static STEP_KEY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"[ {,]["']?(?:id|agent|prompt)["']? *:"#).unwrap());
-    (has_top_key(text, "steps") || has_top_key(text, "stages"))
-        && has_top_key(text, "name")
-        && STEP_KEY.is_match(text)
+    static AGENT_STEP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^ *- id:(?s:.*)^ +agent:").unwrap());
+    let has_steps = has_top_key(text, "steps") || has_top_key(text, "stages");
+    match (has_steps, has_top_key(text, "name")) {
+        (true, true) => STEP_KEY.is_match(text),
+        (false, false) => false,
+        _ => is_among_recipes(path) && AGENT_STEP.is_match(text),
+    }
+}
+
+fn is_among_recipes(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with("recipes"))
 }
 
 fn lists_agents(path: &Path, header: &str) -> bool {

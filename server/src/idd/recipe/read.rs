@@ -35,6 +35,12 @@ pub(in crate::idd) fn read(tree: Node, text: &str) -> (Recipe, Vec<Finding>) {
     for (index, entry) in context.iter().enumerate() {
         reader.set(as_written(&entry.key, text), Origin::Context(index));
     }
+    if let Some(name) = tree.entry("name")
+        && tree.entry("steps").or(tree.entry("stages")).is_none()
+    {
+        let message = "this recipe has neither `steps` nor `stages`, so it was not checked";
+        reader.findings.push(Finding::new(codes::INVALID_FIELD, name.key.span, message));
+    }
     reader.steps(&tree, "steps");
     for stage in reader.mappings(&tree, "stages") {
         reader.stage = reader.text_of(stage, "name").map(|name| name.text);

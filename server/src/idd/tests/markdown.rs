@@ -246,6 +246,8 @@ fn the_summary_that_idd_prints_is_read_as_its_decomposition() {
     check(&summary(&[]), &[]);
     check(&summary(&[("95%", "40%")]), &["confidence-low 40%"]);
     assert_eq!(plan(&summary(&[]), &["a.md"])[0]["waves"], json!([["collector"], ["writer"]]));
+    let listing = summary(&[("Gather the changes", "Steps:\n1. Read it\n2. Judge it\n- twice")]);
+    assert_eq!(plan(&listing, &["a.md"])[0]["waves"], json!([["collector"], ["writer"]]));
     assert_eq!(behaviors(&[])[1]["behavior"], "plain-tone");
     assert_eq!(behaviors(&[("cite-commits, plain-tone", "(default)")]), json!([]));
 }

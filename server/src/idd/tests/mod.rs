@@ -65,7 +65,7 @@ fn findings(fixture: &str) -> Vec<(String, String)> {
     let fixture = Fixture::new(fixture);
     let (catalogue, mut found) = (load(&fixture), Vec::new());
     for (path, _) in catalogue.documents() {
-        let text = fixture.files.read(path).unwrap();
+        let text = fixture.files.read(path).unwrap_or_default();
         for finding in catalogue.findings(path) {
             let marked = finding.span.of(&text).lines().next().unwrap_or_default();
             found.push((slashed(path, Path::new(ROOT)), format!("{} {marked}", finding.rule.code)));

@@ -56,6 +56,20 @@ fn a_recipe_counts_only_inside_a_bundle() {
 }
 
 #[test]
+fn a_slip_in_a_top_key_does_not_hide_a_recipe_among_others() {
+    check_recipe("stages:", "stagse:", &["invalid-field name"]);
+    let nameless = recipe(&[("name: release", "nmae: release"), ("press:tester", "press:testr")]);
+    check(&nameless, &["unresolvable-agent press:testr"]);
+    check(&format!("{BUNDLE}//- recipes/data.yaml\nname: data\nrows:\n  - id: 1\n"), &[]);
+}
+
+#[test]
+fn a_recipe_that_is_too_large_is_refused() {
+    let padding = "#".repeat(crate::model::MAX_FILE_BYTES as usize);
+    check(&(recipe(&[]) + &padding), &["too-large "]);
+}
+
+#[test]
 fn each_agent_resolves() {
     check_recipe("", "", &[]);
     check_recipe("press:tester", "press:testr", &["unresolvable-agent press:testr"]);

@@ -7,7 +7,7 @@ use crate::idd::{IddFile, Kind};
 use crate::ide::slot::{Syntax, Word, YamlPlace};
 use crate::model::{Completion, CompletionKind, Completions, Hover, slashed};
 use crate::text::escape::{code, markdown};
-use crate::text::shortened;
+use crate::text::{line_at, shortened};
 
 pub(super) fn variable_hover(document: &IddFile, offset: usize) -> Option<Hover> {
     let recipe = document.recipe.as_ref()?;
@@ -50,10 +50,12 @@ pub(super) fn complete(document: &IddFile, offset: usize) -> Option<Completions>
         let word = Word::new(text, offset, &before[before_name.len()..]);
         return Some(word.offer(variables(recipe, step, &keys)));
     }
+    let line = line_at(text, offset).of(text);
+    let agents = || agents(document, if line.contains(":agents/") { ":agents/" } else { ":" });
     let candidates = match (document.kind, &keys[..]) {
-        (Kind::AgentList, ["agents", "include"]) => agents(document).collect(),
+        (Kind::AgentList, ["agents", "include"]) => agents().collect(),
         (Kind::Recipe, [.., "steps" | "while_steps", "agent"]) => {
-            agents(document).chain([Completion::new(CompletionKind::Reference, "self")]).collect()
+            agents().chain([Completion::new(CompletionKind::Reference, "self")]).collect()
         }
         (Kind::Recipe, [.., "steps" | "while_steps", "depends_on"]) => {
             let (recipe, step) = step?;
@@ -67,10 +69,11 @@ pub(super) fn complete(document: &IddFile, offset: usize) -> Option<Completions>
     Some(place.scalar()?.offer(candidates))
 }
 
-/// The runner knows an agent by its namespace.
-fn agents(document: &IddFile) -> impl Iterator<Item = Completion> {
-    document.known_agents.iter().map(|known| {
-        Completion::new(CompletionKind::Reference, known.qualified.as_ref().unwrap_or(&known.name))
+/// The runner knows an agent by its namespace. `separator` stands between that and its name.
+fn agents(document: &IddFile, separator: &str) -> impl Iterator<Item = Completion> {
+    document.known_agents.iter().map(move |known| {
+        let reference = known.qualified.as_ref().unwrap_or(&known.name);
+        Completion::new(CompletionKind::Reference, reference.replacen(':', separator, 1))
             .with_detail(slashed(&known.path, &document.project))
     })
 }

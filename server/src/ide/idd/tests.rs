@@ -157,6 +157,10 @@ fn a_recipe_completes_agents_earlier_steps_and_variables() {
         "//- behaviors/a.yaml\nagents:\n  include:\n    - press:w$0",
         &["press:writer"],
     );
+    check_completion(
+        "//- behaviors/a.yaml\nagents:\n  include:\n    - press:agents/w$0",
+        &["press:agents/writer"],
+    );
 }
 
 #[test]

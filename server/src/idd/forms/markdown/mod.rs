@@ -85,6 +85,13 @@ fn is_progress(heading: &str) -> bool {
     heading.eq_ignore_ascii_case("progress")
 }
 
+/// The agents of a summary. An instruction's later lines are not indented, and may be a list too.
+fn without_instructions<'a>(blocks: &[Block<'a>]) -> Vec<Block<'a>> {
+    let is_agent =
+        |block: &&Block| (block.kind, block.indent) == (blocks[0].kind, blocks[0].indent);
+    blocks.iter().filter(is_agent).copied().collect()
+}
+
 fn sibling_groups<'b, 'a>(blocks: &'b [Block<'a>]) -> Vec<SiblingHeadings<'b, 'a>> {
     let mut groups = BTreeMap::new();
     // The indexes of the headings that enclose the current one, the outermost first.
@@ -171,6 +178,9 @@ impl<'a> Reader<'a> {
                 [] => contents = Contents::of(member),
                 [Section::Intent] => self.intent(heading, &contents),
                 [Section::Trigger] => self.triggers(heading, &contents),
+                [Section::Agents, ..] if is_summary => {
+                    self.agents(heading, &Contents::of(&without_instructions(&member[1..])).items);
+                }
                 [Section::Agents, ..] => self.agents(heading, &contents.items),
                 [Section::Context] => member[1..].iter().for_each(|block| self.flows(block.text)),
                 [Section::Behaviors] if is_summary && contents.items.is_empty() => {
