@@ -160,6 +160,23 @@ fn fix_regenerates_a_flow_after_mending_its_fragments() {
 }
 
 #[test]
+fn unsafe_fixes_make_the_fragment_that_tells_a_role_its_duties() {
+    let sandbox = Sandbox::new("");
+    sandbox.run(&["demo", "demo"]);
+    let fragment = "demo/.beadloom/flow/roles/review.md";
+    sandbox.write(fragment, "");
+    sandbox.remove(fragment);
+    for (id, text) in [("log", "Keep a log."), ("tidy", "Tidy up.")] {
+        let duty = format!("\n<!-- beadloom:duty={id} roles=review -->\n{text}\n");
+        sandbox.append("demo/.beadloom/flow/claude/CLAUDE.md", &duty);
+    }
+    sandbox.run(&["check", "demo", "--select", "duty-undelivered", "--fix", "--unsafe-fixes"]);
+    let told = sandbox.read(fragment);
+    assert!(told.contains("carries=log -->\nKeep a log.") && told.contains("tidy -->\nTidy up."));
+    assert!(!sandbox.run(&["check", "demo"]).stdout.contains("[duty-undelivered]"));
+}
+
+#[test]
 fn sarif_names_a_finding_alike_after_its_line_moves_and_has_its_fix() {
     let sandbox = Sandbox::example("requirements");
     sandbox.replace(ITEM, "draft", "darft");

@@ -65,13 +65,13 @@ impl Facts {
     }
 }
 
-/// A file that beadloom cannot read either counts as empty.
+/// A file that beadloom cannot read either counts as empty, unless beadloom stops at it.
 fn read(files: &dyn Files, path: &Path) -> Result<String, Unreadable> {
+    let unreadable = |error| Err(Unreadable { path: path.to_owned(), why: format!("it {error}") });
     match files.read_through_link(path) {
         Ok(text) => Ok(text.as_python_reads_it()),
-        Err(error @ ReadError::TooLarge { .. }) => {
-            Err(Unreadable { path: path.to_owned(), why: format!("it {error}") })
-        }
+        Err(error @ ReadError::TooLarge { .. }) => unreadable(error),
+        Err(error @ ReadError::Misencoded(_)) if path.ends_with(MANIFESTS[0]) => unreadable(error),
         Err(_) => Ok(String::new()),
     }
 }

@@ -1,5 +1,9 @@
 //! Fixes for the four duty findings. None of them edits an installed template.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::duties::Verdict;
 use super::{Artifact, Kind, MarkerSite, Project, codes};
 use crate::model::{Change, Finding, Fix, Location};
@@ -47,9 +51,13 @@ pub(super) fn nearest_name<'a>(
 pub(super) fn append(artifact: &Artifact, paragraph: &str) -> (Change, String) {
     let before: String = artifact.layers.iter().map(|layer| layer.text()).collect();
     let breaks = before.len() - before.trim_end_matches('\n').len();
-    let added =
-        format!("{}{}\n", "\n".repeat(2_usize.saturating_sub(breaks)), paragraph.trim_end());
-    let change = match artifact.project_layer().map(|layer| &layer.fragment) {
+    let own = artifact.project_layer().map(|layer| &layer.fragment);
+    let gap = match own.and_then(|own| own.open_fence()) {
+        Some(fence) => format!("{}{fence}\n\n", if breaks == 0 { "\n" } else { "" }),
+        None => "\n".repeat(2_usize.saturating_sub(breaks)),
+    };
+    let added = format!("{gap}{}\n", paragraph.trim_end());
+    let change = match own {
         Some(own) => {
             let edit = TextEdit::insert(own.text.len(), with_line_ending(&added, &own.text));
             Change::Edit { path: own.path.clone(), edit }
@@ -128,16 +136,24 @@ fn ways_to_tell(project: &Project, declaration: &MarkerSite, role: &Artifact) ->
     fixes
 }
 
-/// The duty's text for a new carrier: its first paragraph, or all of it if that is a heading or code.
+/// The duty's text for a new carrier: its first paragraph, or all of it if that cannot stand alone.
 fn text_to_copy(project: &Project, declaration: &MarkerSite) -> String {
     // Prefer the declaration's text, which suits any role. Another role's may not.
     let carriers = project.duties[declaration.id()].carriers.values();
     let mut texts = std::iter::once(declaration).chain(carriers).map(MarkerSite::prose);
     let text = texts.find(|text| !text.is_empty()).unwrap_or_default();
     match text.split_once("\n\n") {
-        Some((first, _)) if !first.starts_with('#') && !first.contains("```") => first.to_owned(),
+        Some((first, rest)) if stands_alone(first, rest) => first.to_owned(),
         _ => text,
     }
+}
+
+/// Whether a paragraph is neither a heading nor code, and introduces no list, table or code.
+fn stands_alone(paragraph: &str, rest: &str) -> bool {
+    static BLOCK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\n*(?:[ \t|>]|```|~~~|[-*+] |\d+[.)] )").unwrap());
+    let is_prose = !paragraph.starts_with('#') && !paragraph.contains("```");
+    is_prose && !paragraph.trim_end().ends_with([':', '：']) && !BLOCK.is_match(rest)
 }
 
 fn fix_undeclared(project: &Project, site: &MarkerSite, finding: &mut Finding) {

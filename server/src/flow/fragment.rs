@@ -33,6 +33,7 @@ struct Structure {
     dividers: Vec<Span>,
     code: Vec<Span>,
     paragraphs: Vec<Span>,
+    open_fence: Option<Span>,
 }
 
 impl Fragment {
@@ -127,6 +128,11 @@ impl Fragment {
         is_in_code_span(&text[start..offset], &text[offset..end])
     }
 
+    /// The marks of a code fence that the file leaves open.
+    pub(super) fn open_fence(&self) -> Option<&str> {
+        Some(self.structure()?.open_fence?.of(&self.text).trim())
+    }
+
     /// Whether its Markdown was needed, but was too long or too slow to parse.
     pub(super) fn failed_to_parse(&self) -> bool {
         matches!(self.structure.get(), Some(None))
@@ -142,6 +148,7 @@ impl Fragment {
                 dividers: blocks.dividers().collect(),
                 code: blocks.code().collect(),
                 paragraphs: blocks.paragraphs().collect(),
+                open_fence: blocks.open_fence(),
             })
         };
         self.structure.get_or_init(read).as_ref()

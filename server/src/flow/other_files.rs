@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::{Project, codes};
 use crate::model::codes::INVALID_CONFIG;
 use crate::model::{Files, Finding, ReadError};
-use crate::syntax::yaml;
+use crate::syntax::{Node, yaml};
 use crate::text::{Span, Text, line_at, lines, listed, with_lf};
 
 const AGENTS_FILE: &str = ".beadloom/AGENTS.md";
+const GRAPH_RULES_FILE: &str = ".beadloom/_graph/rules.yml";
 const SETTINGS_FILE: &str = ".beadloom/config.yml";
 /// The blocks of `config.yml` whose values `config-check` judges.
 const JUDGED_BLOCKS: [&str; 3] = ["site", "activity", "imports"];
@@ -35,12 +36,16 @@ pub(super) fn check(project: &Project, files: &dyn Files) -> OtherFiles {
             checked.notes.extend(note);
         }
     };
-    check_file(AGENTS_FILE, &|read| agents_md(project, read));
+    check_file(AGENTS_FILE, &|read| agents_md(project, files, read));
     for name in RULES_FILES {
         check_file(name, &|read| rules_file(project, name, read));
     }
     if project.package.checks_settings {
         check_file(SETTINGS_FILE, &settings);
+    }
+    check_file("pyproject.toml", &encoding);
+    if project.package.reads_gitignore && files.find_above(&project.root, ".git").is_some() {
+        check_file(".gitignore", &encoding);
     }
     checked
 }
@@ -51,18 +56,29 @@ struct Outcome {
     note: Option<String>,
 }
 
-fn agents_md(project: &Project, read: Result<Text, ReadError>) -> Outcome {
+/// For a file on which beadloom stops if it is not UTF-8.
+fn encoding(read: Result<Text, ReadError>) -> Outcome {
+    let misencoded = read.err().filter(|error| matches!(error, ReadError::Misencoded(_)));
+    Outcome { finding: misencoded.map(|error| error.finding()), note: None }
+}
+
+fn agents_md(project: &Project, files: &dyn Files, read: Result<Text, ReadError>) -> Outcome {
     let template = project.package.agents_template.as_deref();
+    let lists = read.as_ref().ok().and_then(|text| tools_and_rules(project, files, text));
+    let unchecked = match lists {
+        Some(_) => "the kinds of the architecture rules",
+        None => "the tools and the architecture rules",
+    };
     let note = Some(match template {
         Some(_) => format!(
-            "the tools and the architecture rules in {AGENTS_FILE} were not checked; `beadloom \
-             config-check` compares them with its graph"
+            "{unchecked} in {AGENTS_FILE} were not checked; `beadloom config-check` compares them \
+             with its graph"
         ),
         None => format!("{AGENTS_FILE} was not checked; `beadloom config-check` does that"),
     });
     let finding = match read {
         Err(error) => Some(error.finding()),
-        Ok(text) => template.and_then(|template| changed_line(&text, template)).map(|span| {
+        Ok(text) => template.and_then(|it| changed_line(&text, it, lists.as_deref())).map(|span| {
             let message = format!(
                 "this differs from the text that beadloom writes here; keep what is yours after \
                  `{CUSTOM_START}`, and run `beadloom config-check --fix`"
@@ -73,11 +89,37 @@ fn agents_md(project: &Project, read: Result<Text, ReadError>) -> Outcome {
     Outcome { finding, note }
 }
 
-/// The first line of `AGENTS.md` that is not the template's, outside its generated and custom parts.
-fn changed_line(text: &Text, template: &str) -> Option<Span> {
+/// The generated parts of `AGENTS.md`. Each rule's kind is taken from the `written` text.
+fn tools_and_rules(project: &Project, files: &dyn Files, written: &str) -> Option<String> {
+    let tools = project.package.tool_table.as_ref()?;
+    let graph = match files.read_through_link(&project.root.join(GRAPH_RULES_FILE)) {
+        Ok(text) => Some(yaml::parse(&text)).filter(|parsed| parsed.error.is_none())?.root,
+        Err(ReadError::Missing) => Node::default(),
+        Err(_) => return None,
+    };
+    let listed = written.lines().filter_map(|line| line.strip_prefix("- **")?.split_once("** ("));
+    let mut kinds = listed.filter_map(|(_, rest)| rest.split(')').next());
+    let mut rules = String::new();
+    for rule in graph.get("rules").map(|rules| rules.items()).unwrap_or_default() {
+        let (name, kind) = (rule.get("name")?.as_str()?, kinds.next().unwrap_or_default());
+        rules += &match rule.get("description").filter(|text| text.is_truthy()) {
+            Some(description) => format!("- **{name}** ({kind}): {}\n", description.as_str()?),
+            None => format!("- **{name}** ({kind})\n"),
+        };
+    }
+    Some(match rules.is_empty() {
+        true => tools.clone(),
+        false => format!("{tools}## Architecture Rules\n\n{rules}\n"),
+    })
+}
+
+/// The first line of `AGENTS.md` that differs outside its custom part. Without the `lists` that
+/// fill the template, those are left out too.
+fn changed_line(text: &Text, template: &str, lists: Option<&str>) -> Option<Span> {
     let (head, tail) = (template.split_once('{')?.0, template.rsplit_once('}')?.1);
     let (before_custom, after_custom) =
         (tail.split_once(CUSTOM_START)?.0, tail.split_once(CUSTOM_END)?.1);
+    let head = lists.map_or(head.to_owned(), |lists| format!("{head}{lists}{before_custom}"));
     let in_head = first_difference(text, 0, head.strip_suffix('\n')?, false);
     if let Some(line) = in_head.or(text.has_bom.then(|| line_at(text, 0))) {
         return Some(line);
@@ -170,6 +212,34 @@ _AGENTS_MD_TEMPLATE_V2 = \"\"\"\\\n# Agents\n{{tools}}\n{{rules}}## Ours\n{CUSTO
             (sound.replace(CUSTOM_END, ""), "Mine."),
         ] {
             check(&files(&text), &[&format!("AGENTS.md boilerplate-stale {line}")]);
+        }
+    }
+
+    #[test]
+    fn agents_md_lists_the_installed_tools_and_the_graphs_rules() {
+        let sound = format!(
+            "# Agents\n| Tool | Description |\n|------|-------------|\n| `why` | Says why |
+## Architecture Rules\n\n- **a** (deny): One\ntwo\n- **b** (require)\n\n## Ours\n{CUSTOM_START}\n{CUSTOM_END}\n"
+        );
+        let files = |text: &str| {
+            let tools =
+                "//- /infrastructure/mcp_tools.py\n    McpToolDoc(\"why\", \"Says why\"),\n";
+            let rules = "rules: [{name: a, description: \"One\\ntwo\"}, {name: b}]";
+            format!(
+                "{}{tools}//- app/{GRAPH_RULES_FILE}\n{rules}\n//- app/{AGENTS_FILE}\n{text}",
+                install()
+            )
+        };
+        check(&files(&sound.replace('\n', "\r\n")), &[]);
+        for (old, new, line) in [
+            ("Says why", "Asks why", "| `why` | Asks why |"),
+            ("**b**", "**c**", "- **c** (require)"),
+            ("## Ours", "Be kind.\n\n## Ours", "Be kind."),
+        ] {
+            check(
+                &files(&sound.replace(old, new)),
+                &[&format!("AGENTS.md boilerplate-stale {line}")],
+            );
         }
     }
 

@@ -29,6 +29,10 @@ pub(crate) struct Package {
     pub(super) checks_settings: bool,
     /// The text of `.beadloom/AGENTS.md`, with `{names}` for its generated parts.
     pub(super) agents_template: Option<String>,
+    /// The table of MCP tools in that file.
+    pub(super) tool_table: Option<String>,
+    /// Whether `config-check` reads the project's `.gitignore`.
+    pub(super) reads_gitignore: bool,
     /// The text of `.cursorrules` and its like.
     pub(super) rules_template: Option<String>,
     /// The source of the module that fills the auto-regions. Empty if it cannot be read.
@@ -64,6 +68,8 @@ impl Package {
             checks_role_map: (!composer.is_empty()).then(|| has(1, "role_map.py")),
             checks_settings: has(2, "application/site/site_config.py"),
             agents_template: long_string(&agents, "_AGENTS_MD_TEMPLATE_V2"),
+            tool_table: tool_table(&source(2, "infrastructure/mcp_tools.py")),
+            reads_gitignore: source(1, "ignore_block.py").contains("def ignore_block_findings"),
             rules_template: long_string(&agents, "_RULES_ADAPTER_TEMPLATE"),
             regions_source: source(1, "scanner/claude_md.py"),
             version: assigned(&source(2, "__init__.py"), "__version__").map(|parts| parts.concat()),
@@ -121,6 +127,15 @@ fn known_guards() -> Vec<Guard> {
         Guard { name: "bead-claimed".into(), options: Vec::new() },
         Guard { name: "working-branch".into(), options: vec!["trunk".into()] },
     ]
+}
+
+fn tool_table(source: &str) -> Option<String> {
+    let mut rows = String::new();
+    for arguments in source.split("McpToolDoc(").skip(1) {
+        let [name, summary] = literals(arguments, ')')?.try_into().ok()?;
+        rows += &format!("| `{name}` | {summary} |\n");
+    }
+    (!rows.is_empty()).then(|| format!("| Tool | Description |\n|------|-------------|\n{rows}"))
 }
 
 /// The text in triple quotes that a module assigns to `name`.

@@ -167,7 +167,10 @@ impl Mention<'_> {
         let separator = Span::new(before.end(), last.start()).of(&self.fragment.text);
         let added: String = roles.iter().flat_map(|role| [separator, role]).collect();
         let edit = TextEdit::insert(last.end(), added);
-        Fix::edit(format!("Add {} to the list", listed(roles)), &self.fragment.path, edit)
+        let fix =
+            Fix::edit(format!("Add {} to the list", listed(roles)), &self.fragment.path, edit);
+        // A sentence may name only some roles on purpose, such as those that may do something.
+        if self.form == Form::Prose { fix.judgement() } else { fix }
     }
 }
 
@@ -207,6 +210,9 @@ mod tests {
             let files = format!("{MAP}{roster}");
             assert_eq!(first(&fixture(&files), "role-unmapped").severity, severity, "{roster}");
             check_fix(&files, "role-unmapped", "claude/CLAUDE.md", completed);
+            let needs_a_person =
+                applicabilities(&fixture(&files), "role-unmapped") == [Applicability::Judgement];
+            assert_eq!(needs_a_person, severity == Severity::Warning, "{roster}");
         }
     }
 

@@ -307,6 +307,29 @@ fn an_undelivered_duty_is_added_to_the_roles_fragment_with_its_text() {
 }
 
 #[test]
+fn a_fence_that_was_left_open_is_closed_before_a_duty_is_added() {
+    let added = "\n<!-- beadloom:carries=log -->\nKeep a log.\n";
+    for (own, closing) in [
+        ("Run:\n```sh\nmake\n", "```\n"),
+        ("# Run\n~~~~\nmake", "\n~~~~\n"),
+        ("```\nmake\n```\n", ""),
+        ("- Run:\n  ```\n  make\n", ""),
+    ] {
+        let files = format!("{DECLARED}//- ~/roles/dev.md\n{own}");
+        check_fix(&files, "duty-undelivered", "roles/dev.md", &format!("{own}{closing}{added}"));
+    }
+}
+
+#[test]
+fn a_duty_is_copied_with_what_its_first_paragraph_introduces() {
+    for text in ["Keep a log:\n\nof each run.", "Log.\n\n```\nlog\n```", "Log.\n\n1. Open it."] {
+        let files = DECLARED.replace("Keep a log.\n\nOther matters.", text);
+        let added = format!("\n<!-- beadloom:carries=log -->\n{text}\n");
+        check_fix(&files, "duty-undelivered", "roles/dev.md", &added);
+    }
+}
+
+#[test]
 fn one_fix_tells_every_role_that_owes_a_duty() {
     let declared = DECLARED.replace("=dev", "=dev,review");
     let fixture = fixture(&format!("{declared}{}", CARRIED.replace("=log", "=lgo")));

@@ -50,11 +50,11 @@ pub(crate) fn fix_all(world: &World, path: &Path) -> Option<Fix> {
     Some(Fix::new("Apply all of flowline's safe fixes", changes.collect()).safe())
 }
 
-/// Fixes that only edit text, and of which no two touch the same place.
+/// Fixes that move no file, and of which no two touch the same place.
 #[derive(Default)]
 pub(crate) struct BulkFix {
-    /// By resolved path: the file's text, and the edits to it in order.
-    pub(crate) files: BTreeMap<PathBuf, (Text, Vec<TextEdit>)>,
+    /// By resolved path: the file's text if it exists, and the edits to it in order.
+    pub(crate) files: BTreeMap<PathBuf, (Option<Text>, Vec<TextEdit>)>,
     pub(crate) count: usize,
     /// Edits to other files than this are left out.
     only: Option<PathBuf>,
@@ -81,7 +81,13 @@ impl BulkFix {
         let mut usable = all.take_while(|fix| fix.applicability != Applicability::Judgement);
         let Some(fix) = usable.find(|fix| fix.applicability <= least_sure) else { return };
         let edits = fix.changes.into_iter().map(|change| match change {
-            Change::Edit { path, edit } => self.place(world, path, edit),
+            Change::Edit { path, edit } => {
+                self.place(world, &path, Some(world.files().read(&path).ok()?), edit)
+            }
+            // A new item is a person's to write, but a fragment has all its text from the fix.
+            Change::Create { path, text } if is_fragment(world, &path) => {
+                self.place(world, &path, None, TextEdit::insert(0, text))
+            }
             Change::Create { .. } | Change::Move { .. } => None,
         });
         let Some(edits) = edits.collect::<Option<Vec<_>>>() else { return };
@@ -96,10 +102,11 @@ impl BulkFix {
     fn place(
         &self,
         world: &World,
-        path: PathBuf,
+        path: &Path,
+        text: Option<Text>,
         edit: TextEdit,
-    ) -> Option<(PathBuf, Text, TextEdit)> {
-        let (real, text) = (world.files().resolve(&path), world.files().read(&path).ok()?);
+    ) -> Option<(PathBuf, Option<Text>, TextEdit)> {
+        let real = world.files().resolve(path);
         if self.only.as_ref().is_some_and(|only| *only != real) {
             return None;
         }
@@ -113,4 +120,9 @@ impl BulkFix {
         }
         Some((real, text, edit))
     }
+}
+
+fn is_fragment(world: &World, path: &Path) -> bool {
+    let mut artifacts = world.flows().flat_map(|flow| &flow.artifacts);
+    artifacts.any(|artifact| artifact.project_fragment_path == path)
 }

@@ -28,6 +28,18 @@ impl Blocks {
             .map(|node| node.byte_range().into())
     }
 
+    /// The marks of a fence that is never closed, and so would hold any text added to the end.
+    pub(crate) fn open_fence(&self) -> Option<Span> {
+        let block = self.nodes().filter(|node| node.kind() == "fenced_code_block").last()?;
+        let mut cursor = block.walk();
+        let mut fences =
+            block.children(&mut cursor).filter(|it| it.kind() == "fenced_code_block_delimiter");
+        // One in a list or a quotation ends with that.
+        let is_nested = block.parent()?.kind() != "section";
+        let opening = fences.next()?;
+        (!is_nested && fences.next().is_none()).then(|| opening.byte_range().into())
+    }
+
     pub(crate) fn paragraphs(&self) -> impl Iterator<Item = Span> {
         self.nodes().filter(|node| node.kind() == "paragraph").map(|node| node.byte_range().into())
     }

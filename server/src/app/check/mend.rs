@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Check, CheckReport};
 use crate::app::edit::ChangeSet;
-use crate::app::error::Result;
+use crate::app::error::{Error, Result};
 use crate::ide::{self, BulkFix};
 use crate::model::{Applicability, Change, slashed};
 use crate::text::{Text, TextEdit, unified_diff};
@@ -36,12 +36,17 @@ pub(crate) fn mend(
     check: &Check<'_>,
     least_sure: Applicability,
 ) -> Result<Mending> {
-    let mut mending = Mending::default();
+    let (mut mending, mut rounds) = (Mending::default(), Vec::new());
     for _ in 0..MOST_ROUNDS {
         let mut report = check.report(world)?;
         // A file may have been saved since it was judged. From here on its text stays as it is.
         if mending.pin_texts(world, &report) {
             report = check.report(world)?;
+        }
+        rounds.push(messages(&report));
+        if is_circular(&rounds) {
+            let why = "the fixes undo one another, so none was applied; `--select` picks some";
+            return Err(Error::Usage(why.to_owned()));
         }
         let mut bulk = BulkFix::default();
         for (_, entry) in report.entries() {
@@ -61,6 +66,15 @@ pub(crate) fn mend(
     }
     mending.files.retain(|_, file| file.read.as_ref() != Some(&file.text));
     Ok(mending)
+}
+
+fn messages(report: &CheckReport) -> Vec<String> {
+    report.entries().map(|(_, entry)| entry.finding.message.clone()).collect()
+}
+
+/// Whether the findings, having changed, are again those of an earlier round.
+fn is_circular<T: PartialEq>(rounds: &[T]) -> bool {
+    matches!(rounds, [earlier @ .., previous, last] if previous != last && earlier.contains(last))
 }
 
 impl Mending {
@@ -87,8 +101,9 @@ impl Mending {
     fn apply(&mut self, world: &mut World, bulk: BulkFix) {
         self.fix_count += bulk.count;
         for (real, (read, edits)) in bulk.files {
-            let text = Text { body: TextEdit::apply(&edits, &read).into(), has_bom: read.has_bom };
-            self.set(world, &real, Some(read), text);
+            let old = read.clone().unwrap_or_default();
+            let text = Text { body: TextEdit::apply(&edits, &old).into(), has_bom: old.has_bom };
+            self.set(world, &real, read, text);
         }
         for (name, real) in self.pinned.iter().filter(|(name, real)| name != real) {
             if let Some(file) = self.files.get(real) {
@@ -153,5 +168,16 @@ impl Mending {
             changes.replace(path, file.read.as_ref(), &file.text.with_bom())?;
         }
         Ok(changes.write()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_circular;
+
+    #[test]
+    fn findings_that_come_back_are_a_circle_and_findings_that_stay_are_not() {
+        assert!(is_circular(&["a", "b", "a"]) && is_circular(&["a", "b", "c", "d", "b"]));
+        assert!(!is_circular(&["a", "a", "a"]) && !is_circular(&["a", "b", "c"]));
     }
 }

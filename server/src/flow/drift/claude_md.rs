@@ -81,11 +81,13 @@ pub(super) fn project_name(files: &dyn Files, root: &Path) -> String {
     static ASSIGNED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?m)^\s*name\s*=\s*["']([^"']+)["']"#).unwrap());
     static MODULE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^module\s+(\S+)").unwrap());
-    let read = |name: &str| Some(files.read(&root.join(name)).ok()?.as_python_reads_it());
-    let find = |name: &str, pattern: &Regex| Some(pattern.captures(&read(name)?)?[1].to_owned());
+    let read = |name: &str| {
+        files.read(&root.join(name)).unwrap_or_else(|error| error.salvage()).as_python_reads_it()
+    };
+    let find = |name: &str, pattern: &Regex| Some(pattern.captures(&read(name))?[1].to_owned());
     let last_part = |name: &str| name.rsplit('/').next().map(str::to_owned);
     let in_package = || {
-        let package: serde_json::Value = serde_json::from_str(&read("package.json")?).ok()?;
+        let package: serde_json::Value = serde_json::from_str(&read("package.json")).ok()?;
         last_part(package["name"].as_str().filter(|name| !name.is_empty())?)
     };
     find("pyproject.toml", &ASSIGNED)
