@@ -94,7 +94,7 @@ fn duties_prints_the_matrix_and_what_was_not_inspected() {
     sandbox.write(".beadloom/flow/roles/qa.md", "<!-- beadloom:carries=changelog -->");
     let run = sandbox.run(&["duties"]);
     for part in [
-        "duty       dev   review    test\nchangelog  told  NOT TOLD  -\n",
+        "duty       dev          review    test\nchangelog  NOT ON DISK  NOT TOLD  -\n",
         &format!("told to dev in {DEV}:1"),
         "no agent reads this composition yet",
         "launch prompt",

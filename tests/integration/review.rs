@@ -117,6 +117,50 @@ fn a_moved_project_is_followed_and_a_new_error_or_a_lost_signature_needs_a_perso
 }
 
 #[test]
+fn a_forbidden_status_change_and_an_erased_tombstone_need_a_person() {
+    let sandbox = Sandbox::new(
+        "//- throughline.toml\n[project]\nformat_version = 4\n[grounding]\nroot_types = ['intent']
+[status]\nvalues = ['draft', 'approved', 'deleted']\nroles = {initial = 'draft', tombstone = 'deleted'}
+[transitions]\ndraft = ['approved']\napproved = ['deleted']
+//- int/.register.yml\nprefix: INT\n//- int/INT-1.yml\n{uid: INT-1, type: intent, status: approved}
+//- int/INT-2.yml\n{uid: INT-2, type: intent, status: deleted}\n",
+    );
+    sandbox.commit(".", "old");
+    sandbox.replace("int/INT-1.yml", "approved", "draft");
+    sandbox.remove("int/INT-2.yml");
+    sandbox.commit(".", "new");
+    for revisions in ["old", "old..new"] {
+        let items = &json(&sandbox, &["diff", revisions])["items"];
+        assert!(items[0]["awaits"].to_string().contains("cannot move to `draft`"), "{items}");
+        assert!(items[1]["awaits"].to_string().contains("tombstone is gone"), "{items}");
+    }
+}
+
+#[test]
+fn a_role_gains_a_duty_that_it_owed_once_it_is_told() {
+    let (sandbox, fragment) = (Sandbox::example("flow"), ".beadloom/flow/roles/review.md");
+    sandbox.replace(fragment, "carries=changelog", "carries=changelg");
+    sandbox.commit(".", "old");
+    sandbox.replace(fragment, "changelg", "changelog");
+    let role = &json(&sandbox, &["diff"])["artifacts"][0];
+    assert_eq!(
+        (&role["duties_gained"][0], &role["duties_lost"][0]),
+        (&"changelog".into(), &"changelg".into())
+    );
+}
+
+#[test]
+fn an_item_of_a_failed_source_is_not_called_missing() {
+    let sandbox = Sandbox::example("requirements");
+    sandbox.append("throughline.toml", "[[sources]]\nnamespace = 'far'\npath = 'gone'\n");
+    for command in ["show", "trace"] {
+        let run = sandbox.run(&[command, "far:SR-0001"]);
+        assert!(run.code == 1 && !run.stderr.contains("there is no item"), "{run:?}");
+        assert_eq!(sandbox.run(&[command, "SR-0404"]).code, 2);
+    }
+}
+
+#[test]
 fn a_comment_has_a_limit_and_says_what_it_leaves_out() {
     let sandbox = Sandbox::example("requirements");
     sandbox.commit(".", "old");

@@ -19,7 +19,7 @@ export function searchItems(server: Server): void {
   const search = async (words: string): Promise<void> => {
     picker.busy = true;
     const { title, items } = await server.demand("flowline.search", words).then(
-      (result) => ({ title: summary(result), items: result.items.map(choice) }),
+      (result) => ({ title: summary(result), items: choices(result.items) }),
       (error) => ({ title: reasonOf(error), items: [] }),
     );
     if (words === picker.value) {
@@ -48,10 +48,18 @@ function summary({ items, isTruncated, failedSources }: SearchResult): string {
   return failedSources.length > 0 ? `${found}; not searched: ${failedSources.join(", ")}` : found;
 }
 
-function choice(item: FoundItem): Choice {
+/** Items of several projects may share a UID, and their files then tell them apart. */
+function choices(items: FoundItem[]): Choice[] {
+  const isShared = (item: FoundItem): boolean =>
+    items.some((other) => other !== item && other.uid === item.uid);
+  return items.map((item) => choice(item, isShared(item)));
+}
+
+function choice(item: FoundItem, showsFile: boolean): Choice {
+  const file = showsFile && vscode.workspace.asRelativePath(vscode.Uri.parse(item.uri));
   return {
     label: asText(`${item.uid}  ${item.title}`),
-    description: asText([item.isDead && item.status, item.clause].filter(Boolean).join(" · ")),
+    description: asText([item.isDead && item.status, item.clause, file].filter(Boolean).join(" · ")),
     detail: asText(item.excerpt),
     // VS Code would hide each item whose label lacks the words.
     alwaysShow: true,

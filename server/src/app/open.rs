@@ -177,7 +177,7 @@ fn discover_around(world: &mut World, folder: &Path) {
     world.settle();
 }
 
-fn read_histories(world: &mut World) {
+pub(super) fn read_histories(world: &mut World) {
     let requirements = world.requirements();
     let groups = by_repository(requirements.projects().map(|project| &project.root));
     let settings = world.settings();

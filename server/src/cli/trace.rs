@@ -14,6 +14,9 @@ use crate::app::{Needs, Selection};
 use crate::text::escape::{mermaid, one_line};
 use crate::text::shortened;
 
+/// The default of its `maxEdges`, which a diagram cannot raise.
+const MOST_MERMAID_LINKS: usize = 500;
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A UID, ns:UID, or a clause number such as asvs:V2.1.7
@@ -49,7 +52,14 @@ pub(super) fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Exit
     match arguments.format {
         Format::Text => output::print(&tree(&trace))?,
         Format::Json => output::print_json(&trace.to_json())?,
-        Format::Mermaid => output::print(&flowchart(&trace))?,
+        Format::Mermaid => {
+            output::print(&flowchart(&trace))?;
+            if trace.links().len() > MOST_MERMAID_LINKS {
+                output::notes(&[format!(
+                    "Mermaid may refuse more than {MOST_MERMAID_LINKS} links; `--depth` gives fewer"
+                )]);
+            }
+        }
     }
     Ok(output::exit_code(!trace.refusals.is_empty()))
 }

@@ -28,6 +28,20 @@ impl EditorOptions {
         KEYS.iter().any(|key| given.get(key).is_some())
     }
 
+    /// The given keys whose values have no meaning, and so are ignored.
+    pub(super) fn invalid_keys(given: &Value) -> Vec<&'static str> {
+        let given = given.get("flowline").unwrap_or(given);
+        let is_valid = |key: &str| match (key, &given[key]) {
+            (_, Value::Null) => true,
+            ("throughline", Value::String(name)) => {
+                name.is_empty() || name.parse::<Behaviour>().is_ok()
+            }
+            ("throughline" | "templates" | "base", value) => value.is_string(),
+            (_, value) => value.is_boolean(),
+        };
+        KEYS.into_iter().filter(|key| !is_valid(key)).collect()
+    }
+
     /// Forgets all that came after `initial`, except that trust was withheld.
     pub(super) fn reset_to(&mut self, initial: &Self) {
         *self = Self { is_untrusted: self.is_untrusted, ..initial.clone() };
@@ -69,5 +83,20 @@ impl EditorOptions {
             throughline: launched.throughline.or(self.throughline),
             ..launched.clone()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_of_the_wrong_kind_is_named() {
+        let sound = json!({"throughline": "", "base": "main", "offline": true, "strict": null});
+        assert!(EditorOptions::invalid_keys(&sound).is_empty());
+        let wrong = json!({"flowline": {"throughline": "6", "base": 1, "trusted": "false"}});
+        assert_eq!(EditorOptions::invalid_keys(&wrong), ["throughline", "base", "trusted"]);
     }
 }

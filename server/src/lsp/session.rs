@@ -161,6 +161,11 @@ impl Session {
     }
 
     fn configure(&mut self, given: &Value) {
+        let invalid = EditorOptions::invalid_keys(given);
+        if !invalid.is_empty() {
+            let message = format!("These settings have no valid value: {}.", listed(invalid));
+            self.peer.show(MessageType::WARNING, message);
+        }
         self.options.merge(given);
         let first_folder = self.folders.first().map(PathBuf::as_path);
         let settings = self.options.applied_to(&self.launched, first_folder);

@@ -8,6 +8,10 @@ use super::graph::{Graph, Member, ScopeId};
 /// How many items one thread searches at a time. For fewer, waking another costs what it saves.
 const CHUNK_SIZE: usize = 16_384;
 
+/// What may stand around a word, and is not searched for.
+const PUNCTUATION: [char; 14] =
+    ['"', '\'', '“', '”', '‘', '’', ',', ';', '.', ':', '!', '?', '(', ')'];
+
 /// How well an item fits a query, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
@@ -58,8 +62,8 @@ impl<'a> Search<'a> {
         let query = qualified.map_or(typed, |(_, rest)| rest).trim();
         let lowered: String = query.chars().flat_map(char::to_lowercase).collect();
         let finder = |text: &str| Finder::new(text).into_owned();
-        let words = lowered.split_whitespace().take(12).map(finder).collect();
-        let phrase = finder(&lowered);
+        let words = words_of(&lowered).take(12).map(finder).collect();
+        let phrase = finder(lowered.trim_matches(PUNCTUATION));
         Self {
             graph,
             scope: qualified.map(|(scope, _)| scope),
@@ -146,6 +150,18 @@ impl<'a> Search<'a> {
     }
 }
 
+/// The words of a query. A hyphen parts two words, but not a UID from its number.
+fn words_of(query: &str) -> impl Iterator<Item = &str> {
+    query.split_whitespace().flat_map(|written| {
+        let word = Some(written.trim_matches(PUNCTUATION)).filter(|word| !word.is_empty());
+        let is_compound = |word: &str| {
+            word.split('-').all(|part| !part.is_empty() && part.chars().all(char::is_alphabetic))
+        };
+        let word = word.unwrap_or(written);
+        word.splitn(if is_compound(word) { usize::MAX } else { 1 }, '-')
+    })
+}
+
 /// Whether a query is a UID without its zeros or its hyphen, as `sr6` is `SR-0006`.
 fn is_short_for(query: &str, uid: &str) -> bool {
     let Some((prefix, number)) = uid.split_once('-') else { return false };
@@ -198,7 +214,10 @@ mod tests {
             ("long ünique", Some(Fit::TitlePhrase)),
             ("NAMES 0012", Some(Fit::TitleWords)),
             ("them long", Some(Fit::TextWords)),
+            ("\"long ünique\",", Some(Fit::TitlePhrase)),
+            ("keep-them", Some(Fit::TextWords)),
             ("them short", None),
+            ("?", None),
             ("nameskeep", None),
         ] {
             let found = Search::new(graph, LOCAL, query).best(1, |fit, _| Some(fit));

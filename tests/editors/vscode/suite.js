@@ -325,6 +325,18 @@ await test("the trace leads to the roots, keeps titles as text, and opens its it
   await code.follow(trace.getByText("Loans are forgotten"), "/cache/standard-");
 });
 
+await test("a trace that is closed last leaves no locked group behind", async () => {
+  await code.trace("requirements/SR-0001.yml");
+  for (const hasText of ["SR-0001.yml", "Trace of SR-0001"]) {
+    const tab = code.page.locator(".tab", { hasText });
+    await tab.click({ button: "middle" });
+    await tab.waitFor({ state: "detached" });
+  }
+  await code.page.locator(".editor-group-container.locked").waitFor({ state: "detached" });
+  await code.open("requirements/SR-0002.yml");
+  assert.equal(await code.page.locator(".editor-group-container").count(), 1);
+});
+
 await test("the trace calls a URL external, and only a missing item not found", async () => {
   const item = join(workspace, "requirements/SR-0002.yml");
   const text = readFileSync(item, "utf8");

@@ -72,6 +72,10 @@ class TracePanel {
       listeners.dispose();
       this.panel = undefined;
       this.request = undefined;
+      // The trace's group is locked. If it is the last one, it stays, and would take no file.
+      if (vscode.window.tabGroups.all.length === 1) {
+        void vscode.commands.executeCommand("workbench.action.unlockEditorGroup");
+      }
     });
   }
 

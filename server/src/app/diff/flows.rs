@@ -13,7 +13,7 @@ use crate::text::{Span, unified_diff};
 pub(crate) struct ArtifactDiff {
     pub(crate) project: String,
     pub(crate) label: String,
-    /// A duty counts if it is owed, or if it is told.
+    /// The duties that it has come to owe, or to be told of.
     pub(crate) duties_gained: Vec<String>,
     pub(crate) duties_lost: Vec<String>,
     /// The duties that, since the change, it owes and is not told of.
@@ -26,8 +26,8 @@ pub(crate) struct ArtifactDiff {
 
 #[derive(Default, PartialEq)]
 struct Duties {
-    all: BTreeSet<String>,
-    untold: BTreeSet<String>,
+    owed: BTreeSet<String>,
+    told: BTreeSet<String>,
 }
 
 /// A flow is nothing at a revision that lacks it.
@@ -46,9 +46,9 @@ pub(super) fn compare(project: &str, flows: [Option<&Flow>; 2]) -> Vec<ArtifactD
         Some(ArtifactDiff {
             project: project.to_owned(),
             label: label.clone(),
-            duties_gained: Vec::from_iter(&has.all - &had.all),
-            duties_lost: Vec::from_iter(&had.all - &has.all),
-            duties_untold: Vec::from_iter(&has.untold - &had.untold),
+            duties_gained: has.beyond(&had),
+            duties_lost: had.beyond(&has),
+            duties_untold: Vec::from_iter(&has.untold() - &had.untold()),
             diff: unified_diff(label, before.as_deref(), &after.unwrap_or_default()),
             location: fragment.map(|(_, path)| Location::new(path, Span::default())),
         })
@@ -60,11 +60,19 @@ impl Duties {
     fn of((flow, artifact): (&Flow, &Artifact)) -> Self {
         let mut duties = Self::default();
         for (id, duty) in &flow.duties {
-            let is_told = duty.carriers.contains_key(artifact.reader());
-            let is_owed = duty.owed_by.contains(artifact.reader());
-            duties.all.extend((is_told || is_owed).then(|| id.to_string()));
-            duties.untold.extend((is_owed && !is_told).then(|| id.to_string()));
+            let reader = artifact.reader();
+            duties.told.extend(duty.carriers.contains_key(reader).then(|| id.to_string()));
+            duties.owed.extend(duty.owed_by.contains(reader).then(|| id.to_string()));
         }
         duties
+    }
+
+    fn untold(&self) -> BTreeSet<String> {
+        &self.owed - &self.told
+    }
+
+    /// Those that are owed or told here, and not so in `other`.
+    fn beyond(&self, other: &Self) -> Vec<String> {
+        Vec::from_iter(&(&self.owed - &other.owed) | &(&self.told - &other.told))
     }
 }

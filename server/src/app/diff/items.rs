@@ -135,7 +135,10 @@ pub(super) fn compare(project: &str, old: Side<'_>, new: Side<'_>) -> Vec<ItemDi
         if change == ItemChange::Edited {
             reviews = &reviews - &earlier_reviews;
         }
-        let awaits = &reviews | &(&errors - &earlier_errors);
+        let mut awaits = &reviews | &(&errors - &earlier_errors);
+        if after.is_none() && before.is_some_and(|it| it.member.is_tombstone) {
+            awaits.insert("its tombstone is gone, so its UID could be used again".to_owned());
+        }
         // The code that cited a removed item can only be found in the earlier revision.
         let (world, shown) = after.map(|it| (new.world, it)).or(before.map(|it| (old.world, it)))?;
         Some(ItemDiff {

@@ -16,7 +16,7 @@ use self::flows::ArtifactDiff;
 use self::items::{ItemDiff, Neighbour, Side};
 use super::error::{Error, Result};
 use super::fetch::Progress;
-use super::open::{Needs, Selection, include_repository, open, open_at};
+use super::open::{Needs, Selection, include_repository, open, open_at, read_histories};
 use super::refusal;
 use super::source::{Change, Impact, Move};
 use crate::flow;
@@ -70,6 +70,7 @@ pub(crate) fn diff(
 ) -> Result<Diff> {
     let (base, head) = revisions(folder, base, head)?;
     let (selection, no_roots) = (Selection::Around(folder), BTreeSet::new());
+    let settings = &Settings { base: base.clone(), ..settings.clone() };
     let mut old = open_at(&base, settings, selection, &no_roots, progress)?;
     let mut new = match head {
         Some(head) => open_at(head, settings, selection, &no_roots, progress)?,
@@ -79,6 +80,8 @@ pub(crate) fn diff(
     if roots.is_empty() {
         return Err(Error::usage("nothing to compare: neither revision has a project here"));
     }
+    // So that a status which may not follow the earlier one is an error here, as it is in `check`.
+    read_histories(&mut new);
     include_repository(&mut old, folder);
     include_repository(&mut new, folder);
     let mut diff = Diff::default();

@@ -43,6 +43,10 @@ pub(in crate::app) fn resolve<'a>(
     }
     let message = match graph.with_clause(reference)[..] {
         [only] => return Ok(only),
+        [] if graph.is_unknown(reference) => {
+            let consequence = Some("The item may be in what could not be read.");
+            return Err(Error::refused(&refusal::of_graph(world, graph), consequence));
+        }
         [] => {
             let hint = did_you_mean(nearest(reference, graph.items().map(|one| graph.label(one))));
             format!("there is no item `{reference}`{hint}")

@@ -74,6 +74,7 @@ fn write_matrix(f: &mut Formatter<'_>, report: &DutyReport) -> fmt::Result {
 
 fn cell_text(cell: &Cell) -> &str {
     match (cell.owes, &cell.told) {
+        (true, Some(_)) if !cell.unwritten.is_empty() => "NOT ON DISK",
         (true, Some(_)) => "told",
         (true, None) => "NOT TOLD",
         (false, Some(_)) => "told, not owed",

@@ -74,6 +74,7 @@ fn entry(session: &Session, Entry { subject, details }: &Entry) -> ChangeRow {
             ..row(ChangeKind::Group, label)
         },
         Detail::Words { label, runs } => ChangeRow {
+            description: new_wording(runs),
             markdown: Some(markdown_diff(runs)),
             children: changed_runs(runs.iter().map(|(kind, words)| (*kind, words.as_str()))),
             ..row(ChangeKind::Group, label)
@@ -90,6 +91,11 @@ fn entry(session: &Session, Entry { subject, details }: &Entry) -> ChangeRow {
         }
     };
     ChangeRow { children: capped(details, detail), ..named(session, ChangeKind::Entry, subject) }
+}
+
+fn new_wording(runs: &[(DiffKind, String)]) -> String {
+    let kept = runs.iter().filter(|(kind, _)| *kind != DiffKind::Removed);
+    kept.map(|(_, words)| words.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 fn changed_runs<'a>(runs: impl Iterator<Item = (DiffKind, &'a str)>) -> Vec<ChangeRow> {

@@ -61,7 +61,9 @@ pub(super) fn trace(session: &mut Session, arguments: &[Value]) -> Result<Value>
 
 /// The argument is a position in a document.
 pub(super) fn item_at(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let found = cursor(session, arguments)
+    let position = TextDocumentPositionParams::deserialize(arguments.first().unwrap_or_default())
+        .map_err(|error| Error::invalid_params(error.to_string()))?;
+    let found = (session.converter().cursor(&position))
         .and_then(|(path, offset)| views::item_at(&session.world, &path, offset));
     let (root, uid) = found.ok_or_else(|| {
         request_failed("Open an item, or put the cursor on the UID of one that is loaded.")

@@ -195,6 +195,11 @@ impl Graph {
         Some(format!("{label}:{}", member.item.uid))
     }
 
+    /// Whether a reference leads into a source or a folder that could not be read.
+    pub(crate) fn is_unknown(&self, reference: &str) -> bool {
+        self.name_of(LOCAL, reference) == Err(Target::Unknown)
+    }
+
     /// The slot name that a target stands for in the files of `scope`, or why it has none.
     fn name_of(&self, scope: ScopeId, target: &str) -> Result<SmolStr, Target> {
         let (scope, uid) = match Reference::classify(target) {

@@ -151,10 +151,14 @@ impl Item {
         let title = Some(self.prose("title"))
             .filter(|title| !title.is_empty())
             .unwrap_or_else(|| self.prose("text"));
-        let clause =
-            self.clause().filter(|clause| !title.starts_with(&**clause)).unwrap_or_default();
+        let is_in_title = |clause: &str| {
+            title.get(..clause.len()).is_some_and(|start| start.eq_ignore_ascii_case(clause))
+        };
+        let clause = self.clause().filter(|clause| !is_in_title(clause)).unwrap_or_default();
         let (clause, title) = (shortened(&clause, 30), shortened(&title, 70));
-        if clause.chars().count() > LONGEST_NUMBER && !title.is_empty() {
+        let is_number = clause.chars().count() <= LONGEST_NUMBER
+            && clause.contains(|c: char| c.is_ascii_digit());
+        if !is_number && !clause.is_empty() && !title.is_empty() {
             return format!("{title} · {clause}");
         }
         format!("{clause} {title}").trim().to_owned()

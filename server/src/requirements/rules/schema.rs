@@ -73,7 +73,8 @@ fn declared_attribute(item: &Item, attribute: &Attribute, report: &mut Report<'_
     match entry.filter(|entry| !entry.value.is_null() && entry.value.as_str() != Some("")) {
         None if attribute.is_required => {
             let span = entry.map_or(item.key_span("attrs"), |entry| entry.key.span);
-            let message = format!("the type `{}` needs the attribute `{name}`", item.kind);
+            let value = if entry.is_some() { "a value for " } else { "" };
+            let message = format!("the type `{}` needs {value}the attribute `{name}`", item.kind);
             report.say(SCHEMA, span, message);
         }
         Some(entry) if !choices.is_empty() && !choices.contains(&entry.value) => {
