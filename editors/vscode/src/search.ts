@@ -59,7 +59,9 @@ function choice(item: FoundItem, showsFile: boolean): Choice {
   const file = showsFile && vscode.workspace.asRelativePath(vscode.Uri.parse(item.uri));
   return {
     label: asText(`${item.uid}  ${item.title}`),
-    description: asText([item.isDead && item.status, item.clause, file].filter(Boolean).join(" · ")),
+    description: asText(
+      [item.isDead && item.status, item.clause, file].filter(Boolean).join(" · "),
+    ),
     detail: asText(item.excerpt),
     // VS Code would hide each item whose label lacks the words.
     alwaysShow: true,

@@ -42,7 +42,7 @@ export function registerChanges(server: Server): vscode.Disposable {
     view.message = only?.message;
     return only?.rows ?? groups.map(folderRow);
   };
-  const view: vscode.TreeView<Row> = vscode.window.createTreeView("flowline.changes", {
+  const view: vscode.TreeView<Row> = vscode.window.createTreeView<Row>("flowline.changes", {
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: (row) => row,
