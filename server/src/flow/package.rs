@@ -131,7 +131,7 @@ fn known_guards() -> Vec<Guard> {
 
 fn tool_table(source: &str) -> Option<String> {
     let mut rows = String::new();
-    for arguments in source.split("McpToolDoc(").skip(1) {
+    for arguments in source.split("\n    McpToolDoc(").skip(1) {
         let [name, summary] = literals(arguments, ')')?.try_into().ok()?;
         rows += &format!("| `{name}` | {summary} |\n");
     }
