@@ -1,7 +1,5 @@
 //! `flowline hook`, driven with the payloads that each client documents.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -223,8 +221,8 @@ fn odd_input_blocks_nothing() {
 #[cfg(unix)]
 #[test]
 fn each_shipped_hook_answers_in_the_form_of_its_client() {
-    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("editors/agents");
-    let binaries = Path::new(env!("CARGO_BIN_EXE_flowline")).parent().unwrap();
+    let shipped = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("editors/agents");
+    let binaries = std::path::Path::new(env!("CARGO_BIN_EXE_flowline")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
     let permission = "/hookSpecificOutput/permissionDecision";
     for (file, [before, after, stop], shell, (asks, ask), block) in [

@@ -222,8 +222,7 @@ _AGENTS_MD_TEMPLATE_V2 = \"\"\"\\\n# Agents\n{{tools}}\n{{rules}}## Ours\n{CUSTO
 ## Architecture Rules\n\n- **a** (deny): One\ntwo\n- **b** (require)\n\n## Ours\n{CUSTOM_START}\n{CUSTOM_END}\n"
         );
         let files = |text: &str| {
-            let tools =
-                "//- /infrastructure/mcp_tools.py\nclass McpToolDoc(A):\n    McpToolDoc(\"why\", \"Says why\"),\n";
+            let tools = "//- /infrastructure/mcp_tools.py\nclass McpToolDoc(A):\n    McpToolDoc(\"why\", \"Says why\"),\n";
             let rules = "rules: [{name: a, description: \"One\\ntwo\"}, {name: b}]";
             format!(
                 "{}{tools}//- app/{GRAPH_RULES_FILE}\n{rules}\n//- app/{AGENTS_FILE}\n{text}",
