@@ -7,10 +7,11 @@ use std::time::Duration;
 use super::*;
 
 struct Watched {
-    _scratch: tempfile::TempDir,
     root: PathBuf,
     watcher: Watcher,
     changed: Receiver<PathBuf>,
+    /// Dropped last: under Wine, removing a folder waits for as long as it is watched.
+    _scratch: tempfile::TempDir,
 }
 
 impl Watched {
@@ -24,11 +25,17 @@ impl Watched {
                 paths.into_iter().for_each(|path| _ = sender.send(path));
             }
         });
-        Self { _scratch: scratch, root, watcher, changed }
+        Self { root, watcher, changed, _scratch: scratch }
     }
 
     fn watch(&self, folder: &str) {
         self.watcher.watch(&self.root.join(folder));
+        // Wine adds a folder to a tree's watch only once it is opened, as a search would open it.
+        let mut above = self.root.clone();
+        for name in folder.split('/') {
+            above.push(name);
+            fs::read_dir(&above).unwrap();
+        }
     }
 
     /// Waits for the news of a path, and gives the paths that were reported before it.
