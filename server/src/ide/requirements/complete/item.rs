@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::bytes::Regex;
 
 use super::target::{self, TargetRank};
 use super::{Cursor, booleans, item_types, values};
@@ -48,15 +48,17 @@ pub(super) fn complete(graph: &Graph, member: &Member, cursor: Cursor<'_>) -> Op
 
 /// A field of the link that the cursor is in, whether written before the cursor or after.
 fn link_field<'a>(cursor: Cursor<'a>, key: &str) -> Option<&'a str> {
+    // These match bytes, because compiling Unicode's classes takes two megabytes.
     static BOUNDARY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?mR)^\s*-\s|^[^\s-]|[{}]").expect("the pattern is valid"));
+        LazyLock::new(|| Regex::new(r"(?mR-u)^\s*-\s|^[^\s-]|[{}]").expect("the pattern is valid"));
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(\w+)["']?: +["']?([\w:-]*)"#).expect("the pattern is valid")
+        Regex::new(r#"(?-u)(\w+)["']?: +["']?([\w:\x80-\xff-]*)"#).expect("the pattern is valid")
     });
-    let start = BOUNDARY.find_iter(cursor.above()).last()?.end();
-    let next = BOUNDARY.find_at(cursor.text, cursor.offset);
-    let link = &cursor.text[start..next.map_or(cursor.text.len(), |next| next.start())];
-    Some(FIELD.captures_iter(link).find(|field| &field[1] == key)?.get(2)?.as_str())
+    let text = cursor.text.as_bytes();
+    let start = BOUNDARY.find_iter(cursor.above().as_bytes()).last()?.end();
+    let end = BOUNDARY.find_at(text, cursor.offset).map_or(text.len(), |next| next.start());
+    let field = FIELD.captures_iter(&text[start..end]).find(|field| field[1] == *key.as_bytes())?;
+    str::from_utf8(field.get(2)?.as_bytes()).ok()
 }
 
 fn targets(
